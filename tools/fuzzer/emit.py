@@ -1,0 +1,176 @@
+"""Prints a kernel as C, with the function that unpacks its arguments."""
+
+from collections.abc import Iterator
+
+from .datatypes import F32, F64, I32
+from .tree import (Access, Array, Assign, Binary, Block, Call, Cast, Check,
+                   Const, Copy, Expr, Fill, If, Layout, Loop, Program, Scalar,
+                   Select, Statement, Swap, Var, flat_index, walk)
+
+
+def _literal(const: Const) -> str:
+    if const.type is F64 or const.type is F32:
+        return repr(float(const.value)) + "f" * (const.type is F32)
+    cast = "" if const.type is I32 else f"({const.type.name})"
+    return f"{cast}{int(const.value)}"
+
+
+def _indent(lines: Iterator[str]) -> Iterator[str]:
+    return ("  " + line for line in lines)
+
+
+class _Printer:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._arrays = {array.name: array for array in program.arrays}
+        self._cursors: dict[Access, str] = {}
+
+    def _name(self, name: str) -> str:
+        return f"args->{name}" if name in self._program.in_struct else name
+
+    def _access(self, access: Access) -> str:
+        if access in self._cursors:
+            return "*" + self._cursors[access]
+        array, subscripts = self._arrays[access.name], access.subscripts
+        if array.layout is Layout.FLAT:
+            subscripts = (flat_index(array, subscripts),)
+        member = "" if access.member is None else f".m{access.member}"
+        indices = "".join(f"[{self._expr(s)}]" for s in subscripts)
+        return self._name(access.name) + indices + member
+
+    def _operand(self, expr: Expr) -> str:
+        compound = isinstance(expr, Select) or (
+            isinstance(expr, Binary) and not expr.op.isalpha())
+        return f"({self._expr(expr)})" if compound else self._expr(expr)
+
+    def _expr(self, expr: Expr) -> str:
+        match expr:
+            case Const():
+                return _literal(expr)
+            case Var(name) | Scalar(name):
+                return self._name(name)
+            case Access():
+                return self._access(expr)
+            case Binary("min" | "max" as op, left, right):
+                return f"{op.upper()}({self._expr(left)}, {self._expr(right)})"
+            case Binary(op, left, right):
+                return f"{self._operand(left)} {op} {self._operand(right)}"
+            case Cast(type, operand):
+                return f"({type.name}){self._operand(operand)}"
+            case Select(condition, then, otherwise):
+                return (f"{self._operand(condition)} ? {self._operand(then)}"
+                        f" : {self._operand(otherwise)}")
+            case Call(function, type, operand):
+                suffix = "f" * (type is F32)
+                return f"{function}{suffix}({self._expr(operand)})"
+        raise TypeError(expr)
+
+    def _loop(self, loop: Loop) -> Iterator[str]:
+        var, bound = loop.var.name, self._operand(loop.bound)
+        start = f"{loop.var.type.name} {var} = {self._expr(loop.start)}"
+        test = f"{var} {loop.test} {bound}"
+        advance = {1: f"{var}++", -1: f"{var}--"}.get(
+            loop.step, f"{var} {'+-'[loop.step < 0]}= {abs(loop.step)}")
+        if loop.test == "-->":
+            test, advance = f"{var}-- > {bound}", ""
+        if not loop.cursors:
+            yield f"for ({start}; {test}; {advance}) {{"
+            yield from self._block(loop.body)
+            yield "}"
+            return
+
+        outer = self._cursors
+        names = {c: f"{var}p{n}" for n, c in enumerate(loop.cursors)}
+        yield "{"
+        yield f"  {start};"
+        for cursor, name in names.items():
+            yield f"  {cursor.type.name} *{name} = &{self._access(cursor)};"
+        if loop.test == "!=":
+            yield (f"  {loop.cursors[0].type.name} *{var}end ="
+                   f" {var}p0 + ((i64){bound} - (i64){var});")
+            test = f"{var}p0 != {var}end"
+        bumps = "".join(f", {name}++" for name in names.values())
+        yield f"  for (; {test}; {advance}{bumps}) {{"
+        self._cursors = outer | names
+        yield from _indent(self._block(loop.body))
+        self._cursors = outer
+        yield "  }"
+        yield "}"
+
+    def _bytes(self, count: Expr, first: Access) -> str:
+        return f"{self._operand(count)} * sizeof({first.type.name})"
+
+    def _statement(self, statement: Statement) -> Iterator[str]:
+        match statement:
+            case Assign(target, value):
+                yield f"{self._expr(target)} = {self._expr(value)};"
+            case Loop():
+                yield from self._loop(statement)
+            case If(condition, then, otherwise):
+                yield f"if ({self._expr(condition)}) {{"
+                yield from self._block(then)
+                if otherwise:
+                    yield "} else {"
+                    yield from self._block(otherwise)
+                yield "}"
+            case Check(index, limit):
+                yield (f"if ((u64){self._operand(index)} >="
+                       f" {self._expr(limit)}) out_of_range();")
+            case Swap(first, second):
+                yield f"SWAP({self._name(first)}, {self._name(second)});"
+            case Fill(target, count, byte):
+                yield (f"memset(&{self._expr(target)}, {byte},"
+                       f" {self._bytes(count, target)});")
+            case Copy(function, target, source, count):
+                yield (f"{function}(&{self._expr(target)},"
+                       f" &{self._expr(source)},"
+                       f" {self._bytes(count, target)});")
+
+    def _block(self, block: Block) -> Iterator[str]:
+        for statement in block:
+            yield from _indent(self._statement(statement))
+
+    def _declare(self, array: Array) -> str:
+        element = array.type.name + (f"x{array.members}" * bool(array.members))
+        name = "restrict " * self._program.restrict + array.name
+        extents = "".join(f"[{self._expr(e)}]" for e in array.extents)
+        return {
+            Layout.FLAT: f"{element} *{name}",
+            Layout.NESTED: f"{element} (*{name}){extents}",
+            Layout.ROWS: f"{element} **{name}",
+            Layout.LOCAL: f"{element} {array.name}{extents} = {{0}}",
+        }[array.layout]
+
+    def lines(self) -> Iterator[str]:
+        program = self._program
+        arguments = [
+            *((p.name, f"{p.type.name} {p.name}", f"params[{n}]")
+              for n, p in enumerate(program.params)),
+            *((a.name, self._declare(a), f"arrays[{n}]")
+              for n, a in enumerate(program.passed_arrays))]
+        members = [a for a in arguments if a[0] in program.in_struct]
+        direct = [a[1:] for a in arguments if a not in members]
+        if members:
+            struct = f"struct args_{program.seed}"
+            yield f"{struct} {{ {' '.join(m[1] + ';' for m in members)} }};"
+            values = ", ".join(m[2] for m in members)
+            direct.append((f"{struct} *args", f"&({struct}){{{values}}}"))
+
+        formals = ", ".join(formal for formal, _ in direct) or "void"
+        yield f"KERNEL {program.name}({formals}) {{"
+        for array in program.arrays:
+            if array.layout is Layout.LOCAL:
+                yield f"  {self._declare(array)};"
+        for scalar in dict.fromkeys(
+                n for n in walk(program.body) if isinstance(n, Scalar)):
+            yield f"  {scalar.type.name} {scalar.name} = 1;"
+        yield from self._block(program.body)
+        yield "}"
+        yield (f"CALLER call_{program.seed}"
+               "(const i64 *params, void **arrays) {")
+        yield f"  {program.name}({', '.join(value for _, value in direct)});"
+        yield "}"
+
+
+def kernel_source(program: Program) -> str:
+    return "\n".join(_Printer(program).lines())

@@ -1,0 +1,21 @@
+"""Kinds of loop nests. Each function appends one to three to a kernel."""
+
+from collections.abc import Callable
+
+from ..builder import Builder
+from . import contraction, freeform, scalars, stencil, sweep
+
+WEIGHTS: dict[Callable[[Builder], None], int] = {
+    contraction.product: 24,
+    contraction.factorization: 5,
+    contraction.convolution: 4,
+    stencil.time_stepped: 20,
+    stencil.wavefront: 3,
+    sweep.pipeline: 17,
+    sweep.column_major: 9,
+    sweep.row_copies: 3,
+    scalars.reduction: 4,
+    scalars.carried: 2,
+    scalars.scratch_row: 3,
+    freeform.nest: 7,
+}

@@ -1,0 +1,96 @@
+"""Turns a seed into a program that is free of undefined behaviour."""
+
+from dataclasses import replace
+
+from . import configs, families
+from .builder import Builder
+from .dice import Dice
+from .intervals import Undefined, require
+from .layouts import Layouts
+from .noise import add_statement
+from .placement import place
+from .tree import (Access, Array, Config, Const, Layout, Loop, Program, Swap,
+                   Var, walk)
+
+
+def is_defined(program: Program, config: Config) -> bool:
+    try:
+        place(program, config)
+    except Undefined:
+        return False
+    return True
+
+
+def without_unused(program: Program) -> Program:
+    """Drops the arrays and parameters that the body does not mention."""
+    used: set[str] = set()
+    for node in walk(program.body):
+        if isinstance(node, Access | Var):
+            used.add(node.name)
+        elif isinstance(node, Swap):
+            used.update((node.first, node.second))
+    arrays = tuple(a for a in program.arrays if a.name in used)
+    used.update(e.name for a in arrays for e in a.extents
+                if isinstance(e, Var))
+    return replace(
+        program, arrays=arrays, in_struct=program.in_struct & used,
+        params=tuple(p for p in program.params if p.name in used),
+        configs=tuple(
+            replace(c, values={k: v for k, v in c.values.items() if k in used},
+                    overlaps=tuple(o for o in c.overlaps
+                                   if {o.guest, o.host} <= used))
+            for c in program.configs))
+
+
+def _write_body(b: Builder) -> None:
+    b.dice.weighted(families.WEIGHTS)(b)
+    if len(b.body) == 1 and b.dice.chance(0.15):
+        b.dice.weighted(families.WEIGHTS)(b)
+    require(sum(isinstance(s, Loop) for s in b.body) <= 3, "too many nests")
+    for scalar in b.scalars:
+        if b.dice.chance(0.35):
+            out = b.tensor(1, scalar.type, plain=True)
+            b.assign(Access(out.name, out.type, (Const(0),)), scalar)
+
+
+def _in_struct(dice: Dice, params: tuple[Var, ...],
+               arrays: tuple[Array, ...]) -> frozenset[str]:
+    if not dice.chance(0.15):
+        return frozenset()
+    declared = {e for a in arrays if a.layout is Layout.NESTED
+                for e in a.extents}
+    return frozenset(
+        [p.name for p in params if p not in declared]
+        + [a.name for a in arrays if a.layout in (Layout.FLAT, Layout.ROWS)])
+
+
+def _attempt(seed: int, dice: Dice) -> Program:
+    b = Builder(dice, add_statement)
+    _write_body(b)
+    usual = [s for kind in configs.BENIGN if (s := configs.sample(b, kind))]
+    require(len(usual) >= 3, "rarely defined")
+    extreme = [s for kind in configs.EXTREME if (s := configs.sample(b, kind))]
+    layouts = Layouts(b, usual)
+    params = (*b.params, *layouts.leading)
+    swaps = any(isinstance(node, Swap) for node in walk(b.body))
+    program = Program(seed, params, layouts.arrays, b.body, (),
+                      _in_struct(dice, params, layouts.arrays),
+                      restrict=not swaps and dice.chance(0.12))
+
+    def defined(candidates: list[Config]) -> list[Config]:
+        return [c for c in candidates if is_defined(program, c)]
+
+    benign = defined([configs.benign(b, layouts, s) for s in usual])
+    require(len(benign) >= 2, "rarely defined")
+    others = defined([configs.benign(b, layouts, s) for s in extreme]
+                     + configs.hostile(b, layouts, program, benign[-2:]))
+    return without_unused(replace(program, configs=(*benign, *others)))
+
+
+def generate(seed: int) -> Program:
+    dice = Dice(f"program {seed}")
+    while True:
+        try:
+            return _attempt(seed, dice)
+        except Undefined:
+            continue

@@ -1,0 +1,60 @@
+"""How the two builds of a program are compiled."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .dice import Dice
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Compiler flags of both builds, and the tested build's plugin options."""
+
+    reference: tuple[str, ...]
+    tested: tuple[str, ...]
+    options: tuple[str, ...] = ()
+
+
+def self_check_settings(seed: int) -> Settings:
+    """Tests the generator, not the plugin."""
+    return Settings(
+        ("-O3", "-ffp-contract=off", *["-march=native"] * (seed % 2)),
+        ("-O0", "-ffp-contract=off", "-gline-tables-only",
+         "-fsanitize=address,undefined", "-fno-sanitize-recover=all"))
+
+
+def _random_options(dice: Dice) -> list[str]:
+    options = []
+    if dice.chance(0.75):
+        options.append("-polyloom-force")
+        if dice.chance(0.65):
+            sizes = ",".join(str(dice.randint(2, 17)) for _ in range(3))
+            options.append(f"-polyloom-tile-sizes={sizes}")
+    if dice.chance(0.3):
+        first = dice.pick(512, 1024, 2048, 4096)
+        options.append(
+            f"-polyloom-cache-sizes={first},{4 * first},{16 * first}")
+    if dice.chance(0.35):
+        name = dice.weighted(
+            {"original": 1, "distributed": 1, "fused": 2, "skewed": 2})
+        options.append(f"-polyloom-candidate={name}")
+    return options
+
+
+def random_settings(seed: int, plugin: Path, extra: list[str]) -> Settings:
+    """An option in `extra` replaces the random one of the same name."""
+    dice = Dice(f"settings {seed}")
+    flags = ["-O2" if dice.chance(0.2) else "-O3"]
+    if dice.chance(0.5):
+        flags.append("-march=native")
+    if dice.chance(0.15):
+        flags.append("-ffp-contract=off")
+    given = {option.partition("=")[0] for option in extra}
+    options = [option
+               for option in ("-polyloom-profile", *_random_options(dice))
+               if option.partition("=")[0] not in given]
+    return Settings(
+        tuple(flags),
+        (*flags, f"-fpass-plugin={plugin}", "-Rpass=polyloom",
+         "-gline-tables-only", "-fverify-intermediate-code"),
+        (*options, *extra))

@@ -1,0 +1,266 @@
+"""The immutable syntax tree of a generated program.
+
+Expressions mean what they mean in C, implicit conversions included.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from .datatypes import I32, Type, common
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+
+class Node:
+    """A part of a kernel's body."""
+
+
+class Expr(Node):
+    type: Type
+
+
+@dataclass(frozen=True)
+class Const(Expr):
+    value: float
+    type: Type = I32
+
+
+@dataclass(frozen=True)
+class Var(Expr):
+    """An integer that no statement assigns: an iterator or a parameter."""
+
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Scalar(Expr):
+    """A local variable, which starts as 1."""
+
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Access(Expr):
+    name: str
+    type: Type
+    subscripts: tuple[Expr, ...]
+    member: int | None = None
+
+
+@dataclass(frozen=True)
+class Binary(Expr):
+    """`op` is a C operator, "min" or "max"."""
+
+    op: str
+    left: Expr
+    right: Expr
+
+    @cached_property
+    def type(self) -> Type:  # type: ignore[override]
+        if self.op in COMPARISONS or self.op == "&&":
+            return I32
+        return common(self.left.type, self.right.type)
+
+
+@dataclass(frozen=True)
+class Cast(Expr):
+    type: Type
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Select(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+    @cached_property
+    def type(self) -> Type:  # type: ignore[override]
+        return common(self.then.type, self.otherwise.type)
+
+
+@dataclass(frozen=True)
+class Call(Expr):
+    """A function of libm, by the name of its double version."""
+
+    function: str
+    type: Type
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Assign(Node):
+    target: Access | Scalar
+    value: Expr
+
+
+@dataclass(frozen=True)
+class If(Node):
+    condition: Expr
+    then: Block
+    otherwise: Block = ()
+
+
+@dataclass(frozen=True)
+class Loop(Node):
+    """`for (var = start; var test bound; var += step)`.
+
+    The test "-->" stands for `for (var = start; var-- > bound;)`. Each of
+    `cursors` has `var` as its last subscript and is reached through a pointer
+    that the loop bumps.
+    """
+
+    var: Var
+    start: Expr
+    test: str
+    bound: Expr
+    step: int
+    body: Block
+    cursors: tuple[Access, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check(Node):
+    """Leaves the kernel through longjmp unless 0 <= index < limit."""
+
+    index: Expr
+    limit: Var
+
+
+@dataclass(frozen=True)
+class Swap(Node):
+    """Exchanges the pointers to two arrays of the same shape."""
+
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Fill(Node):
+    target: Access
+    count: Expr
+    byte: int
+
+
+@dataclass(frozen=True)
+class Copy(Node):
+    function: str
+    target: Access
+    source: Access
+    count: Expr
+
+
+Statement = Assign | If | Loop | Check | Swap | Fill | Copy
+Block = tuple[Statement, ...]
+
+
+class Layout(Enum):
+    FLAT = auto()    # a[i * ld + j]
+    NESTED = auto()  # a[i][j], of fixed or variable length
+    ROWS = auto()    # a[i][j], through a table of row pointers
+    LOCAL = auto()   # a[i], on the kernel's stack
+
+
+@dataclass(frozen=True)
+class Array:
+    """`extents` has every dimension but the first; for LOCAL, the only one.
+
+    With `members`, an element is a struct of that many values of `type`.
+    """
+
+    name: str
+    type: Type
+    layout: Layout
+    extents: tuple[Expr, ...]
+    members: int = 0
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Element 0 of `guest` is element `shift` of `host`."""
+
+    guest: str
+    host: str
+    shift: int
+
+
+class Data(Enum):
+    """What memory holds at first; the names are those of program.h."""
+
+    POSITIVE = auto()
+    SIGNED = auto()
+    COARSE = auto()
+
+
+@dataclass(frozen=True)
+class Config:
+    """The inputs of one call of a kernel."""
+
+    values: dict[str, int]
+    overlaps: tuple[Overlap, ...] = ()
+    data: Data = Data.POSITIVE
+    guard_after: bool = True
+    reversed_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Program:
+    """`in_struct` names the arguments that are passed in memory."""
+
+    seed: int
+    params: tuple[Var, ...]
+    arrays: tuple[Array, ...]
+    body: Block
+    configs: tuple[Config, ...]
+    in_struct: frozenset[str] = frozenset()
+    restrict: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"kernel_{self.seed}"
+
+    @property
+    def passed_arrays(self) -> list[Array]:
+        return [a for a in self.arrays if a.layout is not Layout.LOCAL]
+
+
+def parts(node: Node) -> Iterator[tuple[str, object]]:
+    """The constructor arguments of `node`."""
+    for name in getattr(node, "__match_args__"):
+        yield name, getattr(node, name)
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Every node in a node or in a tuple of nodes, parents first."""
+    if isinstance(root, Node):
+        yield root
+        for _, part in parts(root):
+            yield from walk(part)
+    elif isinstance(root, tuple):
+        for item in root:
+            yield from walk(item)
+
+
+def reads_data(root: object) -> bool:
+    return any(isinstance(node, Access | Scalar) for node in walk(root))
+
+
+def plus(expr: Expr, amount: int) -> Expr:
+    if isinstance(expr, Const):
+        return Const(expr.value + amount, expr.type)
+    if amount == 0:
+        return expr
+    return Binary("+" if amount > 0 else "-", expr, Const(abs(amount)))
+
+
+def flat_index(array: Array, subscripts: tuple[Expr, ...]) -> Expr:
+    index = subscripts[0]
+    for extent, subscript in zip(array.extents, subscripts[1:]):
+        index = Binary("+", Binary("*", index, extent), subscript)
+    return index
