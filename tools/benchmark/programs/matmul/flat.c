@@ -1,0 +1,27 @@
+// Matmul on flat arrays with int indices.
+#include "../harness.h"
+
+__attribute__((noinline)) void kernel(int n, const double *a, const double *b,
+                                      double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double sum = 0;
+      for (int k = 0; k < n; k++)
+        sum += a[i * n + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+}
+
+int main(void) {
+  size_t n = opaque(850);
+  double *a = random_doubles(n * n), *b = random_doubles(n * n),
+         *c = alloc(n * n * sizeof *c);
+  double t = now();
+  kernel(n, a, b, c);
+  t = now() - t;
+  absorb(c, n * n * sizeof *c);
+  free(a);
+  free(b);
+  free(c);
+  report(t);
+}
