@@ -6,7 +6,8 @@
 int main(int argc, char **argv) {
   size_t n = size_argument(argc, argv);
   int steps = opaque(10);
-  long calls = repetitions(8e7, steps * (n * (n + 12) + 2));
+  size_t interior = n > 2 ? n - 2 : 0;
+  long calls = repetitions(1e8, steps * interior * (interior + 10) + 16);
   double *a = random_doubles(n * n), *b = random_doubles(n * n);
   double t = now();
   for (long r = 0; r < calls; r++)

@@ -10,7 +10,7 @@ __attribute__((noinline)) void kernel(int n, const double *in, double *out) {
 int main(int argc, char **argv) {
   size_t n = size_argument(argc, argv);
   // An element costs several times more once the arrays outgrow the caches.
-  long calls = repetitions(n < 100 ? 7e7 : 1.5e7, n * (n + 2) + 8);
+  long calls = repetitions(n < 500 ? 7e7 : 1.5e7, n * (n + 2) + 8);
   double *in = random_doubles(n * n), *out = alloc(n * n * sizeof *out);
   double t = now();
   for (long r = 0; r < calls; r++)

@@ -1,0 +1,83 @@
+"""Selects, measures and reports."""
+
+import shutil
+import sys
+from argparse import Namespace
+
+from . import analysis, plot, setting, storage, suites, table
+from .build import Builder
+from .measure import Runner
+from .model import POLYLOOM, BenchError, Program, Report
+from .options import parse
+from .progress import Progress
+from .toolchain import COMPILERS, Toolchain
+
+
+def select(options: Namespace) -> list[Program]:
+    programs = [program for name in dict.fromkeys(options.suites)
+                for program in suites.SUITES[name]()]
+    if options.polybench:
+        programs += suites.polybench(options.polybench)
+    programs = [p for p in programs if options.filter.search(p.label)]
+    if not programs:
+        raise BenchError("no program of the chosen suites matches "
+                         f"'{options.filter.pattern}'")
+    return programs
+
+
+def require_tools(programs: list[Program]) -> None:
+    compilers = {COMPILERS[p.sources[0].suffix][0] for p in programs}
+    missing = [tool for tool in ("time", "size", *sorted(compilers))
+               if not shutil.which(tool)]
+    if missing:
+        raise BenchError(f"these programs must be on PATH: {' '.join(missing)}")
+
+
+def benchmark(options: Namespace, arguments: list[str]) -> Report:
+    programs = select(options)
+    require_tools(programs)
+    build = options.build_dir.resolve()
+    toolchain = Toolchain(build / "lib/libPolyloom.so", options.plugin_options,
+                          None if options.march == "none" else options.march,
+                          options.flags, options.rust_flags)
+    if POLYLOOM in options.variants and not toolchain.plugin.is_file():
+        raise BenchError(f"{toolchain.plugin} is missing; "
+                         "tools/quickstart builds it")
+    progress = Progress(len(programs), options.verbose)
+    builder = Builder(toolchain, build / "bench", options.compile_timeout,
+                      progress)
+    runner = Runner(builder, progress, options.variants, options.runs,
+                    options.long_run, options.run_timeout,
+                    options.reuse_baselines)
+    report = Report(setting.describe(arguments, options.plugin_options), [])
+    for program in programs:
+        progress.start(program.label)
+        report.results.append(runner.measure(program))
+        progress.finish(table.summary(report.results[-1]))
+    return report
+
+
+def publish(report: Report, options: Namespace) -> None:
+    for path, render in ((options.json, storage.to_json),
+                         (options.markdown, table.to_markdown),
+                         (options.plot, plot.to_svg)):
+        if path:
+            path.write_text(render(report))
+    print(table.to_text(report), end="")
+
+
+def main(arguments: list[str]) -> int:
+    options = parse(arguments)
+    try:
+        if options.list:
+            print("\n".join(program.label for program in select(options)))
+            return 0
+        report = (storage.load(options.from_json) if options.from_json
+                  else benchmark(options, arguments))
+        publish(report, options)
+    except (BenchError, OSError) as error:
+        print(f"tools/bench: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0 if analysis.passed(report) else 1

@@ -1,0 +1,75 @@
+"""What is benchmarked, and what comes of it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+BASELINE = "O3"
+POLLY = "polly"
+POLYLOOM = "polyloom"
+OPENBLAS = "openblas"
+VARIANTS = (BASELINE, POLLY, POLYLOOM, OPENBLAS)
+
+
+class BenchError(Exception):
+    """A problem that ends the whole run with a message."""
+
+
+class StepFailed(Exception):
+    """One compilation or one run went wrong."""
+
+    def __init__(self, summary: str, output: str = "") -> None:
+        super().__init__(summary)
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Program:
+    """One row of the report."""
+
+    suite: str
+    name: str
+    sources: tuple[Path, ...]
+    flags: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    # The CBLAS routine that does the same job, if there is one.
+    blas_routine: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.suite}/{self.name}"
+
+
+@dataclass
+class Measurement:
+    """One variant of one program."""
+
+    seconds: list[float] = field(default_factory=list)
+    hashes: list[str] = field(default_factory=list)
+    peak_kib: int = 0
+    compile_seconds: float = 0.0
+    code_bytes: int = 0
+    # The samples come from an earlier invocation.
+    reused: bool = False
+    failure: str | None = None
+
+    @property
+    def time(self) -> float:
+        return median(self.seconds)
+
+
+@dataclass
+class Result:
+    """All variants of one program."""
+
+    suite: str
+    name: str
+    variants: dict[str, Measurement]
+
+
+@dataclass
+class Report:
+    """A whole invocation."""
+
+    setting: dict[str, str]
+    results: list[Result]

@@ -1,0 +1,68 @@
+"""The programs of each suite."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import permutations
+from pathlib import Path
+
+from .model import BenchError, Program
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+
+
+def folder(suite: str) -> list[Program]:
+    return [Program(suite, source.stem, (source,))
+            for source in sorted((PROGRAMS / suite).iterdir())
+            if source.suffix in (".c", ".cpp", ".f90", ".rs")]
+
+
+def orders() -> list[Program]:
+    return [Program("orders", outer + middle + inner,
+                    (PROGRAMS / "orders/matmul.c",),
+                    (f"-DOUTER={outer}", f"-DMIDDLE={middle}",
+                     f"-DINNER={inner}"))
+            for outer, middle, inner in permutations("ijk")]
+
+
+def products() -> list[Program]:
+    kinds = (("double", "dgemm", (1000, 1024, 1200, 2001)),
+             ("float", "sgemm", (1000, 1024, 2001)))
+    return [Program("products", f"{real}_{n}",
+                    (PROGRAMS / "products/product.c",), (f"-DREAL={real}",),
+                    (str(n),), f"cblas_{routine}")
+            for real, routine, sizes in kinds for n in sizes]
+
+
+def sweep() -> list[Program]:
+    around_powers = {2**k + d for k in range(5, 12) for d in (-1, 0, 1)}
+    sizes = sorted(around_powers.union(range(2, 33)))
+    return [Program("sweep", f"{program.name}_{n}", program.sources,
+                    arguments=(str(n),))
+            for program in folder("sweep") for n in sizes]
+
+
+def polybench(tree: Path) -> list[Program]:
+    """The kernels of a PolyBench/C tree, which is only ever read."""
+    tree = tree.resolve()
+    utilities = tree / "utilities"
+    listing = utilities / "benchmark_list"
+    if not listing.is_file():
+        raise BenchError(f"{tree} is not a PolyBench/C tree: "
+                         "it has no utilities/benchmark_list")
+    flags = ("-DLARGE_DATASET", "-DPOLYBENCH_TIME", "-DPOLYBENCH_DUMP_ARRAYS",
+             "-include", str(PROGRAMS / "polybench_hash.h"), f"-I{utilities}")
+    sources = [tree / line for line in listing.read_text().split()]
+    return [Program("polybench", source.stem,
+                    (source, utilities / "polybench.c"), flags)
+            for source in sources]
+
+
+SUITES: dict[str, Callable[[], list[Program]]] = {
+    "kernels": partial(folder, "kernels"),
+    "styles": partial(folder, "styles"),
+    "matmul": partial(folder, "matmul"),
+    "orders": orders,
+    "products": products,
+    "sweep": sweep,
+    "large": partial(folder, "large"),
+}
