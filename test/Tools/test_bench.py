@@ -4,23 +4,18 @@ import contextlib
 import io
 import json
 import os
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
-
-from benchmark import analysis, plot, storage, suites, table  # noqa: E402
-from benchmark.main import main  # noqa: E402
-from benchmark.measure import parse_output  # noqa: E402
-from benchmark.model import (Measurement, Report, Result,  # noqa: E402
-                             StepFailed)
-from benchmark.process import execute  # noqa: E402
-from benchmark.toolchain import (Toolchain, applies,  # noqa: E402
-                                 run_environment)
+from benchmark import analysis, plot, storage, suites, table
+from benchmark.main import main
+from benchmark.measure import parse_output
+from benchmark.model import Measurement, Report, Result, StepFailed
+from benchmark.process import execute
+from benchmark.toolchain import Toolchain, applies, run_environment
 
 
 def ran(*seconds, digest="aa"):
