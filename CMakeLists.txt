@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.20)
+project(Polyloom VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(POLYLOOM_SANITIZE "" CACHE STRING
+    "Sanitizers to build the plugin with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_path(ISL_INCLUDE_DIR isl/cpp.h REQUIRED)
+find_library(ISL_ARCHIVE libisl.a REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+
+add_subdirectory(lib)
+add_subdirectory(test)

@@ -1,0 +1,85 @@
+// The loops of the new version, between the schedule and the IR.
+//
+// isl only sees one level of tiles at a time: the origin of each tile around
+// is a parameter to it. That keeps integer divisions out of its sets, which is
+// where its time would go.
+
+#ifndef POLYLOOM_CODEGEN_AST_H
+#define POLYLOOM_CODEGEN_AST_H
+
+#include "polyloom/Model/Schedule.h"
+
+#include <deque>
+
+namespace polyloom {
+
+/// A statement as the loops call it.
+struct Callee {
+  /// Its domain is exactly what is to run, given the origins above.
+  Statement Stmt;
+  /// The statement of the Scop that it stands for.
+  unsigned Origin;
+  /// Set if the call runs this contraction, whose own iterators it leaves zero.
+  const ScheduleNode *Contraction = nullptr;
+  /// The register tile, if any. The call gives the first lane's iterators, and
+  /// each axis of the tile moves them like this from lane to lane.
+  const ScheduleNode *Block = nullptr;
+  llvm::SmallVector<llvm::SmallVector<int64_t, 4>, 2> Directions;
+  /// Whether some lanes may lie outside the domain or its interior, and where
+  /// it is worth finding out that none does.
+  bool Masked = false;
+  std::optional<isl::set> AllLanes;
+};
+
+struct AstNode {
+  enum Kind {
+    /// Children, in order.
+    Sequence,
+    /// Tree, which calls Children[0] with the index of each step of Along.
+    Steps,
+    /// Tree, which calls callees by their index.
+    Loops,
+    /// Children[1] for the parameters in Ragged, else Children[0].
+    Choice
+  };
+  Kind K;
+  std::vector<AstNode> Children;
+  std::optional<isl::ast_node> Tree;
+  std::optional<isl::set> Ragged;
+  /// The node whose steps these are, or the register tile that the loops are in.
+  const ScheduleNode *Node = nullptr;
+  const Axis *Along = nullptr;
+  unsigned Level = 0;
+};
+
+class Ast {
+public:
+  /// Adds to \p S the temporaries that hold promoted cells.
+  Ast(Scop &S, const ScheduleNode &Schedule);
+
+  const AstNode &root() const { return Root; }
+  /// The callee of a user node in a tree of loops.
+  const Callee &calleeOf(const isl::ast_node_user &Call) const;
+  /// The schedule's loop that the for nodes below a mark belong to.
+  const ScheduleNode &loopOf(const isl::ast_node_mark &Mark) const;
+  const Storage &storageOf(unsigned ArrayId) const { return Places.at(ArrayId); }
+  const std::map<unsigned, Storage> &temporaries() const { return Places; }
+  llvm::ArrayRef<const ScheduleNode *> contractions() const { return Products; }
+
+  /// Prints the loops as C.
+  void print(llvm::raw_ostream &OS) const;
+
+private:
+  friend class AstBuilder;
+  friend class AstPrinter;
+
+  const Scop &S;
+  std::deque<Callee> Callees;
+  std::vector<const ScheduleNode *> Loops, Products;
+  std::map<unsigned, Storage> Places;
+  AstNode Root;
+};
+
+} // namespace polyloom
+
+#endif

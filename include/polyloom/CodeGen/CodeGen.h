@@ -1,0 +1,58 @@
+// Turns an Ast into a function of its own, and puts that before the old loops.
+
+#ifndef POLYLOOM_CODEGEN_CODEGEN_H
+#define POLYLOOM_CODEGEN_CODEGEN_H
+
+#include "polyloom/CodeGen/Ast.h"
+#include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Options.h"
+
+#include "llvm/IR/PassManager.h"
+
+namespace polyloom {
+
+/// The new version of a Scop. It takes the live-ins, then an address for each
+/// live-out, and returns zero if it ran. Otherwise it has changed nothing, and
+/// returns one more than the index of the cause in Reasons. To be verified, it
+/// leaves what it would write in a snapshot, whose address goes to one more
+/// parameter.
+struct Version {
+  llvm::Function *Body;
+  llvm::SmallVector<llvm::Value *> LiveIns;
+  std::vector<std::string> Reasons;
+  /// The size test, as a function of the same live-ins to be inlined, unless it
+  /// needs loads that only Body may do.
+  llvm::Function *IsLarge = nullptr;
+  llvm::SmallVector<llvm::Value *> SizeInputs;
+  bool UsesHeap = false;
+
+  /// What -polyloom-verify needs to know of each array.
+  struct Compared {
+    std::string Name;
+    /// The type of its elements, or bytes if they differ.
+    llvm::Type *Ty;
+    /// Whether the IR leaves the last bits of floating-point results open.
+    bool Inexact;
+  };
+  std::vector<Compared> Arrays;
+};
+
+/// Adds the functions of a Version to the module of \p Where, and changes
+/// nothing else. \p Name is that of the function that the Scop came from.
+Version emitVersion(const Scop &S, const Placement &Where, const Schedule &Order,
+                    const Ast &Code, llvm::StringRef Name, const Options &Opts);
+
+/// Makes the code at \p Where try \p New first. Versions that follow it in
+/// the same function must have been installed before.
+void install(const Version &New, const Placement &Where, const llvm::DebugLoc &Loc,
+             llvm::StringRef Name, const Options &Opts);
+
+/// Simplifies a new function as far as the passes after the plugin would not.
+void cleanUp(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+/// Removes from \p F and its callers the attributes that a new version breaks.
+void weakenAttributes(llvm::Function &F, bool CallsLibrary, bool WritesGlobals);
+
+} // namespace polyloom
+
+#endif

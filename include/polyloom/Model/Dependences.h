@@ -1,0 +1,49 @@
+// Which statement instances must keep their order.
+
+#ifndef POLYLOOM_MODEL_DEPENDENCES_H
+#define POLYLOOM_MODEL_DEPENDENCES_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Pairs of instances that touch the same cell, at least one of them writing.
+struct Dependence {
+  enum Kind { Flow, Anti, Output };
+  Kind K;
+  /// The statement that runs first, and the one that runs later.
+  unsigned Source, Sink;
+  /// The array, or none for the order of errno.
+  std::optional<unsigned> ArrayId;
+  /// The index of the read: in Sink for Flow, in Source for Anti.
+  unsigned Read = 0;
+  /// Whether both ends are the cell that one statement updates in place.
+  bool Accumulates = false;
+  isl::map Pairs;
+};
+
+/// Every conflicting pair of instances, not only the nearest ones. The result
+/// is exact but for guarded statements and indirect arrays.
+std::vector<Dependence> computeDependences(const Scop &S);
+
+/// The pairs in which an instance of \p Source touches through \p From a cell
+/// that a later instance of \p Sink touches through \p To.
+isl::map conflictsOf(const Scop &S, unsigned Source, const Access &From,
+                     unsigned Sink, const Access &To);
+
+/// The name of a statement in printed and in named isl objects.
+std::string statementName(unsigned Index);
+/// The relation of \p D between named statements.
+isl::map namedPairs(const Dependence &D);
+
+/// Whether \p S folds a value into the cell that it writes, with an operation
+/// that the IR allows to be reassociated.
+bool isReorderableReduction(const Statement &S);
+
+/// Prints the dependences, the parallel loops and the reductions.
+void printDependences(const Scop &S, llvm::ArrayRef<Dependence> Deps,
+                      llvm::raw_ostream &OS);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,37 @@
+// Which operations of a statement can run in vector lanes, and how a statement
+// falls apart into the operands and the kernel of a contraction.
+
+#ifndef POLYLOOM_MODEL_OPERANDS_H
+#define POLYLOOM_MODEL_OPERANDS_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Whether \p N has a vector form that gives the same bits in each lane, and
+/// is harmless in lanes that hold garbage.
+bool hasVectorForm(const Node &N);
+
+/// Whether \p I is a square root that sets errno.
+bool isCheckedRoot(const llvm::Instruction &I);
+
+struct Operands {
+  /// The largest expressions that do not depend on the column, and those that
+  /// do not depend on the row. They are computed while packing.
+  llvm::SmallVector<unsigned, 2> Rows, Columns;
+  /// The reads of the cell that is updated.
+  llvm::SmallVector<unsigned, 1> Old;
+  /// The remaining operations, in order.
+  llvm::SmallVector<unsigned> Kernel;
+  /// The bits in the widest value of the kernel.
+  unsigned Bits = 8;
+};
+
+/// Nothing unless all that varies with both \p Row and \p Column is the cell
+/// that \p S updates, and arithmetic with a vector form.
+std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
+                                   unsigned Column, unsigned Depth);
+
+} // namespace polyloom
+
+#endif

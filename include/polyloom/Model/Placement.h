@@ -1,0 +1,34 @@
+// Where a Scop sits in its function.
+
+#ifndef POLYLOOM_MODEL_PLACEMENT_H
+#define POLYLOOM_MODEL_PLACEMENT_H
+
+#include "llvm/ADT/SmallVector.h"
+
+namespace llvm {
+class AllocaInst;
+class BasicBlock;
+class Instruction;
+} // namespace llvm
+
+namespace polyloom {
+
+/// Loops with this property are not looked at again.
+constexpr const char *VisitedLoop = "polyloom.visited";
+
+struct Placement {
+  /// The branch into the first loop.
+  llvm::Instruction *Entry;
+  /// Control leaves the Scop after the PHIs of this block.
+  llvm::BasicBlock *Exit;
+  /// The branches that carry the loops' metadata.
+  llvm::SmallVector<llvm::Instruction *> Latches;
+  /// Values used afterwards, with the temporaries that end up holding them.
+  llvm::SmallVector<std::pair<llvm::Instruction *, unsigned>> LiveOuts;
+  /// Stack objects whose lifetime begins or ends inside.
+  llvm::SmallVector<llvm::AllocaInst *> Locals;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,152 @@
+// The order in which the statement instances of a Scop run, as a tree.
+
+#ifndef POLYLOOM_MODEL_SCHEDULE_H
+#define POLYLOOM_MODEL_SCHEDULE_H
+
+#include "polyloom/Model/Scop.h"
+
+#include <map>
+#include <set>
+
+namespace polyloom {
+
+/// A linear function of a statement's iterators.
+struct Position {
+  llvm::SmallVector<int64_t, 4> Factors;
+  int64_t Shift = 0;
+  /// The iterator that advances, with factor 1, when the position does. None
+  /// if the loops further out already fix the position.
+  std::optional<unsigned> Dim;
+
+  static Position iterator(unsigned Dim, unsigned Dims);
+  isl::aff on(const isl::space &Space) const;
+  /// Whether it is only Dim, perhaps shifted.
+  bool isPlain() const;
+};
+
+/// One dimension of a schedule, for each statement below it.
+struct Axis {
+  std::map<unsigned, Position> At;
+  /// The loop visits runs of this many positions, aligned at zero.
+  int64_t Step = 1;
+};
+
+struct ScheduleNode;
+using ScheduleTree = std::shared_ptr<const ScheduleNode>;
+
+struct ScheduleNode {
+  enum Kind {
+    /// Runs statement Stmt.
+    Leaf,
+    /// Runs its children one after another.
+    Sequence,
+    /// Runs its child for each step of Axes[0].
+    Loop,
+    /// A register tile: runs its child for each step of one or two Axes, and
+    /// each leaf below for all positions in the step at once. If Lanes is
+    /// above 1, the last axis is held in vectors of that many lanes.
+    Block,
+    /// Runs the three remaining loops of Stmt, which updates a cell that does
+    /// not depend on the last one, on packed operands.
+    Contraction
+  };
+  /// The iterators and block sizes of a contraction.
+  struct Product {
+    unsigned Row, Column, Depth;
+    int64_t TileRows, TileColumns, BlockRows, BlockColumns, BlockDepth;
+  };
+
+  Kind K = Leaf;
+  std::vector<ScheduleTree> Children;
+  llvm::SmallVector<Axis, 2> Axes;
+  unsigned Lanes = 1;
+  /// No dependence crosses from one iteration of this Loop to another.
+  bool Parallel = false;
+  /// Statements whose cell stays in a register throughout this Loop.
+  llvm::SmallVector<unsigned, 2> Promoted;
+
+  unsigned Stmt = 0;
+  /// The part of Stmt's domain that runs here, if not all of it. It may depend
+  /// on the origins of the axes above.
+  std::optional<isl::set> Instances;
+  /// How much that is: what lies within so many steps of a diagonal, and what
+  /// lies beyond so many. Zero is no limit.
+  int64_t Within = 0, Beyond = 0;
+  Product Shape = {};
+
+  /// Whether there are only loops with unit steps and leaves here and below.
+  bool isPlain() const;
+  bool isLeaf() const { return K == Leaf || K == Contraction; }
+  isl::set instancesIn(const Scop &S) const;
+
+  static ScheduleTree leaf(unsigned Stmt);
+  static ScheduleTree sequence(std::vector<ScheduleTree> Children);
+  static ScheduleTree loop(Axis A, ScheduleTree Body, bool Parallel = false);
+};
+
+/// The isl parameter for the first position of the current step of an axis
+/// that has \p Level axes above it.
+std::string originName(unsigned Level);
+
+/// The points of \p Set, instances of \p Stmt, in the current step of \p A.
+isl::set inStep(const isl::set &Set, unsigned Stmt, const Axis &A,
+                unsigned Level);
+
+/// The leaves and contractions below \p Root, in order.
+llvm::SmallVector<const ScheduleNode *> leavesOf(const ScheduleNode &Root);
+
+/// The order of the source, for \p Stmts from their loop at \p Depth inwards.
+ScheduleTree originalSchedule(const Scop &S, llvm::ArrayRef<unsigned> Stmts,
+                              unsigned Depth = 0);
+ScheduleTree originalSchedule(const Scop &S);
+
+/// The new version pays only where a statement's loops are long enough.
+struct SizeTest {
+  struct Extent {
+    /// The number of values that one iterator takes.
+    isl::pw_aff Count;
+    int64_t Least;
+    bool CountsToVolume = true;
+  };
+  llvm::SmallVector<Extent, 4> Extents;
+  /// The least product of the counts.
+  int64_t LeastVolume = 0;
+};
+
+struct Schedule {
+  ScheduleTree Root;
+  SizeTest Worthwhile;
+  /// The estimated speed-up at typical sizes.
+  double Gain = 1;
+  /// What was done, in words such as "tiled".
+  llvm::SmallVector<llvm::StringRef> Summary;
+
+  void print(const Scop &S, llvm::raw_ostream &OS) const;
+};
+
+/// Where a temporary lives under a schedule.
+struct Storage {
+  /// What is left of one of the iterators that the temporary was expanded by.
+  struct Copies {
+    enum Kind { One, PerLane, PerTile, All };
+    Kind K = All;
+    /// The axis that PerLane and PerTile follow.
+    const Axis *Along = nullptr;
+  };
+  llvm::SmallVector<Copies, 4> Dims;
+  /// The innermost node that reuses the storage from one step to the next.
+  const ScheduleNode *Scope = nullptr;
+  bool InRegisters = false;
+};
+
+/// The least storage for the temporary \p ArrayId if \p Root runs below the
+/// nodes \p Above, which are given outermost first.
+Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
+                  llvm::ArrayRef<const ScheduleNode *> Above = {});
+
+/// Whether \p S reads or writes \p ArrayId.
+bool touches(const Statement &S, unsigned ArrayId);
+
+} // namespace polyloom
+
+#endif

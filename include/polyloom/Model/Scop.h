@@ -1,0 +1,235 @@
+// The polyhedral model of a run of loop nests.
+//
+// A Scop stands alone: apart from its live-ins, nothing in it refers to the
+// code that it was made from. Its parts refer to each other by index. The isl
+// objects of a statement are on anonymous dimensions, one for each loop around
+// it, and on the parameters p0, p1, ...
+
+#ifndef POLYLOOM_MODEL_SCOP_H
+#define POLYLOOM_MODEL_SCOP_H
+
+#include "polyloom/Model/Polynomial.h"
+#include "polyloom/Support/Isl.h"
+
+#include "llvm/IR/DebugLoc.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/Support/Alignment.h"
+
+#include <memory>
+#include <vector>
+
+namespace polyloom {
+
+/// The guard bounds every parameter by this magnitude, which keeps the 64-bit
+/// arithmetic of loop bounds and subscripts free of overflow.
+constexpr int64_t ParameterLimit = int64_t(1) << 40;
+
+/// A value that does not change while the Scop runs. The atoms of every
+/// Polynomial in a Scop are invariants, taken as signed numbers.
+struct Invariant {
+  enum Kind {
+    LiveIn, ///< V, a constant or a value from before the Scop.
+    Op,     ///< The operation V, which may be a load, on Operands.
+    Sum     ///< Poly / Divisor; for a pointer, Operands[0] plus Poly bytes.
+  };
+  Kind K;
+  llvm::Type *Ty;
+  llvm::Value *V = nullptr;
+  llvm::SmallVector<unsigned, 2> Operands;
+  Polynomial Poly;
+  int64_t Divisor = 1;
+  /// It may be computed once all assumptions of lower stages hold.
+  unsigned Stage = 0;
+  std::string Name;
+};
+
+/// The values from Low to High; both are undefined where there are none.
+struct Range {
+  isl::pw_aff Low, High;
+};
+
+struct Array {
+  enum Kind {
+    Memory,      ///< Starts at Bases[0] + Offset.
+    Alternating, ///< Subscript 0 chooses one of two Bases.
+    Rows,        ///< Subscript 0 chooses a pointer in a table at Bases[0].
+    Temporary    ///< Private to the Scop; code generation finds its storage.
+  };
+  Kind K = Memory;
+  std::string Name;
+  llvm::SmallVector<unsigned, 2> Bases;
+  /// Bytes from the chosen pointer to cell zero.
+  Polynomial Offset;
+  /// Bytes for a step in each subscript. The last is the size of a cell.
+  llvm::SmallVector<Polynomial, 3> Strides;
+  /// The values that each subscript takes, unless the array is Unbounded.
+  llvm::SmallVector<Range, 3> Extent;
+  bool Written = false;
+  /// Accesses compute their own addresses and have no subscripts, so each may
+  /// touch any byte of the extent.
+  bool Indirect = false;
+  /// Of unknown extent, but known to be apart from all that it conflicts with.
+  bool Unbounded = false;
+  /// Arrays that are known at compile time not to overlap this one.
+  llvm::SmallVector<unsigned> Apart;
+
+  /// The type of a temporary. Its first Depth subscripts are the outermost
+  /// iterators: each of their iterations has a copy of its own.
+  llvm::Type *Ty = nullptr;
+  unsigned Depth = 0;
+  /// Whether the code after the Scop uses this temporary's last value.
+  bool LiveOut = false;
+
+  /// The first subscript that is multiplied by a stride from one pointer.
+  unsigned firstStrided() const { return K == Alternating || K == Rows; }
+};
+
+struct Access {
+  unsigned ArrayId;
+  llvm::SmallVector<isl::pw_aff, 3> Subscripts;
+  llvm::Type *Ty;
+  llvm::Align Alignment;
+  /// How many adjacent cells it covers.
+  unsigned Cells = 1;
+  /// For an indirect array, the node that computes the address.
+  std::optional<unsigned> Address;
+};
+
+/// One operation of a statement. Operands come before their users.
+struct Node {
+  enum Kind {
+    Fixed,   ///< The invariant Id.
+    Index,   ///< Affine, truncated to Ty.
+    Test,    ///< Whether the instance is in Set.
+    Read,    ///< Reads[Id].
+    Op,      ///< Operation on Operands.
+    AndThen, ///< Evaluates its second operand only if the first is true.
+    OrElse   ///< Evaluates its second operand only if the first is false.
+  };
+  Kind K;
+  llvm::Type *Ty;
+  unsigned Id = 0;
+  llvm::SmallVector<unsigned, 3> Operands;
+  /// Gives the opcode, flags, callee and location. Owned by the Scop.
+  llvm::Instruction *Operation = nullptr;
+  std::optional<isl::pw_aff> Affine;
+  std::optional<isl::set> Set;
+  llvm::DebugLoc Loc;
+};
+
+/// `if (Guard) Write = Value`, for each point of Domain.
+struct Statement {
+  isl::set Domain;
+  /// The loops around it, outermost first.
+  llvm::SmallVector<unsigned, 4> Loops;
+  std::vector<Node> Nodes;
+  std::vector<Access> Reads;
+  Access Write;
+  unsigned Value = 0;
+  std::optional<unsigned> Guard;
+  /// It may set errno, and keeps its order with all others that may.
+  bool OrderedEffect = false;
+  llvm::DebugLoc Loc;
+  /// If some subscripts have cases, the bulk of the domain, where none has.
+  std::optional<isl::set> Interior;
+
+  unsigned depth() const { return Loops.size(); }
+  /// The instances with the cells that they touch through \p A.
+  isl::map relation(const Access &A) const;
+  /// The read that this statement does nothing but copy, if any.
+  const Access *copiedRead() const;
+  /// Whether \p A and \p B always name the same cells.
+  bool sameCells(const Access &A, const Access &B) const;
+  /// Whether it calls a function that writes errno.
+  bool hasEffect() const;
+  /// The same statement for the instances in Interior, with plain subscripts.
+  Statement interior() const;
+  /// For each node, the iterators that it depends on, as bits.
+  std::vector<unsigned> iteratorsOfNodes() const;
+};
+
+struct SourceLoop {
+  std::string Name;
+  llvm::DebugLoc Loc;
+};
+
+/// A condition under which the model equals the code.
+struct Assumption {
+  enum Kind { NonEmpty, Reachable, NoWrap, InBounds, Form };
+  /// The value of Factor, which must not be negative, times Least.
+  struct Term {
+    Monomial Factor;
+    isl::pw_aff Least;
+  };
+  Kind K;
+  /// What is wrong when it fails, for users.
+  std::string Reason;
+  /// It fails for these parameters, ...
+  std::optional<isl::set> Violated;
+  /// ... or if the sum of these terms is defined and negative, ...
+  llvm::SmallVector<Term, 2> Terms;
+  /// ... or if this is not zero.
+  Polynomial Zero;
+};
+
+class Scop {
+public:
+  explicit Scop(isl::ctx Ctx) : Context(isl::space::unit(Ctx).universe_set()) {}
+
+  /// Holds whenever all assumptions do.
+  isl::set Context;
+  std::vector<Invariant> Invariants;
+  /// The product of invariants that each isl parameter stands for.
+  std::vector<Monomial> Parameters;
+  std::vector<Array> Arrays;
+  std::vector<SourceLoop> Loops;
+  /// In the order of the source.
+  std::vector<Statement> Statements;
+  std::vector<Assumption> Assumptions;
+  llvm::DebugLoc Loc;
+
+  isl::ctx ctx() const { return Context.ctx(); }
+
+  /// Takes ownership of \p I, which is in no block, and detaches its operands.
+  llvm::Instruction *adopt(llvm::Instruction *I);
+  unsigned addTemporary(std::string Name, llvm::Type *Ty, unsigned Depth);
+  /// An access to a temporary from a statement of \p Dims dimensions.
+  Access temporaryAccess(unsigned ArrayId, unsigned Dims) const;
+
+  static std::string parameterName(unsigned Index);
+  /// The product behind the isl parameter \p Name.
+  const Monomial &parameter(llvm::StringRef Name) const;
+  std::string nameOf(const Polynomial &P) const;
+
+  unsigned stageOf(const Polynomial &P) const;
+  unsigned stageOf(llvm::ArrayRef<std::string> ParameterNames) const;
+  unsigned stageOf(const Assumption &A) const;
+
+  /// How many loops the statements \p A and \p B share.
+  unsigned commonDepth(unsigned A, unsigned B) const;
+  /// The pairs of instances in which that of \p A runs before that of \p B.
+  isl::map runsBefore(unsigned A, unsigned B) const;
+
+  void print(llvm::raw_ostream &OS) const;
+  /// \p S as one line of C, with the given texts for its iterators.
+  std::string sourceOf(const Statement &S,
+                       llvm::ArrayRef<std::string> Iterators) const;
+  /// The first broken invariant of the model, or nothing.
+  std::string verify() const;
+
+private:
+  std::vector<std::shared_ptr<llvm::Instruction>> Operations;
+};
+
+/// Whether the guard must compare rows one by one, which needs the heap.
+bool needsRowCheck(const Scop &S);
+
+/// The iterators that the subscripts of \p A depend on, as bits.
+unsigned iteratorsOf(const Access &A, unsigned Dims);
+
+/// The operands of \p I that carry data: all but a call's callee.
+unsigned dataOperands(const llvm::Instruction &I);
+
+} // namespace polyloom
+
+#endif

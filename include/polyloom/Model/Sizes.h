@@ -1,0 +1,25 @@
+// Guesses at the run-time values of parameters.
+
+#ifndef POLYLOOM_MODEL_SIZES_H
+#define POLYLOOM_MODEL_SIZES_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// One value for each parameter: \p Size for the length of a loop, and a small
+/// number for an offset or the width of a window.
+isl::set sampleParameters(const Scop &S, int64_t Size);
+
+/// The middle of a set whose parameters are fixed, found one dimension at a
+/// time.
+struct Middle {
+  isl::set Point;
+  /// The values that each dimension takes with those before it in the middle.
+  llvm::SmallVector<int64_t, 4> Counts;
+};
+std::optional<Middle> middleOf(const isl::set &Set);
+
+} // namespace polyloom
+
+#endif

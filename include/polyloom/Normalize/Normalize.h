@@ -1,0 +1,33 @@
+// Rewrites a Scop so that its dependences are the ones the computation needs,
+// not the ones that earlier passes or the choice of variables left behind.
+
+#ifndef POLYLOOM_NORMALIZE_NORMALIZE_H
+#define POLYLOOM_NORMALIZE_NORMALIZE_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Reads from memory again what a temporary carries to the next iteration.
+void reloadCarriedValues(Scop &S);
+
+/// Keeps each accumulator in the array element that it ends up in.
+void mapAccumulators(Scop &S);
+
+/// Gives each outer iteration its own copy of a scratch array that it fills
+/// before use. The last values still reach the array.
+void privatizeScratchArrays(Scop &S);
+
+/// Drops the stores that are overwritten before anything reads them, and the
+/// statements that only compute unused temporaries.
+void eliminateDeadCode(Scop &S);
+
+/// Finds the interior of each statement whose subscripts clamp or wrap.
+void findInteriors(Scop &S);
+
+/// All of the above, in an order in which each helps the next.
+void normalize(Scop &S);
+
+} // namespace polyloom
+
+#endif

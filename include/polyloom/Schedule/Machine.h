@@ -1,0 +1,36 @@
+// What the scheduler knows about the processor that the code is for.
+
+#ifndef POLYLOOM_SCHEDULE_MACHINE_H
+#define POLYLOOM_SCHEDULE_MACHINE_H
+
+#include "polyloom/Support/Options.h"
+
+#include <array>
+
+namespace llvm {
+class Function;
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace polyloom {
+
+struct Machine {
+  /// Zero if there are no vectors.
+  unsigned VectorBits;
+  unsigned Registers;
+  bool HasFma, HasMasks;
+  /// Whether the code may call malloc and free.
+  bool HasHeap;
+  /// The bytes of each cache level that one core can count on.
+  std::array<uint64_t, 3> Caches;
+
+  /// From the target of \p F and the options, never from the compiling host.
+  static Machine of(const llvm::Function &F,
+                    const llvm::TargetTransformInfo &TTI, const Options &Opts);
+
+  unsigned lanes(unsigned Bits) const { return std::max(1U, VectorBits / Bits); }
+};
+
+} // namespace polyloom
+
+#endif

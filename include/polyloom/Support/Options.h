@@ -1,0 +1,73 @@
+// Everything that users can steer, and how they spell it.
+
+#ifndef POLYLOOM_SUPPORT_OPTIONS_H
+#define POLYLOOM_SUPPORT_OPTIONS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace polyloom {
+
+/// The families of schedules that compete for a nest.
+enum class Candidate {
+  Best,
+  Original,
+  Distributed,
+  Fused,
+  Skewed,
+  IslFused,
+  IslDistributed
+};
+
+/// A safety check that a test switches off to see that it is missed.
+enum class Sabotage { None, Alias, Row, Wrap, Legality };
+
+/// optionTable() describes each member.
+struct Options {
+  bool Enable = true;
+  bool Force = false;
+  bool Reschedule = true;
+  bool Tiling = true;
+  bool RegisterTiling = true;
+  bool CodeGen = true;
+  bool Profile = false;
+  bool Verify = false;
+  Candidate Prefer = Candidate::Best;
+  Sabotage Break = Sabotage::None;
+  std::vector<uint64_t> TileSizes, CacheSizes;
+  std::vector<std::string> OnlyFunctions, SkipFunctions;
+  uint64_t VectorBits = 0;
+  uint64_t VectorRegisters = 0;
+  uint64_t MaxScratch = 14 << 20;
+  uint64_t MaxDepth = 8;
+  uint64_t MaxStatements = 48;
+  uint64_t MaxParameters = 20;
+  uint64_t Budget = 1500000;
+  uint64_t FunctionBudget = 6000000;
+  uint64_t BisectLimit = UINT64_MAX;
+
+  /// Sets the option \p Name, given without the `polyloom-` prefix.
+  llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);
+  /// Sets each `[-][polyloom-]NAME[=VALUE]` among the words of \p Text, which
+  /// are separated by white space or semicolons.
+  llvm::Error parse(llvm::StringRef Text);
+
+  /// Whether the function lists admit the function of this linkage name.
+  bool admits(llvm::StringRef Function) const;
+};
+
+struct OptionInfo {
+  const char *Name;
+  const char *Help;
+  /// Stores the value, or returns what was expected instead.
+  std::string (*Set)(Options &, llvm::StringRef Value);
+};
+llvm::ArrayRef<OptionInfo> optionTable();
+
+} // namespace polyloom
+
+#endif

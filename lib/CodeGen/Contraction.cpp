@@ -1,0 +1,410 @@
+#include "Contraction.h"
+
+#include "Instance.h"
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+
+/// From First to Last inclusive.
+struct Interval {
+  Value *First, *Last;
+};
+
+/// One operand side: the rows or the columns.
+struct Side {
+  unsigned Dim;
+  ArrayRef<unsigned> Nodes;
+  int64_t Tile, Block;
+  /// The pairs of this iterator and the depth that the statement has.
+  isl::set Pairs;
+  /// One buffer for each node.
+  SmallVector<Value *, 2> Buffers;
+  Interval Current;
+};
+
+class Emitter {
+public:
+  Emitter(Values &V, Memory &Mem, const Point &Outer);
+  void run();
+
+private:
+  Point at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const;
+  SmallVector<int64_t, 4> along(unsigned Dim) const;
+  Interval bounds(const isl::set &Set, unsigned Dim, const Point &P, Interval Limits);
+  Interval whole(unsigned Dim);
+  void blocks(Interval All, int64_t Size, function_ref<void(Interval)> Each);
+  Value *packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step);
+  void packStrip(const Side &Of, Value *Strip, Value *Step);
+  void pack(const Side &Of);
+  void forCells(const isl::set &Set, const Point &P, Interval R, Interval C,
+                function_ref<void(const Point &)> Each);
+  void kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> Cells);
+  void update(Interval R, Interval C, Interval Steps, Value *Inside);
+  void tile(Interval R, Interval C);
+
+  Values &V;
+  Flow &B;
+  Memory &Mem;
+  const Point &Outer;
+  const Statement &Stmt;
+  const ScheduleNode::Product &Shape;
+  unsigned Lanes;
+  Operands Parts;
+  Side Rows, Columns;
+  Interval Depths = {};
+  Value *Spill = nullptr;
+};
+
+} // namespace
+
+static int64_t bytesOf(const Node &N, int64_t Count) {
+  return int64_t(alignTo(Count * N.Ty->getScalarSizeInBits() / 8, 64));
+}
+
+int64_t packedBytes(const Scop &S, const ScheduleNode &Product) {
+  const Statement &Stmt = S.Statements[Product.Stmt];
+  const ScheduleNode::Product &P = Product.Shape;
+  Operands Parts = operandsOf(Stmt, P.Row, P.Column, P.Depth).value();
+  int64_t Bytes = 0;
+  for (unsigned Index : Parts.Rows)
+    Bytes += bytesOf(Stmt.Nodes[Index], P.BlockRows * P.BlockDepth);
+  for (unsigned Index : Parts.Columns)
+    Bytes += bytesOf(Stmt.Nodes[Index], P.BlockColumns * P.BlockDepth);
+  return Bytes;
+}
+
+Emitter::Emitter(Values &V, Memory &Mem, const Point &Outer)
+    : V(V), B(V.B), Mem(Mem), Outer(Outer), Stmt(Outer.Of->Stmt),
+      Shape(Outer.Of->Contraction->Shape), Lanes(Outer.Of->Contraction->Lanes),
+      Parts(operandsOf(Stmt, Shape.Row, Shape.Column, Shape.Depth).value()),
+      Rows{Shape.Row, Parts.Rows, Shape.TileRows, Shape.BlockRows,
+           eliminated(Stmt.Domain, Shape.Column, 1)},
+      Columns{Shape.Column, Parts.Columns, Shape.TileColumns, Shape.BlockColumns,
+              eliminated(Stmt.Domain, Shape.Row, 1)} {
+  int64_t Offset = 0;
+  for (Side *Each : {&Rows, &Columns})
+    for (unsigned Index : Each->Nodes) {
+      Each->Buffers.push_back(B.CreatePtrAdd(Mem.packBuffer(), B.index(Offset)));
+      Offset += bytesOf(Stmt.Nodes[Index], Each->Block * Shape.BlockDepth);
+    }
+}
+
+Point Emitter::at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const {
+  Point P = Outer;
+  for (auto [Dim, Iterator] : Changes)
+    P.At[Dim] = Iterator;
+  return P;
+}
+
+SmallVector<int64_t, 4> Emitter::along(unsigned Dim) const {
+  return Position::iterator(Dim, Stmt.depth()).Factors;
+}
+
+/// The inequalities of a convex set.
+static SmallVector<isl::aff, 8> facesOf(const isl::set &Set) {
+  SmallVector<isl::aff, 8> Faces;
+  isl::basic_set Hull = isl::manage(isl_set_simple_hull(withoutDivisions(Set).release()));
+  for (const Constraint &C : constraintsOf(Hull)) {
+    Faces.push_back(C.Value);
+    if (C.IsEquality)
+      Faces.push_back(C.Value.neg());
+  }
+  return Faces;
+}
+
+/// The values of \p Dim within \p Limits that put \p P into \p Set.
+Interval Emitter::bounds(const isl::set &Set, unsigned Dim, const Point &P,
+                         Interval Limits) {
+  Iterators At = P.At;
+  At[Dim] = B.index(0);
+  Value *Possible = B.getTrue();
+  for (const isl::aff &Face : facesOf(Set)) {
+    int64_t Factor = coefficientOf(Face, isl_dim_in, Dim);
+    Value *Rest = V.affine(Face, At);
+    if (Factor == 0) {
+      Possible = B.both(Possible, B.atMost(B.index(0), Rest));
+      continue;
+    }
+    Value *Bound = B.floorDiv(Rest, std::abs(Factor));
+    if (Factor > 0)
+      Bound = B.times(Bound, -1);
+    Value *&End = Factor > 0 ? Limits.First : Limits.Last;
+    End = !End ? Bound : Factor > 0 ? B.most(End, Bound) : B.least(End, Bound);
+  }
+  if (!Limits.First || !Limits.Last)
+    throw isl::exception("unbounded loop");
+  return {Limits.First, B.pick(Possible, Limits.Last, B.plus(Limits.First, -1))};
+}
+
+Interval Emitter::whole(unsigned Dim) {
+  isl::set Line = Stmt.Domain;
+  for (unsigned Other : {Shape.Row, Shape.Column, Shape.Depth})
+    if (Other != Dim)
+      Line = eliminated(Line, Other, 1);
+  return bounds(Line, Dim, Outer, {});
+}
+
+void Emitter::blocks(Interval All, int64_t Size, function_ref<void(Interval)> Each) {
+  B.coldLoop(All.First, All.Last, Size, [&](Value *First) {
+    Each({First, B.least(B.plus(First, Size - 1), All.Last)});
+  });
+}
+
+/// Where the strip that begins at \p Strip has its values for one depth.
+Value *Emitter::packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step) {
+  Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
+  Type *Ty = Stmt.Nodes[Of.Nodes[Operand]].Ty;
+  Value *Start = B.CreateGEP(Ty, Of.Buffers[Operand],
+                             B.times(B.minus(Strip, Of.Current.First), Length));
+  return B.CreateGEP(Ty, Start, B.times(B.minus(Step, Depths.First), Of.Tile));
+}
+
+/// Reads only what the source reads, and pads the rest with zeros.
+void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
+  Interval Valid = bounds(Of.Pairs, Of.Dim, at({{Shape.Depth, Step}}), Of.Current);
+  auto Put = [&](Value *Offset, unsigned Width, bool Zero) {
+    SmallVector<int64_t, 4> Direction = along(Of.Dim);
+    Instance Lane(V, Mem, Stmt, at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}}),
+                  Width, Direction);
+    SmallVector<Value *, 2> Results;
+    for (unsigned Index : Of.Nodes)
+      Results.push_back(Zero ? Constant::getNullValue(Stmt.Nodes[Index].Ty)
+                             : Lane.widened(Lane.evaluate(Index)));
+    for (auto [Operand, Result] : enumerate(Results)) {
+      Type *Ty = Result->getType()->getScalarType();
+      B.CreateAlignedStore(Result, B.CreateGEP(Ty, packed(Of, Operand, Strip, Step), Offset),
+                           Align(Ty->getScalarSizeInBits() / 8));
+    }
+  };
+  bool Vectors = &Of == &Columns && all_of(Stmt.Nodes, hasVectorForm) &&
+                 all_of(Stmt.Reads, [&](const Access &A) {
+                   return !A.Address && Mem.stride(A, *Outer.Of, along(Of.Dim));
+                 });
+  unsigned Width = Vectors ? Lanes : 1;
+  Value *Full = B.both(B.atMost(Valid.First, Strip),
+                       B.atMost(B.plus(Strip, Of.Tile - 1), Valid.Last));
+  B.branch(
+      Full,
+      [&] {
+        for (int64_t Offset = 0; Offset < Of.Tile; Offset += Width)
+          Put(B.index(Offset), Width, false);
+      },
+      [&] {
+        B.coldLoop(B.index(0), B.index(Of.Tile - 1), 1, [&](Value *Offset) {
+          Value *At = B.plus(Strip, Offset);
+          B.branch(B.both(B.atMost(Valid.First, At), B.atMost(At, Valid.Last)),
+                   [&] { Put(Offset, 1, false); }, [&] { Put(Offset, 1, true); });
+        });
+      });
+}
+
+void Emitter::pack(const Side &Of) {
+  // A few depths at a time read adjacent memory whichever way the operand lies.
+  bool AlongDepth = any_of(Stmt.Reads, [&](const Access &A) {
+    return iteratorsOf(A, Stmt.depth()) >> Of.Dim & 1 &&
+           std::abs(Mem.stride(A, *Outer.Of, along(Shape.Depth)).value_or(0)) == 1;
+  });
+  blocks(Depths, AlongDepth ? Shape.BlockDepth : 8, [&](Interval Some) {
+    B.coldLoop(Of.Current.First, Of.Current.Last, Of.Tile, [&](Value *Strip) {
+      B.coldLoop(Some.First, Some.Last, 1,
+                 [&](Value *Step) { packStrip(Of, Strip, Step); });
+    });
+  });
+}
+
+void Emitter::forCells(const isl::set &Set, const Point &P, Interval R, Interval C,
+                       function_ref<void(const Point &)> Each) {
+  B.coldLoop(R.First, R.Last, 1, [&](Value *Row) {
+    Point Cell = P;
+    Cell.At[Shape.Row] = Row;
+    Interval Valid = bounds(Set, Shape.Column, Cell, C);
+    B.coldLoop(Valid.First, Valid.Last, 1, [&](Value *Column) {
+      Cell.At[Shape.Column] = Column;
+      Each(Cell);
+    });
+  });
+}
+
+/// \p Cells has the address of each row of the tile.
+void Emitter::kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> Cells) {
+  Type *Ty = Stmt.Write.Ty, *Wide = FixedVectorType::get(Ty, Lanes);
+  int64_t Vectors = Shape.TileColumns / Lanes;
+  SmallVector<Value *> Registers;
+  auto Transfer = [&](bool In) {
+    for (auto [Index, Register] : enumerate(Registers)) {
+      Value *Cell = B.CreateConstGEP1_64(Wide, Cells[Index / Vectors], Index % Vectors);
+      Align Alignment = Mem.alignment(Stmt.Write);
+      if (In)
+        B.CreateStore(B.CreateAlignedLoad(Wide, Cell, Alignment), Register);
+      else
+        B.CreateAlignedStore(B.CreateLoad(Wide, Register), Cell, Alignment);
+    }
+  };
+  for (int64_t Index = 0; Index < Shape.TileRows * Vectors; ++Index)
+    Registers.push_back(B.slot(Wide));
+  auto Read = [&](const Side &Of, Value *Strip, Value *Step, int64_t Offset, unsigned Width) {
+    SmallVector<Value *, 2> Loaded;
+    for (auto [Operand, Index] : enumerate(Of.Nodes)) {
+      Type *Element = Stmt.Nodes[Index].Ty;
+      Loaded.push_back(B.CreateAlignedLoad(
+          Width > 1 ? FixedVectorType::get(Element, Width) : Element,
+          B.CreateConstGEP1_64(Element, packed(Of, Operand, Strip, Step), Offset),
+          Align(Element->getScalarSizeInBits() / 8 * Width)));
+    }
+    return Loaded;
+  };
+
+  Transfer(true);
+  auto Continues = [&](Value *Step) { return B.atMost(Step, Steps.Last); };
+  auto Each = [&](Value *Step) {
+    SmallVector<SmallVector<Value *, 2>> Across;
+    for (int64_t Vector = 0; Vector < Vectors; ++Vector)
+      Across.push_back(Read(Columns, C.First, Step, Vector * Lanes, Lanes));
+    for (int64_t Row = 0; Row < Shape.TileRows; ++Row) {
+      SmallVector<Value *, 2> Down = Read(Rows, R.First, Step, Row, 1);
+      for (int64_t Vector = 0; Vector < Vectors; ++Vector) {
+        Value *Register = Registers[Row * Vectors + Vector];
+        Instance Cell(V, Mem, Stmt, Outer, Lanes);
+        for (auto [Index, Given] : zip(Parts.Rows, Down))
+          Cell.assume(Index, Given);
+        for (auto [Index, Given] : zip(Parts.Columns, Across[Vector]))
+          Cell.assume(Index, Given);
+        for (unsigned Index : Parts.Old)
+          Cell.assume(Index, B.CreateLoad(Wide, Register));
+        B.CreateStore(Cell.evaluate(Stmt.Value), Register);
+      }
+    }
+  };
+  B.loop(Steps.First, Continues, B.index(1), Each,
+         {B.property("llvm.loop.unroll.count", ConstantAsMetadata::get(B.getInt32(2))),
+          B.property("llvm.loop.isvectorized", ConstantAsMetadata::get(B.getInt32(1)))});
+  Transfer(false);
+}
+
+/// Runs the depths \p Steps, which all cells of the tile have that have any.
+void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
+  Type *Ty = Stmt.Write.Ty;
+  Value *Direct = B.getInt1(Mem.stride(Stmt.Write, *Outer.Of, along(Shape.Column)) == 1);
+  if (Direct == B.getTrue())
+    Direct = B.both(Inside, B.both(B.atMost(B.plus(R.First, Shape.TileRows - 1), R.Last),
+                                   B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
+  auto Exchange = [&](bool In) {
+    forCells(Stmt.Domain, at({{Shape.Depth, Steps.First}}), R, C, [&](const Point &P) {
+      Value *Index = B.plus(B.times(B.minus(P.At[Shape.Row], R.First), Shape.TileColumns),
+                            B.minus(P.At[Shape.Column], C.First));
+      Instance Cell(V, Mem, Stmt, P);
+      if (In)
+        B.CreateStore(Cell.load(Stmt.Write), B.CreateGEP(Ty, Spill, Index));
+      else
+        Cell.store(Stmt.Write, B.CreateLoad(Ty, B.CreateGEP(Ty, Spill, Index)));
+    });
+  };
+  auto InPlace = [&] {
+    SmallVector<Value *> Cells;
+    for (int64_t Row = 0; Row < Shape.TileRows; ++Row) {
+      auto Address = [&](Value *At) {
+        return Mem.address(Stmt.Write, at({{Shape.Row, At}, {Shape.Column, C.First}}));
+      };
+      Cells.push_back(Address(B.plus(R.First, Row)));
+      // The kernel cannot start before its cells arrive, so fetch the next ones.
+      Value *Next = Address(B.least(B.plus(R.First, Row + Shape.TileRows), Rows.Current.Last));
+      for (int64_t Column : {int64_t(0), Shape.TileColumns - 1})
+        B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                          {B.CreateConstGEP1_64(Ty, Next, Column), B.getInt32(0),
+                           B.getInt32(3), B.getInt32(1)});
+    }
+    return Cells;
+  };
+  auto Spilled = [&] {
+    Exchange(true);
+    SmallVector<Value *> Cells;
+    for (int64_t Row = 0; Row < Shape.TileRows; ++Row)
+      Cells.push_back(B.CreateConstGEP1_64(Ty, Spill, Row * Shape.TileColumns));
+    return Cells;
+  };
+  kernel(R, C, Steps, B.choose(Direct, InPlace, Spilled));
+  B.branch(B.CreateNot(Direct), [&] { Exchange(false); });
+}
+
+void Emitter::tile(Interval R, Interval C) {
+  // The depths that all cells have, and those that any has.
+  Interval All = Depths, Any = Depths;
+  Value *Inside = B.getTrue(), *Touched = B.getTrue();
+  bool Slanted = false;
+  for (const isl::aff &Face : facesOf(Stmt.Domain)) {
+    auto Factor = [&](unsigned Dim) { return coefficientOf(Face, isl_dim_in, Dim); };
+    if (!Factor(Shape.Row) + !Factor(Shape.Column) + !Factor(Shape.Depth) > 1)
+      continue;
+    auto AtCorner = [&](int64_t Sign) {
+      return V.affine(Face, at({{Shape.Row, Sign * Factor(Shape.Row) > 0 ? R.Last : R.First},
+                                {Shape.Column, Sign * Factor(Shape.Column) > 0 ? C.Last : C.First},
+                                {Shape.Depth, B.index(0)}}).At);
+    };
+    Value *Worst = AtCorner(-1), *Best = AtCorner(1);
+    int64_t Slope = Factor(Shape.Depth);
+    Slanted |= Slope != 0;
+    if (Slope == 0) {
+      Inside = B.both(Inside, B.atMost(B.index(0), Worst));
+      Touched = B.both(Touched, B.atMost(B.index(0), Best));
+    }
+    for (auto [Range, Rest] : {std::pair(&All, Worst), std::pair(&Any, Best)})
+      if (Slope > 0)
+        Range->First = B.most(Range->First, B.times(B.floorDiv(Rest, Slope), -1));
+      else if (Slope < 0)
+        Range->Last = B.least(Range->Last, B.floorDiv(Rest, -Slope));
+  }
+  B.branch(B.both(Touched, B.atMost(Any.First, Any.Last)), [&] {
+    if (!Slanted)
+      return update(R, C, All, Inside);
+    Value *Shared = B.atMost(All.First, All.Last);
+    Value *Head = B.pick(Shared, B.plus(All.First, -1), Any.Last);
+    Value *Tail = B.plus(B.pick(Shared, All.Last, Any.Last), 1);
+    B.coldLoop(B.index(0), B.index(1), 1, [&](Value *Half) {
+      Value *Before = B.CreateIsNull(Half);
+      B.coldLoop(B.pick(Before, Any.First, Tail), B.pick(Before, Head, Any.Last), 1,
+                 [&](Value *Step) {
+                   forCells(Stmt.Domain, at({{Shape.Depth, Step}}), R, C,
+                            [&](const Point &P) { Instance(V, Mem, Stmt, P).run(); });
+                 });
+      B.branch(B.both(Before, Shared), [&] { update(R, C, All, Inside); });
+    });
+  });
+}
+
+void Emitter::run() {
+  // The buffers are reused, so no loop around is parallel in LLVM's sense.
+  SaveAndRestore Loops(Mem.Parallel, {});
+  SaveAndRestore Outside(Mem.Unconditional, size_t(0));
+  V.locate(Stmt.Loc);
+  unsigned Cells = Shape.TileRows * Shape.TileColumns;
+  Spill = B.slot(Stmt.Write.Ty, Cells);
+  B.CreateStore(Constant::getNullValue(FixedVectorType::get(Stmt.Write.Ty, Cells)), Spill)
+      ->setAlignment(Align(1));
+  Interval AllRows = whole(Shape.Row), AllDepths = whole(Shape.Depth);
+  blocks(whole(Shape.Column), Shape.BlockColumns, [&](Interval ColumnBlock) {
+    Columns.Current = ColumnBlock;
+    blocks(AllDepths, Shape.BlockDepth, [&](Interval DepthBlock) {
+      Depths = DepthBlock;
+      pack(Columns);
+      blocks(AllRows, Shape.BlockRows, [&](Interval RowBlock) {
+        Rows.Current = RowBlock;
+        pack(Rows);
+        blocks(ColumnBlock, Shape.TileColumns, [&](Interval C) {
+          blocks(RowBlock, Shape.TileRows, [&](Interval R) { tile(R, C); });
+        });
+      });
+    });
+  });
+}
+
+void emitContraction(Values &V, Memory &Mem, const Point &Outer) {
+  Emitter(V, Mem, Outer).run();
+}
+
+} // namespace polyloom

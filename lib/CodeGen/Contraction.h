@@ -1,0 +1,23 @@
+// Writes the three loops of a contraction around a kernel in registers.
+//
+// Blocks of both operands are computed into packed buffers, in strips as wide
+// as the register tile. The kernel keeps a tile of cells in registers while it
+// runs along the depth, in the order of the source, so the bits stay. A tile
+// that the domain cuts goes through a buffer on the stack; the depths that only
+// some of a tile's cells have run before and after the kernel, one by one.
+
+#ifndef POLYLOOM_CODEGEN_CONTRACTION_H
+#define POLYLOOM_CODEGEN_CONTRACTION_H
+
+#include "Memory.h"
+
+namespace polyloom {
+
+/// The bytes of packed operands that \p Product needs.
+int64_t packedBytes(const Scop &S, const ScheduleNode &Product);
+
+void emitContraction(Values &V, Memory &Mem, const Point &Outer);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,165 @@
+#include "Flow.h"
+
+#include "polyloom/Model/Placement.h"
+
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace polyloom {
+
+BasicBlock *Flow::newBlock(const Twine &Name) {
+  return BasicBlock::Create(getContext(), Name, &function());
+}
+
+AllocaInst *Flow::slot(Type *Ty, unsigned Count) {
+  BasicBlock &Entry = function().getEntryBlock();
+  return IRBuilder<>(&Entry, Entry.begin())
+      .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
+}
+
+SmallVector<Value *> Flow::choose(Value *Test,
+                                  function_ref<SmallVector<Value *>()> IfTrue,
+                                  function_ref<SmallVector<Value *>()> IfFalse) {
+  if (auto *Known = dyn_cast<ConstantInt>(Test))
+    return Known->isOne() ? IfTrue() : IfFalse();
+  BasicBlock *Arms[] = {newBlock("then"), newBlock("else")};
+  BasicBlock *Join = newBlock("join");
+  CreateCondBr(Test, Arms[0], Arms[1]);
+  SmallVector<Value *> Results[2];
+  for (unsigned Side : {0, 1}) {
+    SetInsertPoint(Arms[Side]);
+    Results[Side] = Side ? IfFalse() : IfTrue();
+    Arms[Side] = GetInsertBlock();
+    CreateBr(Join);
+  }
+  Join->moveAfter(Arms[1]);
+  SetInsertPoint(Join);
+  for (auto [A, B] : zip(Results[0], Results[1])) {
+    PHINode *Phi = CreatePHI(A->getType(), 2);
+    Phi->addIncoming(A, Arms[0]);
+    Phi->addIncoming(B, Arms[1]);
+    A = Phi;
+  }
+  return Results[0];
+}
+
+void Flow::branch(Value *Test, Body IfTrue, Body IfFalse) {
+  auto Run = [](Body Arm) {
+    if (Arm)
+      Arm();
+    return SmallVector<Value *>();
+  };
+  choose(Test, [&] { return Run(IfTrue); }, [&] { return Run(IfFalse); });
+}
+
+MDNode *Flow::property(StringRef Name, Metadata *Operand) {
+  SmallVector<Metadata *, 2> Parts = {MDString::get(getContext(), Name)};
+  if (Operand)
+    Parts.push_back(Operand);
+  return MDNode::get(getContext(), Parts);
+}
+
+void Flow::loop(Value *First, function_ref<Value *(Value *)> Continues,
+                Value *Step, function_ref<void(Value *)> Each, Properties Extra) {
+  DebugLoc Loc = getCurrentDebugLocation();
+  Value *Enters = Continues(First);
+  BasicBlock *Before = GetInsertBlock(), *Head = newBlock("loop");
+  BasicBlock *Done = newBlock("done");
+  CreateCondBr(Enters, Head, Done);
+  SetInsertPoint(Head);
+  PHINode *Counter = CreatePHI(First->getType(), 2);
+  Each(Counter);
+  SetCurrentDebugLocation(Loc);
+  Value *Next = plus(Counter, Step), *Again = Continues(Next);
+  Counter->addIncoming(First, Before);
+  Counter->addIncoming(Next, GetInsertBlock());
+
+  SmallVector<Metadata *> Parts = {nullptr, property(VisitedLoop)};
+  append_range(Parts, Extra);
+  MDNode *Id = MDNode::getDistinct(getContext(), Parts);
+  Id->replaceOperandWith(0, Id);
+  CreateCondBr(Again, Head, Done)->setMetadata(LLVMContext::MD_loop, Id);
+  Done->moveAfter(GetInsertBlock());
+  SetInsertPoint(Done);
+}
+
+void Flow::coldLoop(Value *First, Value *Last, int64_t Step,
+                    function_ref<void(Value *)> Each) {
+  loop(First, [&](Value *I) { return atMost(I, Last); }, index(Step), Each,
+       {property("llvm.loop.unroll.disable"),
+        property("llvm.loop.isvectorized", ConstantAsMetadata::get(getInt32(1)))});
+}
+
+Value *Flow::spread(Value *V, const Value *Like) {
+  auto *Wide = dyn_cast<FixedVectorType>(Like->getType());
+  if (!Wide || V->getType()->isVectorTy())
+    return V;
+  return CreateVectorSplat(Wide->getNumElements(), V);
+}
+
+Value *Flow::any(Value *Mask) {
+  return Mask->getType()->isVectorTy() ? CreateOrReduce(Mask) : Mask;
+}
+
+Value *Flow::plus(Value *A, Value *B) {
+  if (match(A, m_Zero()) && !A->getType()->isVectorTy())
+    return B;
+  if (match(B, m_Zero()) && !B->getType()->isVectorTy())
+    return A;
+  A = spread(A, B);
+  return CreateAdd(A, spread(B, A), "", false, NoWrap);
+}
+
+Value *Flow::minus(Value *A, Value *B) {
+  A = spread(A, B);
+  return CreateSub(A, spread(B, A), "", false, NoWrap);
+}
+
+Value *Flow::times(Value *A, Value *B) {
+  if (B == index(1) || A == index(0))
+    return A;
+  A = spread(A, B);
+  return CreateMul(A, spread(B, A), "", false, NoWrap);
+}
+
+Value *Flow::floorDiv(Value *A, int64_t Divisor) {
+  if (isPowerOf2_64(Divisor))
+    return Divisor == 1 ? A : CreateAShr(A, Log2_64(Divisor));
+  // Division truncates; flipping the bits of a negative number makes it floor.
+  Value *Sign = CreateAShr(A, 63);
+  return CreateXor(CreateUDiv(CreateXor(A, Sign), spread(index(Divisor), A)), Sign);
+}
+
+Value *Flow::least(Value *A, Value *B) {
+  return CreateBinaryIntrinsic(Intrinsic::smin, A, B);
+}
+
+Value *Flow::most(Value *A, Value *B) {
+  return CreateBinaryIntrinsic(Intrinsic::smax, A, B);
+}
+
+Value *Flow::atMost(Value *A, Value *B) {
+  A = spread(A, B);
+  return CreateICmpSLE(A, spread(B, A));
+}
+
+Value *Flow::pick(Value *Test, Value *A, Value *B) {
+  A = spread(spread(A, Test), B);
+  return CreateSelect(Test, A, spread(B, A));
+}
+
+Value *Flow::both(Value *A, Value *B) {
+  if (A == getTrue() || B == getTrue())
+    return A == getTrue() ? B : A;
+  return pick(A, B, getFalse());
+}
+
+Value *Flow::either(Value *A, Value *B) {
+  if (A == getFalse() || B == getFalse())
+    return A == getFalse() ? B : A;
+  return pick(A, getTrue(), B);
+}
+
+} // namespace polyloom

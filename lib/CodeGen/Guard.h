@@ -1,0 +1,67 @@
+// The checks before the new version.
+
+#ifndef POLYLOOM_CODEGEN_GUARD_H
+#define POLYLOOM_CODEGEN_GUARD_H
+
+#include "Values.h"
+#include "polyloom/Model/Schedule.h"
+#include "polyloom/Support/Options.h"
+
+namespace polyloom {
+
+/// Whether the loops are long enough.
+llvm::Value *emitSizeTest(Values &V, const SizeTest &Test);
+unsigned stageOf(const Scop &S, const SizeTest &Test);
+
+/// The bytes from Low up to High that an array, or one of its rows, lies in.
+struct Span {
+  unsigned ArrayId;
+  llvm::Value *Base, *Low, *High;
+};
+
+/// Writes checks, each of which returns from the function if it fails. The
+/// result is one more than the index of the cause in reasons().
+class Guard {
+public:
+  Guard(Values &V, const Options &Opts) : V(V), B(V.B), S(V.S), Opts(Opts) {}
+
+  /// Checks the assumptions, \p Size as early as it can be, and overlap.
+  void emit(const SizeTest *Size);
+  /// Fails unless \p Holds, and unless all checked arithmetic was exact.
+  void require(llvm::Value *Holds, const std::string &Reason);
+  /// \p X times \p Y, small enough to be added to others like it.
+  llvm::Value *checkedProduct(llvm::Value *X, llvm::Value *Y);
+
+  /// How many spans the arrays that pass \p Wanted have, and each of them.
+  llvm::Value *countSpans(llvm::function_ref<bool(const Array &)> Wanted);
+  void forSpans(llvm::function_ref<bool(const Array &)> Wanted,
+                llvm::function_ref<void(const Span &)> Each);
+
+  llvm::ArrayRef<std::string> reasons() const { return Reasons; }
+  static constexpr unsigned TooSmall = 1;
+
+private:
+  llvm::Value *checked(const Polynomial &P);
+  llvm::Value *isWithin(llvm::Value *X, int64_t Limit);
+  llvm::Value *holds(const Assumption &A);
+  void measure(unsigned ArrayId);
+  void checkPairs();
+  void checkRows();
+
+  /// Offsets from the chosen pointer, and the range of the choice.
+  struct Measures {
+    llvm::Value *Low, *High, *FirstRow, *Rows;
+  };
+
+  Values &V;
+  Flow &B;
+  const Scop &S;
+  const Options &Opts;
+  std::vector<std::string> Reasons = {"the loops are too short"};
+  llvm::Value *Exact = B.getTrue();
+  std::map<unsigned, Measures> Sizes;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,19 @@
+// Memory from malloc, without a trace in errno.
+
+#ifndef POLYLOOM_CODEGEN_HEAP_H
+#define POLYLOOM_CODEGEN_HEAP_H
+
+#include "Flow.h"
+
+namespace polyloom {
+
+/// Runs \p Calls, and then gives errno its old value.
+void keepingErrno(Flow &B, Flow::Body Calls);
+
+/// Null if \p Bytes, a 64-bit number, cannot be had.
+llvm::Value *allocate(Flow &B, llvm::Value *Bytes);
+void release(Flow &B, llvm::Value *Memory);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,179 @@
+// Wires a new version into the function that it came from.
+
+#include "polyloom/CodeGen/CodeGen.h"
+
+#include "Profile.h"
+#include "Verify.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+static void markVisited(Instruction &Latch, Flow &B) {
+  SmallVector<Metadata *> Parts = {nullptr};
+  if (MDNode *Old = Latch.getMetadata(LLVMContext::MD_loop))
+    append_range(Parts, drop_begin(Old->operands()));
+  Parts.push_back(B.property(VisitedLoop));
+  MDNode *Id = MDNode::getDistinct(Latch.getContext(), Parts);
+  Id->replaceOperandWith(0, Id);
+  Latch.setMetadata(LLVMContext::MD_loop, Id);
+}
+
+/// Lets the uses of \p Old see \p New when control came through \p From.
+static void mergeLiveOut(Instruction &Old, Value *New, BasicBlock *From) {
+  SSAUpdater Merge;
+  Merge.Initialize(Old.getType(), Old.getName());
+  Merge.AddAvailableValue(Old.getParent(), &Old);
+  Merge.AddAvailableValue(From, New);
+  for (Use *U : to_vector(make_pointer_range(Old.uses())))
+    if (auto *User = cast<Instruction>(U->getUser());
+        isa<PHINode>(User) || User->getParent() != Old.getParent())
+      Merge.RewriteUse(*U);
+}
+
+void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
+             StringRef Name, const Options &Opts) {
+  Function &F = *Where.Exit->getParent();
+  std::string Place =
+      (Loc ? Loc->getFilename() + ":" + Twine(Loc.getLine())
+           : Twine(F.getParent()->getSourceFileName()))
+          .str() +
+      " in " + Name.str();
+  // The new version uses them outside the lifetimes that the old one declares.
+  for (AllocaInst *Local : Where.Locals)
+    for (User *U : make_early_inc_range(Local->users()))
+      if (auto *Marker = cast<Instruction>(U); Marker->isLifetimeStartOrEnd())
+        Marker->eraseFromParent();
+
+  BasicBlock *Before = Where.Entry->getParent();
+  BasicBlock *Old = Before->splitBasicBlock(Where.Entry, "polyloom.old");
+  BasicBlock *After =
+      Where.Exit->splitBasicBlock(Where.Exit->getFirstNonPHIIt(), "polyloom.after");
+  Before->getTerminator()->eraseFromParent();
+  Where.Exit->getTerminator()->eraseFromParent();
+  Flow B(Before);
+  if (DISubprogram *Scope = F.getSubprogram())
+    B.SetCurrentDebugLocation(Loc ? Loc.get() : DILocation::get(F.getContext(), 0, 0, Scope));
+  for (Instruction *Latch : Where.Latches)
+    markVisited(*Latch, B);
+
+  SmallVector<Value *> Arguments = New.LiveIns, Slots;
+  for (auto [Value, Id] : Where.LiveOuts)
+    Slots.push_back(B.slot(Value->getType()));
+  Arguments.append(Slots);
+  AllocaInst *Snapshot = Opts.Verify ? B.slot(B.getPtrTy()) : nullptr;
+  Constant *None = ConstantPointerNull::get(B.getPtrTy());
+  if (Snapshot) {
+    IRBuilder<>(Snapshot->getParent(), std::next(Snapshot->getIterator()))
+        .CreateStore(None, Snapshot);
+    Arguments.push_back(Snapshot);
+  }
+  std::optional<NestProfile> Profile;
+  if (Opts.Profile)
+    Profile.emplace(B, Place, New.Reasons).start();
+
+  CallInst *Test = New.IsLarge ? B.CreateCall(New.IsLarge, New.SizeInputs) : nullptr;
+  Value *Outcome = B.choose(
+      Test ? static_cast<Value *>(Test) : B.getTrue(),
+      [&] { return SmallVector<Value *>{B.CreateCall(New.Body, Arguments)}; },
+      [&] { return SmallVector<Value *>{B.getInt32(Guard::TooSmall)}; })[0];
+  if (Profile)
+    Profile->count(Outcome);
+  BasicBlock *Ran = B.newBlock("polyloom.ran");
+  B.CreateCondBr(B.CreateIsNull(Outcome), Ran, Old);
+  B.SetInsertPoint(Ran);
+  if (Profile) {
+    Profile->stop(true);
+    if (Snapshot)
+      Profile->start();
+  }
+  SmallVector<std::pair<Value *, Value *>> Results;
+  auto LoadResults = [&] {
+    for (auto [Out, Slot] : zip(Where.LiveOuts, Slots))
+      Results.push_back({Out.first, B.CreateLoad(Out.first->getType(), Slot)});
+  };
+  if (!Snapshot)
+    LoadResults();
+  Ran = B.GetInsertBlock();
+  B.CreateBr(Snapshot ? Old : After);
+
+  B.SetInsertPoint(Where.Exit);
+  if (Profile)
+    Profile->stop(false);
+  if (Snapshot) {
+    Value *Taken = B.CreateLoad(B.getPtrTy(), Snapshot);
+    B.branch(B.CreateIsNotNull(Taken), [&] {
+      LoadResults();
+      compareSnapshot(B, Taken, New.Arrays, Results, Place);
+      B.CreateStore(None, Snapshot);
+    });
+  }
+  B.CreateBr(After);
+  if (!Snapshot)
+    for (auto [Original, Loaded] : Results)
+      mergeLiveOut(*cast<Instruction>(Original), Loaded, Ran);
+
+  if (Test) {
+    InlineFunctionInfo Info;
+    InlineFunction(*Test, Info);
+    New.IsLarge->eraseFromParent();
+  }
+}
+
+void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                 /*UseMemorySSA=*/true));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.run(F, FAM);
+}
+
+void weakenAttributes(Function &Changed, bool CallsLibrary, bool WritesGlobals) {
+  // An accumulator in an array is read where the old code only wrote.
+  auto Weaken = [&](auto &Holder) {
+    MemoryEffects Effects = Holder.getMemoryEffects();
+    for (IRMemLocation Where : MemoryEffects::locations())
+      if (isModSet(Effects.getModRef(Where)))
+        Effects |= MemoryEffects(Where, ModRefInfo::ModRef);
+    if (CallsLibrary)
+      Effects |= MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
+    if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
+      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown() : Effects);
+    for (unsigned Index = 0; Index < Holder.arg_size(); ++Index)
+      Holder.removeParamAttr(Index, Attribute::WriteOnly);
+    if (CallsLibrary || WritesGlobals)
+      for (Attribute::AttrKind Kind : {Attribute::NoFree, Attribute::NoSync})
+        Holder.removeFnAttr(Kind);
+  };
+  SmallSetVector<Function *, 8> Affected;
+  Affected.insert(&Changed);
+  for (size_t Next = 0; Next != Affected.size();) {
+    Function *F = Affected[Next++];
+    Weaken(*F);
+    for (User *U : F->users())
+      if (auto *Call = dyn_cast<CallBase>(U)) {
+        Weaken(*Call);
+        Affected.insert(Call->getFunction());
+      }
+  }
+}
+
+} // namespace polyloom

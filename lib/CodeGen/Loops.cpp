@@ -1,0 +1,139 @@
+#include "Loops.h"
+
+#include "Contraction.h"
+#include "Instance.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+
+class Emitter {
+public:
+  Emitter(Values &V, Memory &Mem, const Ast &Code)
+      : V(V), B(V.B), Mem(Mem), Code(Code) {}
+  void emit(const AstNode &N);
+
+private:
+  void emit(const isl::ast_node &N, const AstNode &Owner, const ScheduleNode *Loop);
+  void emitFor(const isl::ast_node_for &For, const AstNode &Owner,
+               const ScheduleNode *Loop);
+  void emitCall(const isl::ast_node_user &Call);
+  void emitLanes(const Statement &Stmt, const Point &First, bool Masked);
+  void branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse);
+
+  Values &V;
+  Flow &B;
+  Memory &Mem;
+  const Ast &Code;
+};
+
+} // namespace
+
+void Emitter::branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse) {
+  SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
+  B.branch(Test, IfTrue, IfFalse);
+}
+
+void Emitter::emitLanes(const Statement &Stmt, const Point &First, bool Masked) {
+  const Callee &C = *First.Of;
+  ArrayRef<Axis> Axes = C.Block->Axes;
+  unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
+  for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
+    for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
+      Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column), Lanes,
+               C.Directions[Last])
+          .run(Masked ? &C.Stmt.Domain : nullptr);
+}
+
+void Emitter::emitCall(const isl::ast_node_user &Call) {
+  const Callee &C = Code.calleeOf(Call);
+  auto Arguments = Call.expr().as<isl::ast_expr_op>();
+  Point P{&C};
+  V.locate(C.Stmt.Loc);
+  for (unsigned Dim = 1; Dim < Arguments.n_arg(); ++Dim)
+    P.At.push_back(V.expression(Arguments.arg(Dim)));
+  P.Lanes.resize(C.Directions.size());
+  if (C.Contraction)
+    return emitContraction(V, Mem, P);
+  if (!C.Block)
+    return Instance(V, Mem, C.Stmt, P).run();
+  if (!C.AllLanes)
+    return emitLanes(C.Stmt, P, C.Masked);
+  branch(V.contains(*C.AllLanes, P.At), [&] { emitLanes(C.Stmt.interior(), P, false); },
+         [&] { emitLanes(C.Stmt, P, true); });
+}
+
+void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
+                      const ScheduleNode *Loop) {
+  std::string Name = For.iterator().as<isl::ast_expr_id>().id().name();
+  SmallVector<Metadata *, 3> Properties;
+  SaveAndRestore Outer(Mem.Parallel);
+  if (Loop && Loop->Parallel) {
+    MDNode *Group = MDNode::getDistinct(B.getContext(), {});
+    Mem.Parallel.push_back({Loop, Group});
+    Properties.push_back(B.property("llvm.loop.parallel_accesses", Group));
+  }
+  // A register tile is unrolled already.
+  if (Owner.Node)
+    Properties.push_back(B.property("llvm.loop.unroll.disable"));
+  auto Continues = [&](Value *Counter) {
+    V.bind(Name, Counter);
+    return V.condition(For.cond());
+  };
+  Value *First = V.expression(For.init());
+  B.loop(First, Continues, V.expression(For.inc()),
+         [&](Value *Counter) {
+           V.bind(Name, Counter);
+           emit(For.body(), Owner, nullptr);
+         },
+         Properties);
+}
+
+void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
+                   const ScheduleNode *Loop) {
+  if (N.isa<isl::ast_node_block>()) {
+    isl::ast_node_list Children = N.as<isl::ast_node_block>().children();
+    for (unsigned Index = 0; Index < Children.size(); ++Index)
+      emit(Children.at(Index), Owner, Loop);
+  } else if (N.isa<isl::ast_node_mark>()) {
+    auto Mark = N.as<isl::ast_node_mark>();
+    emit(Mark.node(), Owner, &Code.loopOf(Mark));
+  } else if (N.isa<isl::ast_node_for>()) {
+    emitFor(N.as<isl::ast_node_for>(), Owner, Loop);
+  } else if (N.isa<isl::ast_node_if>()) {
+    auto If = N.as<isl::ast_node_if>();
+    branch(V.condition(If.cond()), [&] { emit(If.then_node(), Owner, Loop); },
+           [&] {
+             if (If.has_else_node())
+               emit(If.else_node(), Owner, Loop);
+           });
+  } else if (Owner.K == AstNode::Loops) {
+    emitCall(N.as<isl::ast_node_user>());
+  } else {
+    Value *Step = V.expression(N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1));
+    V.bind(originName(Owner.Level), B.times(Step, Owner.Along->Step));
+    Mem.Levels[Owner.Along] = Owner.Level;
+    emit(Owner.Children[0]);
+  }
+}
+
+void Emitter::emit(const AstNode &N) {
+  if (N.K == AstNode::Choice)
+    branch(V.contains(N.Ragged.value()), [&] { emit(N.Children[1]); },
+           [&] { emit(N.Children[0]); });
+  else if (N.Tree)
+    emit(*N.Tree, N, N.K == AstNode::Steps ? N.Node : nullptr);
+  else
+    for (const AstNode &Child : N.Children)
+      emit(Child);
+}
+
+void emitLoops(Values &V, Memory &Mem, const Ast &Code) {
+  Emitter(V, Mem, Code).emit(Code.root());
+}
+
+} // namespace polyloom

@@ -1,0 +1,96 @@
+#include "Outline.h"
+
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
+  Function *F = Function::Create(FunctionType::get(Result, false),
+                                 Function::InternalLinkage, Name, Parent.getParent());
+  for (Attribute A : Parent.getAttributes().getFnAttrs())
+    if (A.isStringAttribute()
+            ? !A.getKindAsString().starts_with("instrument-function")
+            : is_contained({Attribute::UWTable, Attribute::NoRedZone,
+                            Attribute::NoImplicitFloat, Attribute::NullPointerIsValid,
+                            Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                            Attribute::SanitizeMemory, Attribute::SanitizeThread,
+                            Attribute::SanitizeMemTag, Attribute::ShadowCallStack,
+                            Attribute::SafeStack, Attribute::SpeculativeLoadHardening,
+                            Attribute::StackProtect, Attribute::StackProtectStrong,
+                            Attribute::StackProtectReq, Attribute::VScaleRange,
+                            Attribute::FnRetThunkExtern},
+                           A.getKindAsEnum()))
+      F->addFnAttr(A);
+  F->addFnAttr(Attribute::NoUnwind);
+  F->addFnAttr(Attribute::NoInline);
+  // Without this, x86 splits vectors wider than those the parent uses.
+  F->removeFnAttr("min-legal-vector-width");
+  if (Parent.hasSection())
+    F->setSection(Parent.getSection());
+  return F;
+}
+
+Outline::Outline(Function &Parent, const Twine &Name, Type *Result, const DebugLoc &Loc)
+    : Draft(createLike(Parent, Name, Result)),
+      B(BasicBlock::Create(Parent.getContext(), "entry", Draft)) {
+  DISubprogram *Old = Parent.getSubprogram();
+  if (!Old)
+    return;
+  DIBuilder Info(*Parent.getParent(), false, Old->getUnit());
+  unsigned Line = Loc && !Loc.getInlinedAt() ? Loc.getLine() : Old->getLine();
+  DISubprogram *New = Info.createFunction(
+      Old->getUnit(), Draft->getName(), Draft->getName(), Old->getFile(), Line,
+      Info.createSubroutineType(Info.getOrCreateTypeArray({})), Line, DINode::FlagZero,
+      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized |
+          DISubprogram::SPFlagLocalToUnit);
+  Info.finalizeSubprogram(New);
+  Draft->setSubprogram(New);
+  B.SetCurrentDebugLocation(DILocation::get(Parent.getContext(), Line, 0, New));
+}
+
+Outline::~Outline() { Draft->eraseFromParent(); }
+
+Bindings Outline::bindings() {
+  return {[this](Value *V) {
+            std::unique_ptr<Argument> &Input = Inputs[V];
+            if (!Input)
+              Input = std::make_unique<Argument>(V->getType());
+            return Input.get();
+          },
+          [this](const DebugLoc &Loc) {
+            DISubprogram *New = Draft->getSubprogram();
+            return New ? DebugLoc::replaceInlinedAtSubprogram(
+                             Loc->getWithoutAtom(), *New, B.getContext(), Scopes)
+                       : DebugLoc();
+          }};
+}
+
+Value *Outline::extraParameter() {
+  return Extras.emplace_back(std::make_unique<Argument>(B.getPtrTy())).get();
+}
+
+Function *Outline::finish(SmallVectorImpl<Value *> &LiveIns) {
+  SmallVector<Argument *> Standins;
+  for (auto &[LiveIn, Input] : Inputs) {
+    LiveIns.push_back(LiveIn);
+    Standins.push_back(Input.get());
+  }
+  for (const std::unique_ptr<Argument> &Extra : Extras)
+    Standins.push_back(Extra.get());
+  SmallVector<Type *> Types(map_range(Standins, std::mem_fn(&Argument::getType)));
+
+  Function *F = Function::Create(FunctionType::get(Draft->getReturnType(), Types, false),
+                                 Function::InternalLinkage, "", Draft->getParent());
+  F->copyAttributesFrom(Draft);
+  F->takeName(Draft);
+  F->setSubprogram(Draft->getSubprogram());
+  F->splice(F->end(), Draft);
+  for (auto [Standin, Parameter] : zip(Standins, F->args()))
+    Standin->replaceAllUsesWith(&Parameter);
+  return F;
+}
+
+} // namespace polyloom

@@ -1,0 +1,34 @@
+// -polyloom-profile: counts and times both versions of a nest.
+
+#ifndef POLYLOOM_CODEGEN_PROFILE_H
+#define POLYLOOM_CODEGEN_PROFILE_H
+
+#include "Flow.h"
+
+namespace polyloom {
+
+class NestProfile {
+public:
+  /// Adds the counters, and a destructor that prints them under \p Place.
+  NestProfile(Flow &B, llvm::StringRef Place, llvm::ArrayRef<std::string> Reasons);
+
+  /// Starts the clock.
+  void start();
+  /// Counts one run, whose outcome is zero or the code of a reason.
+  void count(llvm::Value *Outcome);
+  /// Adds the time since start(), if the clock is running, to one version.
+  void stop(bool Optimized);
+
+private:
+  llvm::Value *now();
+  llvm::Value *counter(Flow &At, llvm::Value *Index);
+
+  Flow &B;
+  /// The nanoseconds of the old and the new version, then the runs by outcome.
+  llvm::GlobalVariable *Counters;
+  llvm::AllocaInst *Started;
+};
+
+} // namespace polyloom
+
+#endif

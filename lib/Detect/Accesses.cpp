@@ -1,0 +1,391 @@
+#include "Accesses.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/KnownBits.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace polyloom {
+
+Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
+                   Domains &Doms, BatchAAResults &AA)
+    : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms), AA(AA) {
+  for (Instruction *I : R.instructions())
+    if (Doms.of(I->getParent()))
+      collect(*I);
+  std::vector<Key> Keys;
+  for (Use &U : Uses)
+    Keys.push_back(classify(U));
+  for (Use &U : Uses)
+    U.Offset = Syms.Invariants.scaled(U.Offset);
+  unify(Keys);
+  for (auto [Index, U] : enumerate(Uses))
+    if (isa<MemIntrinsic>(U.I) && U.Writes)
+      spread(U, isa<MemCpyInst>(U.I) ? &Uses[Index + 1] : nullptr, Keys);
+
+  for (auto [Index, K] : enumerate(Keys)) {
+    if (is_contained(ArrayRef(Keys).take_front(Index), K))
+      continue;
+    SmallVector<Use *> Members;
+    for (auto [U, Other] : zip(Uses, Keys))
+      if (Other == K)
+        Members.push_back(&U);
+    model(K, Members);
+  }
+  separate();
+}
+
+const Accesses::Use &Accesses::of(const Instruction *I, bool Writes) const {
+  return *find_if(Uses,
+                  [&](const Use &U) { return U.I == I && U.Writes == Writes; });
+}
+
+int64_t Accesses::sizeOf(const Use &U) const {
+  return int64_t(U.I->getDataLayout().getTypeStoreSize(U.Model.Ty));
+}
+
+void Accesses::collect(Instruction &I) {
+  auto Add = [&](Value *Pointer, bool Writes, Type *Ty, Align Alignment) {
+    Uses.push_back({&I, Pointer, Writes, Doms.of(I.getParent())->Domain,
+                    Access{0, {}, Ty, Alignment}});
+  };
+  if (isa<LoadInst, StoreInst>(I))
+    Add(getLoadStorePointerOperand(&I), isa<StoreInst>(I), getLoadStoreType(&I),
+        getLoadStoreAlignment(&I));
+  Type *Byte = Type::getInt8Ty(I.getContext());
+  if (auto *Bulk = dyn_cast<MemIntrinsic>(&I))
+    Add(Bulk->getRawDest(), true, Byte, Bulk->getDestAlign().valueOrOne());
+  if (auto *Copy = dyn_cast<MemCpyInst>(&I))
+    Add(Copy->getRawSource(), false, Byte, Copy->getSourceAlign().valueOrOne());
+}
+
+/// Whether \p P is a sum of affine terms times invariants.
+bool Accesses::isLinear(const Polynomial &P) const {
+  return all_of(P, [&](const auto &Term) {
+    return count_if(Term.first, Symbols::isVariant) <= 1 &&
+           all_of(Term.first, [&](unsigned Id) {
+             return Forms.isTame(Polynomial::atom(Id));
+           });
+  });
+}
+
+/// The pointer that \p P is based on, if there is just one.
+static std::optional<unsigned> baseOf(const Polynomial &P, Symbols &Syms) {
+  return P.termsWith([&](unsigned Id) { return Syms.isPointer(Id); }).asAtom();
+}
+
+Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
+  std::optional<unsigned> Table = baseOf(Slot, Syms);
+  Polynomial Offset = Table ? Slot - Polynomial::atom(*Table) : Slot;
+  if (!Table || Symbols::isVariant(*Table) || !Forms.isTame(Offset) ||
+      Doms.of(U.I->getParent())->Gate)
+    throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+  int64_t Step = Offset.termsWith(Symbols::isVariant).content();
+  for (const auto &[M, C] : Offset)
+    if (M.empty() || C % Step == 0)
+      U.Choice += Polynomial::term(M, divideFloorSigned(C, Step));
+  return {Array::Rows,
+          {Syms.Invariants.displaced(*Table, Offset - U.Choice * Step)},
+          Step};
+}
+
+Accesses::Key Accesses::classify(Use &U) {
+  const Loop *L = R.loopOf(U.I->getParent());
+  Symbol Address = Syms.evaluate(U.Pointer, L);
+  // A length inside the offset may be a difference of two other pointers.
+  std::optional<unsigned> Base = baseOf(Address.P, Syms);
+  if (!Base)
+    if (std::optional<unsigned> Object =
+            Syms.Invariants.find(getUnderlyingObject(U.Pointer))) {
+      Polynomial Pointer = Polynomial::atom(*Object);
+      Address.P = Pointer + Syms.withoutPointers(Address.P - Pointer);
+      Base = baseOf(Address.P, Syms);
+    }
+  if (!Base)
+    throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+  U.Offset = Address.P - Polynomial::atom(*Base);
+  Doms.require(Address.Requires, U.Domain);
+
+  Key K{Array::Memory, {*Base}};
+  if (Symbols::isVariant(*Base)) {
+    const Atom &A = Syms.atom(*Base);
+    std::optional<unsigned> X = A.A.asAtom(), Y = A.B.asAtom();
+    if (A.K == Atom::Row) {
+      K = classifyRow(U, A.A);
+    } else if (A.K == Atom::Select && X && Y && !Symbols::isVariant(*X) &&
+               !Symbols::isVariant(*Y)) {
+      K = {Array::Alternating, {std::min(*X, *Y), std::max(*X, *Y)}};
+      U.Choice = Syms.select(A.Number, *X > *Y, *Y > *X);
+    } else {
+      throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+    }
+  }
+  K.Indirect = !isLinear(U.Offset);
+  if (isa<LoadInst>(U.I))
+    K.Hoisted = Syms.Invariants.find(U.I) ||
+                (U.Model.Ty->isPointerTy() &&
+                 !Syms.hasData(Syms.evaluate(U.I, L).P));
+  return K;
+}
+
+/// Joins the keys of accesses that must be compared cell by cell.
+void Accesses::unify(std::vector<Key> &Keys) {
+  for (auto [U, K] : zip(Uses, Keys))
+    for (const Key &Other : Keys) {
+      if (K.K != Array::Memory || K.Hoisted || K.Indirect)
+        break;
+      const Invariant &Base = S.Invariants[K.Bases[0]];
+      if (Other.K == Array::Alternating &&
+          is_contained(Other.Bases, K.Bases[0])) {
+        U.Choice = K.Bases[0] == Other.Bases[1];
+        K = {Other.K, Other.Bases};
+      } else if (Other.K == Array::Rows && Base.K == Invariant::Op &&
+                 isa<LoadInst>(Base.V)) {
+        auto [Table, At] = Syms.Invariants.split(Base.Operands[0]);
+        if (Table == Other.Bases[0] && At % Other.RowStep == 0) {
+          U.Choice = At / Other.RowStep;
+          K = {Other.K, Other.Bases, Other.RowStep};
+        }
+      }
+    }
+  for (const Key &K : std::vector(Keys)) {
+    auto Shares = [&](const Key &Other) {
+      return Other.K == K.K && Other.Bases == K.Bases && !Other.Hoisted;
+    };
+    if (K.Indirect && any_of(zip(Uses, Keys), [&](auto Pair) {
+          return std::get<0>(Pair).Writes && Shares(std::get<1>(Pair));
+        }))
+      for (Key &Other : Keys)
+        Other.Indirect |= Shares(Other);
+  }
+  for (auto [U, K] : zip(Uses, Keys))
+    if (K.Indirect && (K.K != Array::Memory || isa<MemIntrinsic>(U.I)))
+      throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+}
+
+/// Turns a memset or memcpy into loops over the rows and elements it covers.
+void Accesses::spread(Use &To, Use *From, ArrayRef<Key> Keys) {
+  auto *Bulk = cast<MemIntrinsic>(To.I);
+  Symbol Length =
+      Syms.unsignedValue(Bulk->getLength(), R.loopOf(Bulk->getParent()));
+  auto *Fill = dyn_cast<MemSetInst>(Bulk);
+  bool Bytes = Fill && !isa<ConstantInt>(Fill->getValue());
+  int64_t Size = Bytes ? 1 : std::gcd(Length.P.content(), int64_t(8));
+  Type *Ty = Type::getIntNTy(Bulk->getContext(), Size * 8);
+
+  SmallVector<Polynomial> Offsets;
+  for (const Use *Side : {From, &To})
+    for (auto [U, K] : zip(Uses, Keys))
+      if (Side && K == Keys[Side - Uses.data()]) {
+        if (Side == &To)
+          Offsets.push_back(U.Offset);
+        if (!isa<MemIntrinsic>(U.I) && !Bytes &&
+            (U.Model.Ty->isIntegerTy() || U.Model.Ty->isFloatingPointTy()) &&
+            Length.P.content() % sizeOf(U) == 0)
+          std::tie(Ty, Size) = std::pair(U.Model.Ty, sizeOf(U));
+      }
+  SmallVector<Polynomial, 3> Strides = findShape(Offsets, Size, true).Strides;
+  Strides.back() = Size;
+
+  // Take whole rows as long as the strides divide the length.
+  SmallVector<std::pair<Polynomial, Polynomial>> Loops;
+  Polynomial Left = Length.P;
+  for (const Polynomial &Stride : Strides)
+    if (std::optional<Polynomial> Count = divideExactly(Left, Stride);
+        Count && Forms.isTame(*Count) &&
+        (&Stride == &Strides.back() || divideExactly(Stride, Size))) {
+      if (*Count != 1)
+        Loops.push_back({*Count, Stride});
+      Left = Stride;
+    }
+  if (Left != Size)
+    throw Refusal{Refusal::UnsupportedInstruction, Bulk->getDebugLoc(),
+                  "a memset or memcpy whose length is not linear"};
+  Doms.require(Length.Requires, To.Domain);
+
+  Polynomial Inside;
+  isl::set Domain = To.Domain;
+  for (const auto &[Count, Stride] : Loops) {
+    if (!Forms.assumeNonNegative(Count, Domain, Assumption::Form))
+      throw Refusal{Refusal::UncountableLoop, Bulk->getDebugLoc()};
+    Polynomial Iterator = Syms.iterator(Domain.tuple_dim());
+    Forms.boundIterator(0, Count);
+    Domain = resized(Domain, Domain.tuple_dim() + 1);
+    Domain = Domain.intersect(whereNonNegative(Forms.function(Iterator, Domain)))
+                 .intersect(
+                     whereNegative(Forms.function(Iterator - Count, Domain)));
+    Inside += Iterator * Stride;
+  }
+  for (Use *Side : {From, &To})
+    if (Side) {
+      Side->Domain = Domain;
+      Side->Offset += Inside;
+      Side->Model.Ty = Ty;
+      Side->Model.Alignment = commonAlignment(Side->Model.Alignment, Size);
+    }
+}
+
+/// Moves whole rows between subscripts until each lies within its row, judged
+/// at small sizes. Returns false if rows of constant length overlap even then.
+bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
+  for (unsigned Dim = Form.Strides.size(); Dim-- > 1;) {
+    std::optional<Polynomial> Length =
+        divideExactly(Form.Strides[Dim - 1], Form.Strides[Dim]);
+    if (!Length)
+      continue;
+    int64_t Low = INT64_MAX, High = INT64_MIN;
+    for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
+      Polynomial &Inner = Subscripts[Dim];
+      if (!Forms.isTame(Inner))
+        return false;
+      isl::set Values =
+          relationOf(U->Domain, {Forms.function(Inner, U->Domain)}).range();
+      for (int64_t Size : {4, 16, 64}) {
+        isl::set Sample = Forms.sample(Values, Size, Form.Strides);
+        if (Sample.is_empty())
+          continue;
+        auto Row = int64_t(std::min(
+            Length->evaluate([&](unsigned Id) {
+              return double(Forms.sampleOf(Id, Size, Form.Strides));
+            }),
+            1e15));
+        int64_t First = toInt(Sample.dim_min_val(0));
+        int64_t Last = toInt(Sample.dim_max_val(0));
+        int64_t Rows = Row > 0 ? divideFloorSigned(First + Last, 2 * Row) : 0;
+        // A stencil reaches just outside its row without meaning another.
+        if (std::abs(First) <= 3 && Row > 6)
+          Rows = 0;
+        Inner -= *Length * Rows;
+        Subscripts[Dim - 1] += Rows;
+        Low = std::min(Low, First - Rows * Row);
+        High = std::max(High, Last - Rows * Row);
+        break;
+      }
+    }
+    if (Length->asConstant() && Low <= High &&
+        High - Low >= Length->asConstant())
+      return false;
+  }
+  return true;
+}
+
+void Accesses::boundIndirect(Array &A, ArrayRef<Use *> Members) {
+  A.Strides = {1};
+  std::optional<isl::set> Bytes;
+  for (Use *U : Members) {
+    Polynomial Low = U->Offset, High = Low + (sizeOf(*U) - 1);
+    for (const auto &[M, C] : U->Offset) {
+      if (M.size() != 1 || !Syms.hasData(Polynomial::atom(M[0])))
+        continue;
+      Value *V = Syms.atom(M[0]).V;
+      ConstantRange Values = computeConstantRange(V, true).intersectWith(
+          ConstantRange::fromKnownBits(
+              computeKnownBits(V, U->I->getDataLayout()), true));
+      if (Values.isEmptySet() || Values.getMinSignedBits() > 21)
+        continue;
+      int64_t Least = Values.getSignedMin().getSExtValue();
+      int64_t Most = Values.getSignedMax().getSExtValue();
+      Low = Low.substituted(M[0], C > 0 ? Least : Most);
+      High = High.substituted(M[0], C > 0 ? Most : Least);
+    }
+    A.Unbounded |= !Forms.isTame(Low);
+    if (A.Unbounded)
+      return;
+    for (const Polynomial *End : {&Low, &High}) {
+      isl::set Reach =
+          relationOf(U->Domain, {Forms.function(*End, U->Domain)}).range();
+      Bytes = Bytes ? Bytes->unite(Reach) : Reach;
+    }
+  }
+  A.Extent.push_back({lowestOf(Bytes.value(), 0), highestOf(*Bytes, 0)});
+}
+
+void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
+  Array A{K.K, S.Invariants[K.Bases[0]].Name, K.Bases};
+  if (K.K == Array::Alternating)
+    A.Name += "_" + S.Invariants[K.Bases[1]].Name;
+  A.Indirect = K.Indirect;
+  SmallVector<Polynomial> Offsets;
+  int64_t Size = 0;
+  for (Use *U : Members) {
+    U->Model.ArrayId = S.Arrays.size();
+    A.Written |= U->Writes;
+    Offsets.push_back(U->Offset);
+    Size = std::gcd(Size, sizeOf(*U));
+  }
+  for (unsigned Base : K.Bases)
+    Syms.Invariants.use(Base);
+  if (K.Indirect) {
+    boundIndirect(A, Members);
+    S.Arrays.push_back(A);
+    return;
+  }
+
+  Shape Form = findShape(Offsets, Size, true);
+  if (!fit(Form, Members)) {
+    Form = findShape(Offsets, Size, false);
+    fit(Form, Members);
+  }
+  if (A.firstStrided()) {
+    Form.Strides.insert(Form.Strides.begin(), K.RowStep);
+    for (auto [U, Subscripts] : zip(Members, Form.Subscripts))
+      Subscripts.insert(Subscripts.begin(), U->Choice);
+  }
+  A.Offset = Form.Common;
+  A.Strides = Form.Strides;
+  Syms.Invariants.use(A.Offset);
+  for (auto [Dim, Stride] : enumerate(A.Strides)) {
+    Syms.Invariants.use(Stride);
+    isl::set Values = isl::set::empty(setSpace(S.ctx(), 1));
+    for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
+      if (!Forms.isTame(Subscripts[Dim]))
+        throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(), A.Name};
+      isl::pw_aff F = Forms.function(Subscripts[Dim], U->Domain);
+      U->Model.Subscripts.push_back(F);
+      U->Model.Cells = sizeOf(*U) / A.Strides.back().coefficient({});
+      Values = Values.unite(relationOf(U->Domain, {F}).range());
+      if (U->Model.Cells > 1 && Dim + 1 == A.Strides.size())
+        Values = Values.unite(
+            relationOf(U->Domain, {F.add_constant(U->Model.Cells - 1)}).range());
+    }
+    Values = Values.intersect_params(S.Context).coalesce();
+    A.Extent.push_back({lowestOf(Values, 0).coalesce().gist_params(S.Context),
+                        highestOf(Values, 0).coalesce().gist_params(S.Context)});
+  }
+  S.Arrays.push_back(A);
+}
+
+/// Finds the pairs of arrays that need no check at run time.
+void Accesses::separate() {
+  // Scopes that are declared inside say nothing across iterations.
+  bool Scoped = none_of(R.instructions(), IsaPred<NoAliasScopeDeclInst>);
+  auto Anywhere = [&](const Use &U) {
+    AAMDNodes Tags = U.I->getAAMetadata();
+    if (!Scoped)
+      Tags.Scope = Tags.NoAlias = nullptr;
+    return MemoryLocation::getBeforeOrAfter(U.Pointer, Tags);
+  };
+  std::set<std::pair<unsigned, unsigned>> MayOverlap;
+  for (const Use &Write : Uses)
+    for (const Use &Other : Uses) {
+      unsigned A = Write.Model.ArrayId, B = Other.Model.ArrayId;
+      if (!Write.Writes || A == B || MayOverlap.count({A, B}) ||
+          AA.isNoAlias(Anywhere(Write), Anywhere(Other)))
+        continue;
+      MayOverlap.insert({{A, B}, {B, A}});
+      for (const Use *U : {&Write, &Other})
+        if (const Array &Arr = S.Arrays[U->Model.ArrayId]; Arr.Unbounded)
+          throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(),
+                        "'" + Arr.Name + "'"};
+    }
+  for (auto [A, Arr] : enumerate(S.Arrays))
+    for (unsigned B = 0; B < S.Arrays.size(); ++B)
+      if (A != B && !MayOverlap.count({A, B}))
+        Arr.Apart.push_back(B);
+}
+
+} // namespace polyloom

@@ -1,0 +1,70 @@
+// Sorts the memory accesses of a region into arrays and finds their subscripts.
+
+#ifndef POLYLOOM_DETECT_ACCESSES_H
+#define POLYLOOM_DETECT_ACCESSES_H
+
+#include "Domains.h"
+#include "Shape.h"
+
+namespace polyloom {
+
+class Accesses {
+public:
+  /// One side of a load, store, memset or memcpy.
+  struct Use {
+    llvm::Instruction *I;
+    llvm::Value *Pointer;
+    bool Writes;
+    /// A memset or memcpy has more dimensions than its block.
+    isl::set Domain;
+    Access Model;
+    /// The bytes from the array's base, and the base that was chosen.
+    Polynomial Offset, Choice;
+  };
+
+  /// Fills Scop::Arrays. Throws a Refusal for an access that has no model.
+  Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
+           Domains &Doms, llvm::BatchAAResults &AA);
+
+  const Use &of(const llvm::Instruction *I, bool Writes) const;
+  llvm::ArrayRef<Use> all() const { return Uses; }
+
+private:
+  struct Key {
+    Array::Kind K;
+    llvm::SmallVector<unsigned, 2> Bases;
+    /// The bytes between two row pointers.
+    int64_t RowStep = 0;
+    /// Read by the guard, so it must stay apart from any written array.
+    bool Hoisted = false;
+    bool Indirect = false;
+    bool operator==(const Key &O) const {
+      return std::tie(K, Bases, RowStep, Hoisted, Indirect) ==
+             std::tie(O.K, O.Bases, O.RowStep, O.Hoisted, O.Indirect);
+    }
+  };
+
+  void collect(llvm::Instruction &I);
+  Key classify(Use &U);
+  Key classifyRow(Use &U, const Polynomial &Slot);
+  void unify(std::vector<Key> &Keys);
+  void spread(Use &To, Use *From, llvm::ArrayRef<Key> Keys);
+  void model(const Key &K, llvm::ArrayRef<Use *> Members);
+  bool fit(Shape &Form, llvm::ArrayRef<Use *> Members);
+  void boundIndirect(Array &A, llvm::ArrayRef<Use *> Members);
+  void separate();
+  bool isLinear(const Polynomial &P) const;
+  int64_t sizeOf(const Use &U) const;
+
+  Scop &S;
+  const Region &R;
+  Symbols &Syms;
+  AffineForms &Forms;
+  Domains &Doms;
+  llvm::BatchAAResults &AA;
+  std::vector<Use> Uses;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,266 @@
+// Chooses the regions to model, from the outside in.
+
+#include "polyloom/Detect/Detect.h"
+
+#include "Statements.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxLinkLength = 10;
+
+static unsigned heightOf(const Loop &L) {
+  unsigned Height = 0;
+  for (const Loop *Inner : L)
+    Height = std::max(Height, heightOf(*Inner));
+  return Height + 1;
+}
+
+static Refusal refusalFor(const LimitExceeded &Limit, const DebugLoc &Loc) {
+  return {Refusal::Limit, Loc, Limit.str()};
+}
+
+/// A single loop has nothing to be reordered with, and is left to LLVM.
+static bool isCandidate(const Loop &L, const Options &Opts) {
+  return (Opts.Force || !L.isInnermost()) &&
+         !getBooleanLoopAttribute(&L, VisitedLoop);
+}
+
+static std::optional<Refusal> screen(const Loop &L, const Options &Opts) {
+  if (heightOf(L) > Opts.MaxDepth)
+    return refusalFor({"it is more than " + std::to_string(Opts.MaxDepth) +
+                           " loops deep",
+                       "max-depth"},
+                      L.getStartLoc());
+  return screen(L);
+}
+
+bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
+                      const Options &Opts, std::vector<Miss> &Misses) {
+  std::vector<Miss> Found;
+  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    if (!isCandidate(*L, Opts))
+      continue;
+    std::optional<Refusal> Why = screen(*L, Opts);
+    // The address of a block cannot be moved to a copy.
+    if (!Why && any_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
+      Why = {Refusal::IrregularControlFlow, L->getStartLoc(),
+             "a computed goto in its function"};
+    if (!Why)
+      return true;
+    Found.push_back({L->getStartLoc(), *Why});
+  }
+  append_range(Misses, Found);
+  return false;
+}
+
+/// Whether \p B may run after its sibling \p A, in one iteration of their parent.
+static bool leadsTo(const Loop &A, const Loop &B) {
+  const Loop *Parent = A.getParentLoop();
+  df_iterator_default_set<BasicBlock *> Seen;
+  if (Parent)
+    Seen.insert(Parent->getHeader());
+  return is_contained(depth_first_ext(A.getHeader(), Seen), B.getHeader());
+}
+
+namespace {
+
+class Detector {
+public:
+  Detector(Function &F, FunctionAnalysisManager &FAM, IslContext &Isl,
+           const Options &Opts, function_ref<void(Detected)> Accept)
+      : LI(FAM.getResult<LoopAnalysis>(F)),
+        DT(FAM.getResult<DominatorTreeAnalysis>(F)),
+        AA(FAM.getResult<AAManager>(F)), Isl(Isl), Opts(Opts), Accept(Accept) {
+    AA.enableCrossIterationMode();
+    for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
+      Order.try_emplace(BB, Order.size());
+  }
+
+  void visit(ArrayRef<Loop *> Siblings);
+
+  std::vector<Miss> Misses;
+
+private:
+  using Link = SmallVector<BasicBlock *>;
+  Loop *follow(BasicBlock *BB, const Loop &From, Link &Path);
+  Detected model(const Region &R, const Hints &H);
+  std::optional<Refusal> attempt(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
+  void visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
+
+  LoopInfo &LI;
+  DominatorTree &DT;
+  BatchAAResults AA;
+  IslContext &Isl;
+  const Options &Opts;
+  function_ref<void(Detected)> Accept;
+  DenseMap<const BasicBlock *, unsigned> Order;
+  DenseSet<const BasicBlock *> Taken, Planned;
+};
+
+} // namespace
+
+/// Finds the loop that runs after \p From when no loop is empty: the earliest
+/// and then the deepest one that \p BB leads to. Extends \p Path up to it.
+Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
+  Loop *L = LI.getLoopFor(BB);
+  if (L != From.getParentLoop()) {
+    bool Usable = L && L->getHeader() == BB &&
+                  L->getParentLoop() == From.getParentLoop() &&
+                  !Planned.contains(BB) && !screen(*L, Opts) &&
+                  !getBooleanLoopAttribute(L, VisitedLoop);
+    return Usable ? L : nullptr;
+  }
+  if ((L && L->getHeader() == BB) || Path.size() >= MaxLinkLength ||
+      is_contained(Path, BB) || Planned.contains(BB) ||
+      !isa<BranchInst>(BB->getTerminator()) ||
+      any_of(*BB, [](Instruction &I) {
+        return isa<MemIntrinsic>(I) || I.isLifetimeStartOrEnd() || screen(I);
+      }))
+    return nullptr;
+  Path.push_back(BB);
+  Loop *Best = nullptr;
+  Link BestPath;
+  for (BasicBlock *Next : successors(BB)) {
+    Link Longer = Path;
+    Loop *Found = follow(Next, From, Longer);
+    if (!Found)
+      continue;
+    if (!Best || leadsTo(*Found, *Best) ||
+        (!leadsTo(*Best, *Found) && heightOf(*Found) > heightOf(*Best)))
+      std::tie(Best, BestPath) = std::tie(Found, Longer);
+  }
+  Path = BestPath;
+  return Best;
+}
+
+Detected Detector::model(const Region &R, const Hints &H) {
+  Detected Result{std::make_unique<Scop>(Isl.get()),
+                  {R.preheader()->getTerminator(), R.exit()}};
+  Scop &S = *Result.Model;
+  S.Loc = R.loops()[0]->getStartLoc();
+  InvariantTable Invariants(S, R, AA, H);
+  Symbols Syms(R, Invariants, H);
+  AffineForms Forms(S, Syms, Opts);
+  Domains Doms(S, R, Syms, Forms);
+  Doms.proveGuesses();
+  Accesses Memory(S, R, Syms, Forms, Doms, AA);
+  Doms.proveGuesses();
+  buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Opts);
+  Doms.proveGuesses();
+  Doms.stageHoisted();
+
+  for (Loop *L : R.loops())
+    Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
+  for (Instruction *I : R.instructions())
+    if (I->isLifetimeStartOrEnd())
+      if (auto *Local = dyn_cast<AllocaInst>(I->getOperand(0)))
+        Result.Where.Locals.push_back(Local);
+  return Result;
+}
+
+std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
+                                         ArrayRef<Link> Links) {
+  DebugLoc Loc = Nests[0]->getStartLoc();
+  try {
+    Region R(Nests, Links, LI, DT);
+    Hints H{Taken};
+    std::optional<Detected> Found;
+    for (unsigned Attempt = 0; !Found; ++Attempt) {
+      try {
+        Found = Isl.phase("modelling", [&] { return model(R, H); });
+      } catch (const Retry &Again) {
+        if (Attempt == MaxAttempts || !H.Varying.insert(Again.Culprit).second)
+          return Refusal{Refusal::UncountableLoop, Loc};
+      }
+    }
+    Accept(std::move(*Found));
+    Taken.insert_range(R.blocks());
+    return std::nullopt;
+  } catch (const Refusal &Why) {
+    return Why;
+  } catch (const LimitExceeded &Limit) {
+    return refusalFor(Limit, Loc);
+  } catch (const PolynomialOverflow &) {
+    return refusalFor({"its index arithmetic is too large", ""}, Loc);
+  }
+}
+
+void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links) {
+  if (none_of(Nests, [&](Loop *L) { return isCandidate(*L, Opts); }))
+    return;
+  std::optional<Refusal> Why = attempt(Nests, Links);
+  if (!Why)
+    return;
+  if (Nests.size() == 1) {
+    Misses.push_back({Nests[0]->getStartLoc(), *Why});
+    visit(Nests[0]->getSubLoops());
+    return;
+  }
+  size_t Half = Nests.size() / 2;
+  visitRun(Nests.take_front(Half), Links);
+  visitRun(Nests.drop_front(Half), Links.drop_front(Half));
+}
+
+void Detector::visit(ArrayRef<Loop *> Siblings) {
+  SmallVector<Loop *> Sorted(Siblings);
+  sort(Sorted, [&](Loop *A, Loop *B) {
+    return Order.lookup(A->getHeader()) < Order.lookup(B->getHeader());
+  });
+  // Unswitching leaves shallow copies of a nest for when an inner loop is
+  // empty. A run must not start there and take the loops after the real one.
+  auto IsEclipsed = [&](Loop *L) {
+    return any_of(Sorted, [&](Loop *Other) {
+      return heightOf(*Other) > heightOf(*L) && !leadsTo(*L, *Other) &&
+             !leadsTo(*Other, *L);
+    });
+  };
+  struct Run {
+    SmallVector<Loop *> Nests;
+    SmallVector<Link> Links;
+  };
+  std::map<Loop *, Run> Runs;
+  SmallVector<Loop *> Starts = Sorted;
+  if (Starts.size() <= 4 * MaxRunLength)
+    std::stable_partition(Starts.begin(), Starts.end(), std::not_fn(IsEclipsed));
+  for (Loop *L : Starts) {
+    if (Planned.contains(L->getHeader()) ||
+        getBooleanLoopAttribute(L, VisitedLoop) || screen(*L, Opts))
+      continue;
+    Run &New = Runs[L];
+    for (Loop *Next = L; Next;) {
+      New.Nests.push_back(Next);
+      Planned.insert(Next->getHeader());
+      BasicBlock *Exit = Region::exitOf(*Next);
+      Link &Path = New.Links.emplace_back();
+      Next = Exit && New.Nests.size() < MaxRunLength ? follow(Exit, *Next, Path)
+                                                     : nullptr;
+      if (Next)
+        Planned.insert_range(Path);
+    }
+  }
+  for (Loop *L : Sorted) {
+    if (auto Found = Runs.find(L); Found != Runs.end()) {
+      visitRun(Found->second.Nests, Found->second.Links);
+    } else if (std::optional<Refusal> Why = screen(*L, Opts);
+               Why && isCandidate(*L, Opts)) {
+      Misses.push_back({L->getStartLoc(), *Why});
+      visit(L->getSubLoops());
+    }
+  }
+}
+
+std::vector<Miss> detectScops(Function &F, FunctionAnalysisManager &FAM,
+                              IslContext &Isl, const Options &Opts,
+                              function_ref<void(Detected)> Accept) {
+  Detector D(F, FAM, Isl, Opts, Accept);
+  D.visit(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops());
+  return std::move(D.Misses);
+}
+
+} // namespace polyloom

@@ -1,0 +1,406 @@
+#include "Domains.h"
+
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// A branch that splits a domain into more is taken to depend on data.
+constexpr unsigned MaxDisjuncts = 6;
+
+Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms)
+    : S(S), R(R), Syms(Syms), Forms(Forms) {
+  assumeLoopsRun();
+  Execution Start{setSpace(S.ctx(), 0).universe_set()};
+  Blocks.emplace(R.preheader(), Start);
+  Edges.emplace(Edge(R.preheader(), R.blocks()[0]), Start);
+  for (BasicBlock *BB : R.blocks()) {
+    std::optional<Execution> Here = merge(BB);
+    const Loop *L = R.loopOf(BB);
+    if (!Here && !L)
+      throw Refusal{Refusal::ConditionalNest, S.Loc};
+    if (!Here)
+      continue;
+    if (L && L->getHeader() == BB)
+      Here = enter(*L, *Here);
+    Blocks.emplace(BB, *Here);
+    if (BB != R.exit())
+      leave(BB, *Here);
+  }
+}
+
+const Execution *Domains::of(const BasicBlock *BB) const {
+  auto Found = Blocks.find(BB);
+  return Found == Blocks.end() ? nullptr : &Found->second;
+}
+
+const Execution *Domains::of(const BasicBlock *From,
+                             const BasicBlock *To) const {
+  auto Found = Edges.find({From, To});
+  return Found == Edges.end() ? nullptr : &Found->second;
+}
+
+/// Assuming that every loop of invariant length runs removes the guards around
+/// loops, and the copies that unswitching made for empty ones.
+void Domains::assumeLoopsRun() {
+  for (const Loop *L : R.loops()) {
+    SmallVector<BasicBlock *, 2> Exits = R.exitsOf(*L);
+    std::optional<ExitForm> Exit = Syms.exitOf(*L, Exits[0]);
+    if (!Exit || Exits.size() > 1 || !Forms.isTame(Exit->Count) ||
+        Syms.mentions(Exit->Count,
+                      [](const Atom &A) { return A.K != Atom::Floor; }))
+      continue;
+    // A loop over a remainder is often empty.
+    bool Remainder = any_of(Exit->Count, [&](const auto &Term) {
+      if (Term.first.size() != 1 || Symbols::isVariant(Term.first[0]))
+        return false;
+      auto *Op =
+          dyn_cast_or_null<BinaryOperator>(S.Invariants[Term.first[0]].V);
+      return Op && (Term.second < 0 || Op->getOpcode() == Instruction::SRem ||
+                    Op->getOpcode() == Instruction::URem ||
+                    Op->getOpcode() == Instruction::And);
+    });
+    if ((!Remainder || L == R.loops()[0]) &&
+        Forms.narrowContext(Exit->Count, Assumption::NonEmpty))
+      Syms.markNonEmpty(*L);
+  }
+}
+
+std::optional<Execution> Domains::merge(const BasicBlock *BB) {
+  std::vector<Execution> Ways;
+  std::function<void(const Execution &)> Add = [&](const Execution &New) {
+    if (New.Gate && !gate(*New.Gate).Test && pred_size(BB) > 1) {
+      for (const Execution &Way : gate(*New.Gate).Ways)
+        Add({resized(Way.Domain, New.Domain.tuple_dim()).intersect(New.Domain),
+             Way.Gate});
+      return;
+    }
+    for (auto Old = Ways.begin(); Old != Ways.end(); ++Old) {
+      Execution Joined = *Old;
+      if (Old->Gate == New.Gate) {
+        Joined.Domain = Old->Domain.unite(New.Domain).coalesce();
+      } else if (Old->Gate && New.Gate && (*Old->Gate ^ 1) == *New.Gate &&
+                 Forms.isEmpty(Old->Domain.subtract(New.Domain)) &&
+                 Forms.isEmpty(New.Domain.subtract(Old->Domain))) {
+        // The two sides of a branch have adjacent gates.
+        Joined.Gate = gate(*New.Gate).Outer;
+      } else {
+        continue;
+      }
+      Ways.erase(Old);
+      Add(Joined);
+      return;
+    }
+    Ways.push_back(New);
+  };
+  for (const BasicBlock *From :
+       SetVector<const BasicBlock *>(pred_begin(BB), pred_end(BB)))
+    if (const Execution *Way = of(From, BB))
+      Add(*Way);
+  if (Ways.empty())
+    return std::nullopt;
+
+  Execution Result = Ways[0];
+  if (Ways.size() > 1) {
+    for (const Execution &Way : drop_begin(Ways))
+      Result.Domain = Result.Domain.unite(Way.Domain).coalesce();
+    Result.Gate = Gates.size();
+    Gates.push_back({nullptr, true, std::nullopt, Ways});
+    Gates.emplace_back();
+  }
+  // Where branches have met again, the set they started from is simpler.
+  const BasicBlock *Fork = R.DT.getNode(BB)->getIDom()->getBlock();
+  if (const Execution *Before = of(Fork);
+      Before && pred_size(BB) > 1 &&
+      Before->Domain.tuple_dim() == Result.Domain.tuple_dim() &&
+      R.loopOf(Fork) == R.loopOf(BB) &&
+      Forms.isEmpty(Before->Domain.subtract(Result.Domain)))
+    Result.Domain = Before->Domain;
+  return Result;
+}
+
+/// The points at which fewer than \p Below back edges of \p L have been taken.
+isl::set Domains::iterations(const Loop &L, const Polynomial &Below) {
+  unsigned Depth = R.depthOf(&L);
+  isl::set Entry =
+      resized(of(L.getLoopPreheader(), L.getHeader())->Domain, Depth);
+  Polynomial Count = Syms.iterator(Depth - 1) - Syms.formOf(L).First.P;
+  return Entry.intersect(whereNonNegative(Forms.function(Count, Entry)))
+      .intersect(whereNegative(Forms.function(Count - Below, Entry)))
+      .coalesce();
+}
+
+Execution Domains::enter(const Loop &L, const Execution &Entry) {
+  SmallVector<ExitForm, 2> Exits;
+  for (BasicBlock *From : R.exitsOf(L)) {
+    auto *Branch = cast<BranchInst>(From->getTerminator());
+    std::optional<ExitForm> Exit = Syms.exitOf(L, From);
+    if (!Exit || !Forms.isTame(Exit->Count))
+      throw Refusal{Syms.predicate(Branch->getCondition(), &L, true)
+                        ? Refusal::UncountableLoop
+                        : Refusal::DataDependentExit,
+                    L.getStartLoc()};
+    Exits.push_back(*Exit);
+  }
+  bool NonEmpty = true;
+  for (const ExitForm &Exit : Exits) {
+    for (unsigned Id : Exit.OnEntry)
+      if (!assumeHolds(Id, Entry.Domain, Assumption::Form))
+        throw Refusal{Refusal::UncountableLoop, L.getStartLoc()};
+    NonEmpty &= !Exit.OnEntry.empty() && Exits.size() == 1 &&
+                        Syms.condition(Exit.OnEntry.back()).P == Exit.Count
+                    ? true
+                    : Forms.isEmpty(Entry.Domain.intersect(whereNegative(
+                          Forms.function(Exit.Count, Entry.Domain))));
+  }
+  if (NonEmpty)
+    Syms.markNonEmpty(L);
+  Polynomial Count = BackEdges[&L] = Syms.backEdgesOf(L).value().P;
+  Forms.boundIterator(Syms.formOf(L).First.P, Count);
+  if (!Forms.isTame(Syms.iterator(0) * 64))
+    throw Refusal{Refusal::UncountableLoop, L.getStartLoc()};
+
+  isl::set Domain = iterations(L, Count + 1);
+  for (const ExitForm &Exit : Exits) {
+    require(Exit.Requires, Domain);
+    for (unsigned Id : Exit.NeverEarly)
+      Forms.exclude(
+          Forms.satisfying(Id, iterations(L, Count + (Exits.size() > 1))),
+          Assumption::Form);
+  }
+  return {Domain, Entry.Gate};
+}
+
+void Domains::addEdge(BasicBlock *From, BasicBlock *To, Execution E) {
+  if (Forms.isEmpty(E.Domain))
+    return;
+  auto [Entry, New] = Edges.emplace(Edge(From, To), E);
+  if (!New)
+    Entry->second.Domain = Entry->second.Domain.unite(E.Domain).coalesce();
+}
+
+void Domains::leaveCounted(BasicBlock *BB, const Execution &Here) {
+  const Loop &L = *R.loopOf(BB);
+  BasicBlock *Exit = Region::exitOf(L);
+  Instruction *Branch = BB->getTerminator();
+  BasicBlock *Next = Branch->getSuccessor(Branch->getSuccessor(0) == Exit);
+  Execution Out = *of(L.getLoopPreheader(), L.getHeader()), On = Here;
+  bool Alone = pred_size(Exit) == 1;
+  if (Next != L.getHeader() || !Alone) {
+    isl::set Early =
+        iterations(L, Alone ? BackEdges[&L] : Syms.exitOf(L, BB).value().Count);
+    if (Next != L.getHeader())
+      On.Domain = Here.Domain.intersect(Early).coalesce();
+    if (!Alone)
+      Out.Domain = resized(Here.Domain.subtract(Early), R.depthOf(&L) - 1);
+  }
+  addEdge(BB, Next, On);
+  addEdge(BB, Exit, Out);
+}
+
+bool Domains::assumeHolds(unsigned ConditionId, const isl::set &Where,
+                          Assumption::Kind K) {
+  const Condition &C = Syms.condition(ConditionId);
+  if (C.K == Condition::And)
+    return assumeHolds(C.Left, Where, K) && assumeHolds(C.Right, Where, K);
+  if (C.K == Condition::NonNegative)
+    return Forms.assumeNonNegative(C.P, Where, K);
+  if (Forms.isTame(ConditionId)) {
+    Forms.exclude(Forms.satisfying(Syms.negate(ConditionId), Where), K);
+    return true;
+  }
+  if (C.K != Condition::Not)
+    return false;
+  // An index that must not reach a length comes up to it from below.
+  const Polynomial &Gap = Syms.condition(C.Left).P;
+  Polynomial Moving = Gap.termsWith(Symbols::isVariant);
+  return !Moving.isZero() &&
+         Forms.assumeNonNegative(
+             (Moving.begin()->second > 0 ? -Gap : Gap) - 1, Where, K);
+}
+
+/// \p Branch leaves the region on its other side, which must not happen.
+void Domains::staysInside(BranchInst &Branch, unsigned Side,
+                          const Execution &Here) {
+  BasicBlock *BB = Branch.getParent(), *Other = Branch.getSuccessor(1 - Side);
+  addEdge(BB, Branch.getSuccessor(Side), Here);
+  if (isa<UnreachableInst>(Other->getFirstNonPHIOrDbg()))
+    return;
+  std::optional<Predicate> Test =
+      Syms.predicate(Branch.getCondition(), R.loopOf(BB), true);
+  if (Test && Side)
+    Test->Id = Syms.negate(Test->Id);
+  if (!R.loopOf(BB) && !isFailureBlock(Other)) {
+    if (!Test || !Forms.isTame(Test->Id) ||
+        !Forms.isEmpty(Forms.satisfying(Syms.negate(Test->Id), Here.Domain)))
+      throw Refusal{Refusal::ConditionalNest, Branch.getDebugLoc()};
+    require(Test->Requires, Here.Domain);
+    return;
+  }
+  size_t Before = S.Assumptions.size();
+  if (!Test || !assumeHolds(Test->Id, Here.Domain, Assumption::InBounds))
+    throw Refusal{Refusal::DataDependentCheck, Branch.getDebugLoc()};
+  require(Test->Requires, Here.Domain);
+  for (size_t Index = Before; Index < S.Assumptions.size(); ++Index)
+    Checks.push_back({&Branch, Index});
+}
+
+void Domains::leaveSwitch(SwitchInst &Switch, const Execution &Here) {
+  BasicBlock *BB = Switch.getParent();
+  const Loop *L = R.loopOf(BB);
+  Symbol Value = Syms.signedValue(Switch.getCondition(), L);
+  if (!L || !Forms.isTame(Value.P) || Switch.getNumCases() > MaxDisjuncts ||
+      !all_of(successors(BB), [&](BasicBlock *To) { return L->contains(To); }))
+    throw Refusal{Refusal::IrregularControlFlow, Switch.getDebugLoc(),
+                  "a switch on data"};
+  require(Value.Requires, Here.Domain);
+  isl::set Rest = Here.Domain;
+  for (auto Case : Switch.cases()) {
+    isl::set Equal = whereZero(Forms.function(
+        Value.P - Case.getCaseValue()->getSExtValue(), Here.Domain));
+    addEdge(BB, Case.getCaseSuccessor(), {Rest.intersect(Equal), Here.Gate});
+    Rest = Rest.subtract(Equal);
+  }
+  addEdge(BB, Switch.getDefaultDest(), {Rest.coalesce(), Here.Gate});
+}
+
+void Domains::leave(BasicBlock *BB, const Execution &Here) {
+  if (auto *Switch = dyn_cast<SwitchInst>(BB->getTerminator()))
+    return leaveSwitch(*Switch, Here);
+  auto *Branch = cast<BranchInst>(BB->getTerminator());
+  if (BasicBlock *Only = BB->getUniqueSuccessor())
+    return addEdge(BB, Only, Here);
+  const Loop *L = R.loopOf(BB);
+  if (L && is_contained(successors(BB), Region::exitOf(*L)))
+    return leaveCounted(BB, Here);
+  const BasicBlock *Following = *std::next(find(R.blocks(), BB));
+  for (unsigned Side : {0, 1})
+    if (L ? !L->contains(Branch->getSuccessor(1 - Side))
+          : Branch->getSuccessor(Side) == Following)
+      return staysInside(*Branch, Side, Here);
+
+  // A test on narrow or scattered values is better left to run time.
+  std::optional<Predicate> Test = Syms.predicate(Branch->getCondition(), L);
+  if (Test && Forms.isTame(Test->Id) &&
+      none_of(Test->Requires, [](const Need &N) {
+        int64_t Bound = std::abs(N.NonNegative.coefficient({}));
+        return !Symbols::isInvariant(N.NonNegative) && Bound > 100 &&
+               Bound < 1 << 17;
+      })) {
+    isl::set Yes = Forms.satisfying(Test->Id, Here.Domain).coalesce();
+    isl::set No = Forms.satisfying(Syms.negate(Test->Id), Here.Domain).coalesce();
+    if (std::max(Yes.n_basic_set(), No.n_basic_set()) <= MaxDisjuncts) {
+      require(Test->Requires, Here.Domain);
+      addEdge(BB, Branch->getSuccessor(0),
+              {Forms.isEmpty(No) ? Here.Domain : Yes, Here.Gate});
+      addEdge(BB, Branch->getSuccessor(1),
+              {Forms.isEmpty(Yes) ? Here.Domain : No, Here.Gate});
+      return;
+    }
+  }
+  for (unsigned Side : {0, 1}) {
+    addEdge(BB, Branch->getSuccessor(Side), {Here.Domain, Gates.size()});
+    Gates.push_back({Branch->getCondition(), Side == 0, Here.Gate});
+  }
+}
+
+void Domains::require(const Needs &All, const isl::set &Where) {
+  for (const Need &N : All) {
+    if (N.Guess)
+      Guesses.insert(N.Guess);
+    else if (!Forms.assumeNonNegative(
+                 N.NonNegative, N.When ? Forms.satisfying(*N.When, Where) : Where,
+                 Assumption::NoWrap))
+      throw Refusal{Refusal::UnsupportedInstruction, S.Loc,
+                    "an index that is not linear and may wrap"};
+  }
+}
+
+void Domains::proveGuess(PHINode &Phi) {
+  BasicBlock *BB = Phi.getParent();
+  const Loop *L = R.loopOf(BB);
+  if (!of(BB))
+    return;
+  Polynomial Guess = Syms.evaluate(&Phi, L).P;
+  for (auto [V, From] : zip(Phi.incoming_values(), Phi.blocks())) {
+    const Execution *Edge = of(From, BB);
+    bool IsHeader = L && L->getHeader() == BB;
+    if (!Edge || (IsHeader && !L->contains(From)))
+      continue;
+    isl::set Where = IsHeader ? iterations(*L, BackEdges[L]) : Edge->Domain;
+    Symbol In = Syms.evaluate(V, L);
+    Polynomial Error = In.P - Guess;
+    if (IsHeader)
+      Error -= Syms.stepOf(Phi).value();
+    std::optional<std::map<Monomial, Polynomial>> Parts = Forms.factors(Error);
+    if (!Parts || any_of(make_second_range(*Parts), [&](const Polynomial &P) {
+          return !P.isZero() && !Forms.isEmpty(Where.subtract(
+                                    whereZero(Forms.function(P, Where))));
+        }))
+      throw Retry{&Phi};
+    require(In.Requires, Where);
+  }
+}
+
+void Domains::proveGuesses() {
+  // Proving one guess may bring up more.
+  for (size_t Next = 0; Next != Guesses.size();)
+    proveGuess(*Guesses[Next++]);
+}
+
+void Domains::stageHoisted() {
+  auto Before = [&](const Instruction *A, const Instruction *B) {
+    return R.positionOf(A) < R.positionOf(B);
+  };
+  std::vector<std::pair<Instruction *, unsigned>> Risky;
+  for (InvariantTable::Hoisted &H : Syms.Invariants.hoisted()) {
+    if (!H.MayTrap)
+      continue;
+    sort(H.Origins, Before);
+    auto *First =
+        find_if(H.Origins, [&](Instruction *I) { return of(I->getParent()); });
+    if (First == H.Origins.end() || of((*First)->getParent())->Gate)
+      throw Retry{First == H.Origins.end() ? H.Origins[0] : *First};
+    Risky.push_back({*First, H.Id});
+  }
+  sort(Risky, [&](auto &A, auto &B) { return Before(A.first, B.first); });
+  for (auto [Index, Entry] : enumerate(Risky))
+    S.Invariants[Entry.second].Stage = Index + 1;
+  for (Invariant &I : S.Invariants) {
+    I.Stage = std::max(I.Stage, S.stageOf(I.Poly));
+    for (unsigned Operand : I.Operands)
+      I.Stage = std::max(I.Stage, S.Invariants[Operand].Stage);
+  }
+
+  for (auto [Index, Entry] : enumerate(Risky)) {
+    auto [Origin, Id] = Entry;
+    unsigned Stage = Index + 1;
+    if (S.Invariants[Id].Stage != Stage)
+      throw Retry{Origin};
+    for (auto [Check, Assumed] : Checks)
+      if (Before(Check, Origin) && S.stageOf(S.Assumptions[Assumed]) >= Stage)
+        throw Retry{Origin};
+    // The first iteration of a loop runs whatever a later load says of its end.
+    isl::set Reached = of(Origin->getParent())->Domain;
+    if (S.stageOf(parametersOf(Reached)) >= Stage) {
+      for (const Loop *L = R.loopOf(Origin->getParent()); L; L = R.parentOf(L))
+        Reached = Reached.intersect(resized(iterations(*L, 1),
+                                            Reached.tuple_dim()));
+      for (const std::string &Name : parametersOf(Reached))
+        if (S.stageOf(ArrayRef(Name)) >= Stage)
+          Reached = Reached.project_out_param(Name);
+    }
+    if (Forms.isEmpty(Reached))
+      throw Retry{Origin};
+    // The context cannot vouch for it: some of that is checked only later.
+    isl::set Missed = Reached.params().complement().coalesce();
+    if (!Missed.is_empty())
+      S.Assumptions.push_back({Assumption::Reachable,
+                               "the nest may not reach its use of " +
+                                   S.Invariants[Id].Name,
+                               Missed});
+  }
+}
+
+} // namespace polyloom

@@ -1,0 +1,77 @@
+// When each block of a region runs, and what is assumed to make that so.
+
+#ifndef POLYLOOM_DETECT_DOMAINS_H
+#define POLYLOOM_DETECT_DOMAINS_H
+
+#include "Affine.h"
+
+namespace polyloom {
+
+/// A block runs at the points of Domain where its gate, if any, is open.
+struct Execution {
+  isl::set Domain;
+  std::optional<unsigned> Gate;
+};
+
+/// A condition on data.
+struct Gate {
+  /// Open if the gate Outer is, and Test equals Wanted.
+  llvm::Value *Test = nullptr;
+  bool Wanted = true;
+  std::optional<unsigned> Outer;
+  /// Without a Test: open if control comes one of these ways.
+  std::vector<Execution> Ways;
+};
+
+class Domains {
+public:
+  /// Throws a Refusal if a loop cannot be counted, and Retry.
+  Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms);
+
+  /// Nothing if the block, or the edge, is never taken under the assumptions.
+  /// An edge is seen from the loop of \p To, and a back edge like its latch.
+  const Execution *of(const llvm::BasicBlock *BB) const;
+  const Execution *of(const llvm::BasicBlock *From,
+                      const llvm::BasicBlock *To) const;
+  const Gate &gate(unsigned Id) const { return Gates[Id]; }
+
+  /// Makes \p N hold wherever \p Where does: by proof, or by an assumption.
+  void require(const Needs &N, const isl::set &Where);
+  /// Proves the guesses that require() has met; throws Retry for a wrong one.
+  void proveGuesses();
+  /// Assumes that each hoisted operation is reached, and gives it its stage.
+  void stageHoisted();
+
+private:
+  using Edge = std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>;
+
+  void assumeLoopsRun();
+  std::optional<Execution> merge(const llvm::BasicBlock *BB);
+  Execution enter(const llvm::Loop &L, const Execution &Entry);
+  void leave(llvm::BasicBlock *BB, const Execution &Here);
+  void leaveCounted(llvm::BasicBlock *BB, const Execution &Here);
+  void leaveSwitch(llvm::SwitchInst &Switch, const Execution &Here);
+  void staysInside(llvm::BranchInst &Branch, unsigned Side,
+                   const Execution &Here);
+  bool assumeHolds(unsigned ConditionId, const isl::set &Where,
+                   Assumption::Kind K);
+  void addEdge(llvm::BasicBlock *From, llvm::BasicBlock *To, Execution E);
+  void proveGuess(llvm::PHINode &Phi);
+  isl::set iterations(const llvm::Loop &L, const Polynomial &Below);
+
+  Scop &S;
+  const Region &R;
+  Symbols &Syms;
+  AffineForms &Forms;
+  std::deque<Gate> Gates;
+  std::map<const llvm::BasicBlock *, Execution> Blocks;
+  std::map<Edge, Execution> Edges;
+  std::map<const llvm::Loop *, Polynomial> BackEdges;
+  llvm::SetVector<llvm::PHINode *> Guesses;
+  /// The checks that were assumed to pass, with their assumptions.
+  std::vector<std::pair<const llvm::Instruction *, size_t>> Checks;
+};
+
+} // namespace polyloom
+
+#endif

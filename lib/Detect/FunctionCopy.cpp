@@ -1,0 +1,91 @@
+#include "polyloom/Detect/Detect.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// Puts scalars in registers, and loops in simplified, closed SSA form.
+static void canonicalize(Function &F) {
+  removeUnreachableBlocks(F);
+  DominatorTree DT(F);
+  SmallVector<AllocaInst *> Scalars;
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && isAllocaPromotable(Slot))
+      Scalars.push_back(Slot);
+  PromoteMemToReg(Scalars, DT);
+  LoopInfo LI(DT);
+  for (Loop *L : to_vector(LI))
+    simplifyLoop(L, &DT, &LI, nullptr, nullptr, nullptr, false);
+  for (Loop *L : LI)
+    formLCSSARecursively(*L, DT, &LI, nullptr);
+}
+
+FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM)
+    : Original(Original), FAM(FAM) {
+  Module &M = *Original.getParent();
+  LastGlobal = M.global_empty() ? nullptr : &*std::prev(M.global_end());
+  Copy = Function::Create(Original.getFunctionType(), Function::ExternalLinkage,
+                          Original.getAddressSpace(), "polyloom.copy", &M);
+  Copy->copyAttributesFrom(&Original);
+  // The copy shares all metadata, so its body can take the original's place.
+  Copy->setSubprogram(Original.getSubprogram());
+  ValueToValueMapTy Map;
+  for (auto [Old, New] : zip(Original.args(), Copy->args())) {
+    New.setName(Old.getName());
+    Map[&Old] = &New;
+  }
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock &BB : Original)
+    Map[&BB] = Blocks.emplace_back(CloneBasicBlock(
+        &BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
+  remapInstructionsInBlocks(Blocks, Map);
+  canonicalize(*Copy);
+}
+
+void FunctionCopy::commit() {
+  FAM.clear(*Copy, Copy->getName());
+  FAM.clear(Original, Original.getName());
+  for (BasicBlock &BB : Original)
+    BB.dropAllReferences();
+  Original.erase(Original.begin(), Original.end());
+  Original.splice(Original.end(), Copy);
+  for (auto [Old, New] : zip(Original.args(), Copy->args()))
+    New.replaceAllUsesWith(&Old);
+  Committed = true;
+}
+
+FunctionCopy::~FunctionCopy() {
+  FAM.clear(*Copy, Copy->getName());
+  Module &M = *Original.getParent();
+  SmallVector<GlobalObject *> Doomed = {Copy};
+  if (!Committed) {
+    for (Function &F : make_range(std::next(Copy->getIterator()), M.end()))
+      Doomed.push_back(&F);
+    for (GlobalVariable &G :
+         make_range(LastGlobal ? std::next(LastGlobal->getIterator())
+                               : M.global_begin(),
+                    M.global_end()))
+      Doomed.push_back(&G);
+  }
+  for (GlobalObject *G : Doomed)
+    if (auto *F = dyn_cast<Function>(G))
+      F->dropAllReferences();
+    else
+      G->dropAllReferences();
+  for (GlobalObject *G : Doomed) {
+    G->removeDeadConstantUsers();
+    G->eraseFromParent();
+  }
+}
+
+} // namespace polyloom

@@ -1,0 +1,94 @@
+// Numbers the values that do not change in a region, and hoists their loads.
+
+#ifndef POLYLOOM_DETECT_INVARIANTS_H
+#define POLYLOOM_DETECT_INVARIANTS_H
+
+#include "Region.h"
+#include "polyloom/Model/Scop.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+
+namespace polyloom {
+
+/// What earlier regions and earlier attempts at this one have taught.
+struct Hints {
+  /// Blocks of other Scops, whose instructions must not be looked into.
+  const llvm::DenseSet<const llvm::BasicBlock *> &Taken;
+  /// Loads that cannot be hoisted, and PHIs whose guessed form was wrong.
+  llvm::DenseSet<const llvm::Value *> Varying;
+};
+
+/// Thrown to start again, with Culprit added to Hints::Varying.
+struct Retry {
+  const llvm::Value *Culprit;
+};
+
+/// Fills Scop::Invariants. Values that are computed alike get one number, and
+/// so do loads from one address, on the assumption that they agree.
+class InvariantTable {
+public:
+  InvariantTable(Scop &S, const Region &R, llvm::BatchAAResults &AA,
+                 const Hints &H);
+
+  /// The number of \p V, if it is invariant.
+  std::optional<unsigned> find(llvm::Value *V, unsigned Depth = 0);
+  /// The number of \p V, a value from before the region, taken as it is.
+  unsigned liveIn(llvm::Value *V);
+  /// \p P / \p Divisor as a 64-bit number, assumed to leave no remainder.
+  unsigned quotient(const Polynomial &P, int64_t Divisor);
+
+  /// The pointer \p Offset bytes after the pointer \p Base.
+  unsigned displaced(unsigned Base, const Polynomial &Offset);
+
+  bool isPointer(unsigned Id) const {
+    return S.Invariants[Id].Ty->isPointerTy();
+  }
+  /// \p P with each invariant that has a quotient written in terms of it.
+  Polynomial scaled(Polynomial P) const;
+
+  /// Records that the guard will compute \p Id, with the assumptions it needs.
+  void use(unsigned Id);
+  void use(const Polynomial &P);
+
+  /// An operation in use that the guard moves out of the region.
+  struct Hoisted {
+    unsigned Id;
+    /// The instructions that it stands for.
+    llvm::SmallVector<llvm::Instruction *, 2> Origins;
+    /// Whether it may trap where the region would not have reached it.
+    bool MayTrap;
+  };
+  std::vector<Hoisted> hoisted() const;
+
+  /// A pointer as an invariant and a constant number of bytes after it.
+  std::pair<unsigned, int64_t> split(unsigned Pointer) const;
+
+private:
+  struct Extra {
+    llvm::SmallVector<Polynomial, 1> MustBeZero;
+    llvm::SmallVector<llvm::Instruction *, 2> Origins;
+    bool MayTrap = false, Used = false;
+  };
+  unsigned add(Invariant I);
+  std::optional<unsigned> number(llvm::Value *V, unsigned Depth);
+  std::optional<unsigned> numberOperation(llvm::Instruction &I, unsigned Depth);
+  std::optional<unsigned> numberAddress(llvm::Value *Pointer, unsigned Depth);
+  std::optional<unsigned> numberLoad(llvm::LoadInst &Load, unsigned Depth);
+  std::optional<unsigned> numberPhi(llvm::PHINode &Phi, unsigned Depth);
+  bool isOverwritten(llvm::LoadInst &Load);
+  void assumeEqual(unsigned Kept, unsigned Other);
+
+  Scop &S;
+  const Region &R;
+  llvm::BatchAAResults &AA;
+  const Hints &H;
+  std::vector<Extra> Extras;
+  llvm::DenseMap<llvm::Value *, std::optional<unsigned>> Numbers;
+  llvm::DenseMap<llvm::Value *, unsigned> LiveIns;
+  /// The first load seen of each address and type.
+  std::map<std::pair<unsigned, llvm::Type *>, unsigned> Loads;
+};
+
+} // namespace polyloom
+
+#endif

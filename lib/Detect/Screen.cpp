@@ -1,0 +1,182 @@
+#include "Screen.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// A direct call that returns, and that may be moved and repeated.
+static const CallInst *asPlainCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || !Call->getCalledFunction() || Call->isConvergent() ||
+      Call->cannotDuplicate() || Call->hasOperandBundles() ||
+      Call->isMustTailCall() || Call->mayThrow() || Call->getType()->isVoidTy())
+    return nullptr;
+  return Call;
+}
+
+unsigned errnoValuesOf(const Instruction &I) {
+  const CallInst *Call = asPlainCall(I);
+  if (!Call || !Call->willReturn() || Call->doesNotAccessMemory() ||
+      !Call->onlyWritesMemory() ||
+      !Call->getMemoryEffects()
+           .getWithoutLoc(IRMemLocation::ErrnoMem)
+           .doesNotAccessMemory())
+    return NoErrno;
+  StringRef Name = Call->getCalledFunction()->getName();
+  if (Call->getType()->isFloatTy())
+    Name.consume_back("f");
+  if (is_contained({"sqrt", "sin", "cos", "asin", "acos", "acosh"}, Name))
+    return DomainError;
+  if (is_contained({"exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tanh",
+                    "atan", "hypot", "erf", "erfc"},
+                   Name))
+    return RangeError;
+  return DomainError | RangeError;
+}
+
+bool isAnnotation(const Instruction &I) {
+  return isa<AssumeInst, NoAliasScopeDeclInst>(I) || I.isLifetimeStartOrEnd() ||
+         I.isDebugOrPseudoInst();
+}
+
+bool isPureCall(const Instruction &I) {
+  const CallInst *Call = asPlainCall(I);
+  if (!Call || any_of(Call->args(), [](const Use &U) {
+        return U->getType()->isMetadataTy() || U->getType()->isTokenTy();
+      }))
+    return false;
+  // Complex arithmetic falls back on these, which carry no attributes.
+  return (Call->doesNotAccessMemory() && Call->willReturn()) ||
+         is_contained({"__muldc3", "__mulsc3", "__divdc3", "__divsc3"},
+                      Call->getCalledFunction()->getName());
+}
+
+bool isFailureBlock(const BasicBlock *BB) {
+  for (unsigned Steps = 0; BB && Steps < 12; ++Steps) {
+    const Instruction *Last = BB->getTerminator();
+    if (isa<UnreachableInst>(Last))
+      return true;
+    const auto *Invoke = dyn_cast<InvokeInst>(Last);
+    BB = Invoke ? Invoke->getNormalDest() : BB->getUniqueSuccessor();
+  }
+  return false;
+}
+
+static bool usesX87(const Instruction &I) {
+  auto IsX87 = [&](Type *Ty) {
+    if (Ty->isX86_FP80Ty())
+      return true;
+    if (!Ty->isFPOrFPVectorTy() ||
+        I.getModule()->getTargetTriple().getArch() != Triple::x86)
+      return false;
+    return !I.getFunction()
+                ->getFnAttribute("target-features")
+                .getValueAsString()
+                .contains("+sse2");
+  };
+  return IsX87(I.getType()) ||
+         any_of(I.operands(), [&](const Use &U) { return IsX87(U->getType()); });
+}
+
+static std::optional<Refusal> screenCall(const CallBase &Call) {
+  const DebugLoc &Loc = Call.getDebugLoc();
+  if (Call.isInlineAsm())
+    return Refusal{Refusal::InlineAssembly, Loc};
+  if (Call.isStrictFP())
+    return Refusal{Refusal::StrictFloatingPoint, Loc};
+  if (isAnnotation(Call) || isPureCall(Call) || errnoValuesOf(Call) ||
+      isa<MemSetInst, MemCpyInst>(Call))
+    return std::nullopt;
+  const Function *Callee = Call.getCalledFunction();
+  if (Callee && Callee->isIntrinsic())
+    return Refusal{Refusal::UnsupportedInstruction, Loc,
+                   "a call of '" +
+                       Callee->getName().split('.').second.split('.').first.str() +
+                       "'"};
+  return Refusal{Refusal::OpaqueCall, Loc,
+                 Callee ? "'" + demangle(Callee->getName()) + "'"
+                        : "a function through a pointer"};
+}
+
+std::optional<Refusal> screen(const Instruction &I) {
+  const DebugLoc &Loc = I.getDebugLoc();
+  if (I.isVolatile())
+    return Refusal{Refusal::VolatileAccess, Loc};
+  if (I.isAtomic())
+    return Refusal{Refusal::AtomicAccess, Loc};
+  if (usesX87(I))
+    return Refusal{Refusal::X87Arithmetic, Loc};
+  if (I.getType()->isScalableTy() ||
+      (I.getType()->isPointerTy() && I.getType()->getPointerAddressSpace()))
+    return Refusal{Refusal::UnsupportedInstruction, Loc,
+                   "a scalable vector or a pointer into another address space"};
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return screenCall(*Call);
+  if (isa<LoadInst, StoreInst>(I)) {
+    Type *Ty = getLoadStoreType(&I);
+    if (Ty->isSingleValueType() && !Ty->isScalableTy() &&
+        !Ty->isTargetExtTy() && !Ty->isX86_AMXTy() &&
+        !getLoadStoreAddressSpace(&I) &&
+        I.getDataLayout().typeSizeEqualsStoreSize(Ty))
+      return std::nullopt;
+    std::string Name;
+    raw_string_ostream(Name) << *Ty;
+    return Refusal{Refusal::UnsupportedType, Loc, "'" + Name + "'"};
+  }
+  if (isa<IndirectBrInst>(I))
+    return Refusal{Refusal::IrregularControlFlow, Loc, "a computed goto"};
+  if (isa<BranchInst, SwitchInst, PHINode, BinaryOperator, UnaryOperator,
+          CastInst, CmpInst, SelectInst, GetElementPtrInst, FreezeInst,
+          ExtractValueInst, InsertValueInst, ExtractElementInst,
+          InsertElementInst, ShuffleVectorInst>(I))
+    return std::nullopt;
+  return Refusal{Refusal::UnsupportedInstruction, Loc,
+                 isa<AllocaInst>(I)
+                     ? "a variable-length local array"
+                     : std::string("the operation '") + I.getOpcodeName() + "'"};
+}
+
+static std::optional<Refusal> screenPragmas(const Loop &L) {
+  auto Flag = [&](StringRef Name) {
+    return getOptionalBoolLoopAttribute(&L, Name);
+  };
+  std::optional<int> Width =
+      getOptionalIntLoopAttribute(&L, "llvm.loop.vectorize.width");
+  const std::pair<bool, const char *> Wishes[] = {
+      {Flag("llvm.loop.vectorize.enable") == false || Width == 1,
+       "vectorization"},
+      {getOptionalIntLoopAttribute(&L, "llvm.loop.interleave.count") == 1,
+       "interleaving"},
+      {Flag("llvm.loop.distribute.enable") == false, "distribution"},
+      {Flag("llvm.loop.unroll.disable") == true ||
+           Flag("llvm.loop.unroll_and_jam.disable") == true,
+       "unrolling"},
+      {Flag("llvm.loop.pipeline.disable") == true, "pipelining"}};
+  for (auto [Disabled, What] : Wishes)
+    if (Disabled)
+      return Refusal{Refusal::DisabledByPragma, L.getStartLoc(), What};
+
+  if (Flag("llvm.loop.vectorize.enable") == true || Width > 1)
+    for (const PHINode &Phi : L.getHeader()->phis())
+      if (Phi.getType()->isFPOrFPVectorTy())
+        return Refusal{Refusal::ForcedReduction, L.getStartLoc()};
+  return std::nullopt;
+}
+
+std::optional<Refusal> screen(const Loop &L) {
+  for (const BasicBlock *BB : L.blocks())
+    for (const Instruction &I : *BB)
+      if (std::optional<Refusal> Why = screen(I))
+        return Why;
+  for (const Loop *Inner : L.getLoopsInPreorder())
+    if (std::optional<Refusal> Why = screenPragmas(*Inner))
+      return Why;
+  return std::nullopt;
+}
+
+} // namespace polyloom

@@ -1,0 +1,491 @@
+#include "Statements.h"
+
+#include "Variables.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr unsigned MaxNodes = 600, MaxRounds = 12;
+
+namespace {
+
+/// A place in the region where a statement runs.
+struct Site {
+  enum Kind {
+    Store,    ///< The store, memset or memcpy I.
+    Define,   ///< I is computed into its variable.
+    Preserve, ///< I is put into a temporary of its own.
+    Pass,     ///< Incoming is put into the variable of the PHI I.
+    Export    ///< I is handed to the code after the region.
+  };
+  Kind K;
+  Instruction *I;
+  /// Control has come through From and goes on through To.
+  const BasicBlock *From, *To;
+  const Loop *L;
+  const Execution *When;
+  Value *Incoming = nullptr;
+};
+
+class Builder {
+public:
+  Builder(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
+          Domains &Doms, const Accesses &Memory)
+      : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms), Memory(Memory),
+        Vars(R, Syms, Forms, Doms, Memory) {}
+  void run(Placement &Where, const Options &Opts);
+
+private:
+  void planSites();
+  void planPasses(const BasicBlock *From, BasicBlock *To);
+  void build(unsigned SiteIndex, Placement &Where);
+  Access storeTo(const Accesses::Use &U);
+  unsigned add(Node N);
+  unsigned operation(Instruction *I, ArrayRef<unsigned> Operands);
+  unsigned read(const Access &A, const DebugLoc &Loc);
+  unsigned fixed(unsigned Id);
+  unsigned value(Value *V);
+  unsigned compute(Instruction &I);
+  unsigned closed(const Symbol &Form, Type *Ty);
+  unsigned gate(unsigned Id);
+  Access temporary(Instruction *Name, bool Own);
+  Access fitted(Access A) const;
+  bool mayIntervene(const Instruction &Def, unsigned Other) const;
+  bool isOverwritten(const Instruction &Def) const;
+  bool isOverwritten(const Accesses::Use &Load) const;
+  void checkErrno();
+
+  Scop &S;
+  const Region &R;
+  Symbols &Syms;
+  AffineForms &Forms;
+  Domains &Doms;
+  const Accesses &Memory;
+  Variables Vars;
+  /// Values that have a temporary of their own, and those that need one next.
+  DenseSet<const Value *> Preserved, Missing;
+  std::vector<Site> Sites;
+  /// The first site after the definition of each instruction.
+  DenseMap<const Instruction *, unsigned> SiteAfter;
+  std::map<std::pair<Instruction *, bool>, unsigned> Temporaries;
+  DenseSet<const Instruction *> Computed;
+
+  // The statement being built.
+  unsigned Here = 0;
+  Statement *Stmt = nullptr;
+  DenseMap<const Value *, unsigned> Built;
+};
+
+} // namespace
+
+void Builder::planPasses(const BasicBlock *From, BasicBlock *To) {
+  const Loop *L = R.loopOf(To);
+  bool IntoHeader = L && L->getHeader() == To;
+  if (const Execution *When = Doms.of(From, To))
+    for (PHINode &Phi : To->phis())
+      if (Vars.variableOf(&Phi))
+        Sites.push_back({Site::Pass, &Phi, From, IntoHeader ? From : To,
+                         IntoHeader ? R.loopOf(From) : L, When,
+                         Phi.getIncomingValueForBlock(From)});
+}
+
+void Builder::planSites() {
+  Sites.clear();
+  planPasses(R.preheader(), R.blocks()[0]);
+  for (BasicBlock *BB : R.blocks()) {
+    const Execution *When = Doms.of(BB);
+    const Loop *L = R.loopOf(BB);
+    if (!When)
+      continue;
+    if (!L || L->getHeader() != BB)
+      for (BasicBlock *From : SetVector<BasicBlock *>(pred_begin(BB), pred_end(BB)))
+        planPasses(From, BB);
+    for (Instruction &I : *BB) {
+      if (!R.defines(&I))
+        break;
+      bool Held = Vars.variableOf(&I);
+      if (isa<StoreInst, MemIntrinsic>(I) || (Held && !isa<PHINode>(I)))
+        Sites.push_back({Held ? Site::Define : Site::Store, &I, BB, BB, L, When});
+      SiteAfter[&I] = Sites.size();
+      if (Preserved.contains(&I))
+        Sites.push_back({Site::Preserve, &I, BB, BB, L, When});
+    }
+    if (BB != R.exit())
+      for (BasicBlock *To : successors(BB))
+        if (R.loopOf(To) && R.loopOf(To)->getHeader() == To)
+          planPasses(BB, To);
+  }
+  for (Instruction *I : Vars.liveOuts())
+    Sites.push_back(
+        {Site::Export, I, R.exit(), R.exit(), nullptr, Doms.of(R.exit())});
+}
+
+/// Whether the site \p Other may run after \p Def and before the current one.
+bool Builder::mayIntervene(const Instruction &Def, unsigned Other) const {
+  const Site &Use = Sites[Here], &Between = Sites[Other];
+  if (Other >= SiteAfter.lookup(&Def) && Other < Here &&
+      R.reaches(Def.getParent(), Between.From) &&
+      (R.reaches(Between.To, Use.From) ||
+       (Between.From == Use.From && Between.To == Use.To)))
+    return true;
+  for (const Loop *L = Use.L; L && !L->contains(&Def); L = R.parentOf(L))
+    if (Between.L && L->contains(Between.L))
+      return true;
+  return false;
+}
+
+bool Builder::isOverwritten(const Instruction &Def) const {
+  Instruction *Name = Vars.variableOf(&Def);
+  for (auto [Index, Other] : enumerate(Sites)) {
+    // Passing a value within one variable writes nothing.
+    bool Writes = Other.K == Site::Define ||
+                  (Other.K == Site::Pass &&
+                   (Vars.variableOf(Other.Incoming) != Name ||
+                    Preserved.contains(Other.Incoming)));
+    if (Writes && Vars.variableOf(Other.I) == Name && mayIntervene(Def, Index))
+      return true;
+  }
+  return false;
+}
+
+bool Builder::isOverwritten(const Accesses::Use &Load) const {
+  if (!S.Arrays[Load.Model.ArrayId].Written)
+    return false;
+  auto Cells = [](const Accesses::Use &U) {
+    return Statement{U.Domain}.relation(U.Model);
+  };
+  unsigned Depth = Load.Domain.tuple_dim();
+  for (auto [Index, Other] : enumerate(Sites)) {
+    if (Other.K != Site::Store || !mayIntervene(*Load.I, Index))
+      continue;
+    const Accesses::Use &Store = Memory.of(Other.I, true);
+    if (Store.Model.ArrayId == Load.Model.ArrayId &&
+        !Forms.isEmpty(
+            equated(Cells(Load)
+                        .intersect_domain(resized(Stmt->Domain, Depth))
+                        .apply_range(Cells(Store).reverse()),
+                    Depth)
+                .domain()))
+      return true;
+  }
+  return false;
+}
+
+unsigned Builder::add(Node N) {
+  if (Stmt->Nodes.size() >= MaxNodes)
+    throw LimitExceeded{"a statement has more than " +
+                            std::to_string(MaxNodes) + " operations",
+                        ""};
+  Stmt->Nodes.push_back(std::move(N));
+  return Stmt->Nodes.size() - 1;
+}
+
+unsigned Builder::operation(Instruction *I, ArrayRef<unsigned> Operands) {
+  Node N{Node::Op, I->getType()};
+  N.Operands.assign(Operands.begin(), Operands.end());
+  N.Operation = S.adopt(I);
+  N.Loc = I->getDebugLoc();
+  return add(N);
+}
+
+unsigned Builder::read(const Access &A, const DebugLoc &Loc) {
+  Node N{Node::Read, A.Ty, unsigned(Stmt->Reads.size())};
+  if (A.Address)
+    N.Operands.push_back(*A.Address);
+  N.Loc = Loc;
+  Stmt->Reads.push_back(A);
+  return add(N);
+}
+
+unsigned Builder::fixed(unsigned Id) {
+  Syms.Invariants.use(Id);
+  return add({Node::Fixed, S.Invariants[Id].Ty, Id});
+}
+
+/// \p A, whose subscripts are those of its own block, for this statement.
+Access Builder::fitted(Access A) const {
+  for (isl::pw_aff &Subscript : A.Subscripts) {
+    Subscript = resized(Subscript, Stmt->depth());
+    if (Subscript.n_piece() > 1 && !Stmt->Guard)
+      Subscript = Subscript.gist(Stmt->Domain);
+  }
+  return A;
+}
+
+/// The variable \p Name, or the temporary that is the value's own.
+Access Builder::temporary(Instruction *Name, bool Own) {
+  auto [Entry, New] = Temporaries.try_emplace({Name, Own});
+  if (New) {
+    std::string Text = sourceNameOf(Name);
+    unsigned Depth = Vars.variableOf(Name) ? Vars.depthOf(Name) : 0;
+    if (Own) {
+      const Loop *L = R.loopOf(Name->getParent());
+      for (User *U : Name->users())
+        while (L && !L->contains(cast<Instruction>(U)) && R.defines(U) &&
+               Vars.variableOf(U))
+          L = R.parentOf(L);
+      Depth = R.depthOf(L);
+    }
+    Entry->second =
+        S.addTemporary(Text.empty() ? "t" + std::to_string(S.Arrays.size())
+                                    : Text + (Own ? "_old" : ""),
+                       Name->getType(), Depth);
+  }
+  return S.temporaryAccess(Entry->second, Stmt->depth());
+}
+
+unsigned Builder::closed(const Symbol &Form, Type *Ty) {
+  Doms.require(Form.Requires, Stmt->Domain);
+  Polynomial Base =
+      Form.P.termsWith([&](unsigned Id) { return Syms.isPointer(Id); });
+  Type *Int = Ty->isPointerTy() ? Type::getInt64Ty(Ty->getContext()) : Ty;
+  Value *Blank = PoisonValue::get(Int);
+  auto Index = [&](const Polynomial &P) {
+    Node N{Node::Index, Int};
+    N.Affine = Forms.function(P, Stmt->Domain);
+    return add(N);
+  };
+  std::optional<unsigned> Sum;
+  std::map<Monomial, Polynomial> Parts = Forms.factors(Form.P - Base).value();
+  for (const auto &[M, Factor] : Parts) {
+    unsigned Term = Index(Factor);
+    if (!M.empty())
+      Term = operation(BinaryOperator::CreateMul(Blank, Blank),
+                       {Term, Index(Polynomial::term(M, 1))});
+    Sum = Sum ? operation(BinaryOperator::CreateAdd(Blank, Blank), {*Sum, Term})
+              : Term;
+  }
+  if (!Ty->isPointerTy())
+    return Sum.value();
+  return operation(GetElementPtrInst::Create(Type::getInt8Ty(Ty->getContext()),
+                                             PoisonValue::get(Ty), {Blank}),
+                   {fixed(Base.asAtom().value()), Sum.value()});
+}
+
+unsigned Builder::compute(Instruction &I) {
+  if (isa<LoadInst>(I)) {
+    const Accesses::Use &U = Memory.of(&I, false);
+    if (isOverwritten(U))
+      Missing.insert(&I);
+    Access A = fitted(U.Model);
+    if (S.Arrays[A.ArrayId].Indirect)
+      A.Address = value(U.Pointer);
+    return read(A, I.getDebugLoc());
+  }
+  // What is slow is not computed again, in another statement or a deeper loop.
+  auto *Intrinsic = dyn_cast<IntrinsicInst>(&I);
+  bool Slow = I.getOpcode() == Instruction::FDiv ||
+              (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
+              (isa<CallInst>(I) &&
+               (!Intrinsic || Intrinsic->getIntrinsicID() == Intrinsic::sqrt));
+  if (Slow && Sites[Here].I != &I &&
+      (!Computed.insert(&I).second || R.loopOf(I.getParent()) != Sites[Here].L))
+    Missing.insert(&I);
+
+  SmallVector<unsigned, 3> Operands;
+  for (unsigned Index = 0; Index < dataOperands(I); ++Index) {
+    Value *Operand = I.getOperand(Index);
+    Operands.push_back(value(Operand));
+  }
+  Instruction *Copy = I.clone();
+  if (isPureCall(I))
+    cast<CallInst>(Copy)->setDoesNotAccessMemory();
+  return operation(Copy, Operands);
+}
+
+unsigned Builder::value(Value *V) {
+  if (auto Known = Built.find(V); Known != Built.end())
+    return Known->second;
+  auto *I = dyn_cast<Instruction>(V);
+  const Site &At = Sites[Here];
+  unsigned Result = 0;
+  if (!R.defines(V)) {
+    Result = fixed(Syms.Invariants.liveIn(V));
+  } else if (std::optional<Symbol> Form = Vars.closedForm(V, At.L)) {
+    Result = closed(*Form, V->getType());
+  } else if (Preserved.contains(V) && (At.K != Site::Preserve || At.I != V)) {
+    Result = read(temporary(I, true), I->getDebugLoc());
+  } else if (Instruction *Name = Vars.variableOf(V)) {
+    if (isOverwritten(*I))
+      Missing.insert(V);
+    Result = read(temporary(Name, false), I->getDebugLoc());
+  } else {
+    Result = compute(*I);
+  }
+  return Built[V] = Result;
+}
+
+unsigned Builder::gate(unsigned Id) {
+  const Gate &G = Doms.gate(Id);
+  Type *Bool = Type::getInt1Ty(R.exit()->getContext());
+  auto Join = [&](Node::Kind K, std::optional<unsigned> Left, unsigned Right) {
+    return Left ? add({K, Bool, 0, {*Left, Right}}) : Right;
+  };
+  std::optional<unsigned> Result;
+  if (G.Test) {
+    if (G.Outer)
+      Result = gate(*G.Outer);
+    // A test whose operands have changed since is kept as a whole.
+    DenseSet<const Value *> Before = Missing;
+    unsigned Test = value(G.Test);
+    if (Missing.size() > Before.size() && !Preserved.contains(G.Test)) {
+      Missing = Before;
+      Missing.insert(G.Test);
+    }
+    if (!G.Wanted)
+      Test = operation(
+          BinaryOperator::CreateXor(PoisonValue::get(Bool),
+                                    PoisonValue::get(Bool)),
+          {Test, value(ConstantInt::getTrue(Bool))});
+    return Join(Node::AndThen, Result, Test);
+  }
+  for (const Execution &Way : G.Ways) {
+    Node Inside{Node::Test, Bool};
+    Inside.Set = resized(Way.Domain, Stmt->depth()).gist(Stmt->Domain);
+    unsigned Open = add(Inside);
+    if (Way.Gate)
+      Open = Join(Node::AndThen, Open, gate(*Way.Gate));
+    Result = Join(Node::OrElse, Result, Open);
+  }
+  return Result.value();
+}
+
+Access Builder::storeTo(const Accesses::Use &U) {
+  if (auto *Store = dyn_cast<StoreInst>(U.I)) {
+    Stmt->Value = value(Store->getValueOperand());
+  } else if (isa<MemCpyInst>(U.I)) {
+    Stmt->Value = read(Memory.of(U.I, false).Model, Stmt->Loc);
+  } else if (Value *Byte = U.I->getOperand(1); !isa<ConstantInt>(Byte)) {
+    Stmt->Value = value(Byte);
+  } else {
+    APInt Pattern = APInt::getSplat(U.Model.Ty->getScalarSizeInBits(),
+                                    cast<ConstantInt>(Byte)->getValue());
+    Stmt->Value = value(ConstantExpr::getBitCast(
+        ConstantInt::get(Byte->getContext(), Pattern), U.Model.Ty));
+  }
+  Access A = fitted(U.Model);
+  if (S.Arrays[A.ArrayId].Indirect)
+    A.Address = value(U.Pointer);
+  return A;
+}
+
+void Builder::build(unsigned SiteIndex, Placement &Where) {
+  const Site &At = Sites[Here = SiteIndex];
+  Statement New{At.K == Site::Store ? Memory.of(At.I, true).Domain
+                                    : At.When->Domain};
+  Stmt = &New;
+  Built.clear();
+  New.Loc = At.I->getDebugLoc();
+  for (const Loop *L = At.L; L; L = R.parentOf(L))
+    New.Loops.insert(New.Loops.begin(), find(R.loops(), L) - R.loops().begin());
+  while (New.depth() < New.Domain.tuple_dim()) {
+    New.Loops.push_back(S.Loops.size());
+    S.Loops.push_back({"e" + std::to_string(New.depth()), New.Loc});
+  }
+  New.Domain = New.Domain.intersect_params(S.Context)
+                   .coalesce()
+                   .gist_params(S.Context);
+
+  if (At.K == Site::Pass &&
+      (isa<UndefValue>(At.Incoming) ||
+       (Vars.variableOf(At.Incoming) == Vars.variableOf(At.I) &&
+        !Preserved.contains(At.Incoming)))) {
+    // The variable already has the value, unless that is found to be lost.
+    value(At.Incoming);
+    return;
+  }
+  if (At.When->Gate)
+    New.Guard = gate(*At.When->Gate);
+  switch (At.K) {
+  case Site::Store:
+    New.Write = storeTo(Memory.of(At.I, true));
+    break;
+  case Site::Define:
+  case Site::Pass:
+    New.Value = At.K == Site::Pass ? value(At.Incoming) : compute(*At.I);
+    New.Write = temporary(Vars.variableOf(At.I), false);
+    break;
+  case Site::Preserve:
+    New.Value = value(At.I);
+    New.Write = temporary(At.I, true);
+    break;
+  case Site::Export:
+    New.Value = value(At.I);
+    New.Write = S.temporaryAccess(
+        S.addTemporary("out" + std::to_string(Where.LiveOuts.size()),
+                       At.I->getType(), 0),
+        0);
+    S.Arrays.back().LiveOut = true;
+    Where.LiveOuts.push_back({At.I, New.Write.ArrayId});
+    break;
+  }
+  if (!New.Loc)
+    New.Loc = New.Nodes[New.Value].Loc;
+  S.Statements.push_back(std::move(New));
+}
+
+/// Calls that can only fail in one way leave the same errno in any order.
+void Builder::checkErrno() {
+  unsigned Values = NoErrno;
+  for (Instruction *I : R.instructions())
+    Values |= errnoValuesOf(*I);
+  if (Values == NoErrno)
+    return;
+  for (Statement &Each : S.Statements)
+    Each.OrderedEffect = Values == (DomainError | RangeError) && Each.hasEffect();
+  for (const Accesses::Use &U : Memory.all()) {
+    // errno is an int of its own, not an element or a field.
+    MDNode *Tag = U.I->getMetadata(LLVMContext::MD_tbaa);
+    bool IsField = Tag && Tag->getOperand(0) != Tag->getOperand(1);
+    if (U.Model.Ty->isIntegerTy(32) && U.Offset.isZero() && !IsField &&
+        !isIdentifiedObject(getUnderlyingObject(U.Pointer)))
+      throw Refusal{Refusal::ErrnoAccess, U.I->getDebugLoc()};
+  }
+}
+
+void Builder::run(Placement &Where, const Options &Opts) {
+  for (auto [Index, L] : enumerate(R.loops())) {
+    PHINode *Counter = Syms.formOf(*L).Counter;
+    std::string Name = Counter ? sourceNameOf(Counter) : "";
+    if (Name.empty() || Syms.stepOf(*Counter) != 1)
+      Name = "i" + std::to_string(Index);
+    S.Loops.push_back({Name, L->getStartLoc()});
+  }
+  size_t Arrays = S.Arrays.size();
+  for (unsigned Round = 0;; ++Round) {
+    planSites();
+    for (unsigned Index = 0; Index < Sites.size(); ++Index) {
+      build(Index, Where);
+      if (S.Statements.size() > Opts.MaxStatements)
+        throw LimitExceeded{"it has more than " +
+                                std::to_string(Opts.MaxStatements) +
+                                " statements",
+                            "max-statements"};
+    }
+    if (Missing.empty())
+      break;
+    if (Round == MaxRounds)
+      throw LimitExceeded{"its scalars are too entangled", ""};
+    Preserved.insert_range(std::exchange(Missing, {}));
+    S.Arrays.erase(S.Arrays.begin() + Arrays, S.Arrays.end());
+    S.Loops.resize(R.loops().size());
+    S.Statements.clear();
+    Where.LiveOuts.clear();
+    Temporaries.clear();
+    Computed.clear();
+  }
+  checkErrno();
+}
+
+void buildStatements(Scop &S, Placement &Where, const Region &R, Symbols &Syms,
+                     AffineForms &Forms, Domains &Doms, const Accesses &Memory,
+                     const Options &Opts) {
+  Builder(S, R, Syms, Forms, Doms, Memory).run(Where, Opts);
+}
+
+} // namespace polyloom

@@ -1,0 +1,82 @@
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+static bool fitsLane(Type *Ty) {
+  return Ty->isFloatTy() || Ty->isDoubleTy() ||
+         (Ty->isIntegerTy() &&
+          is_contained({1U, 8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth()));
+}
+
+bool isCheckedRoot(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->mayWriteToMemory() &&
+         is_contained({"sqrt", "sqrtf"}, Call->getCalledFunction()->getName());
+}
+
+bool hasVectorForm(const Node &N) {
+  if (!fitsLane(N.Ty))
+    return false;
+  if (N.K != Node::Op)
+    return true;
+  const Instruction &I = *N.Operation;
+  for (unsigned Index = 0; Index < dataOperands(I); ++Index)
+    if (!fitsLane(I.getOperand(Index)->getType()))
+      return false;
+  // Of two zeros, minnum and maxnum may pick differently in vectors.
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return isa<MinMaxIntrinsic, SaturatingInst>(Call) ||
+           is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs,
+                         Intrinsic::sqrt, Intrinsic::copysign, Intrinsic::abs,
+                         Intrinsic::minimum, Intrinsic::maximum,
+                         Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc,
+                         Intrinsic::fshl, Intrinsic::fshr, Intrinsic::ctpop},
+                        Call->getIntrinsicID());
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
+             FreezeInst>(I) &&
+         I.getOpcode() != Instruction::FRem && isSafeToSpeculativelyExecute(&I);
+}
+
+std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
+                                   unsigned Column, unsigned Depth) {
+  unsigned Cell = iteratorsOf(S.Write, S.depth());
+  unsigned Both = 1U << Row | 1U << Column;
+  if (S.Guard || S.hasEffect() || (Cell & (Both | 1U << Depth)) != Both)
+    return std::nullopt;
+  std::vector<unsigned> Varies = S.iteratorsOfNodes();
+  auto InKernel = [&](unsigned Index) { return (Varies[Index] & Both) == Both; };
+
+  Operands Result;
+  for (auto [Index, N] : enumerate(S.Nodes)) {
+    if (!InKernel(Index))
+      continue;
+    bool IsOld = N.K == Node::Read && S.sameCells(S.Reads[N.Id], S.Write);
+    if (!hasVectorForm(N) || (!IsOld && N.K != Node::Op))
+      return std::nullopt;
+    (IsOld ? static_cast<SmallVectorImpl<unsigned> &>(Result.Old)
+           : Result.Kernel)
+        .push_back(Index);
+    Result.Bits = std::max(Result.Bits, N.Ty->getScalarSizeInBits());
+    for (unsigned Operand : N.Operands) {
+      auto &Side = Varies[Operand] & 1U << Column ? Result.Columns : Result.Rows;
+      if (InKernel(Operand) || S.Nodes[Operand].K == Node::Fixed ||
+          is_contained(Side, Operand))
+        continue;
+      Type *Ty = S.Nodes[Operand].Ty;
+      if (Ty->isIntegerTy(1))
+        return std::nullopt;
+      Result.Bits = std::max(Result.Bits, Ty->getScalarSizeInBits());
+      Side.push_back(Operand);
+    }
+  }
+  if (Result.Old.empty() || Result.Rows.empty() || Result.Columns.empty())
+    return std::nullopt;
+  return Result;
+}
+
+} // namespace polyloom

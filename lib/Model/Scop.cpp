@@ -1,0 +1,210 @@
+#include "polyloom/Model/Scop.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+unsigned dataOperands(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call ? Call->arg_size() : I.getNumOperands();
+}
+
+isl::map Statement::relation(const Access &A) const {
+  isl::map First = relationOf(Domain, A.Subscripts);
+  isl::map All = First;
+  SmallVector<isl::pw_aff, 3> Next = A.Subscripts;
+  for (unsigned Cell = 1; Cell < A.Cells; ++Cell) {
+    Next.back() = Next.back().add_constant(1);
+    All = All.unite(relationOf(Domain, Next));
+  }
+  return A.Cells > 1 ? All.coalesce() : First;
+}
+
+const Access *Statement::copiedRead() const {
+  return Nodes[Value].K == Node::Read ? &Reads[Nodes[Value].Id] : nullptr;
+}
+
+bool Statement::sameCells(const Access &A, const Access &B) const {
+  if (A.ArrayId != B.ArrayId || A.Ty != B.Ty || A.Address || B.Address)
+    return false;
+  for (auto [X, Y] : zip(A.Subscripts, B.Subscripts))
+    if (!X.plain_is_equal(Y) && !Domain.is_subset(X.eq_set(Y)))
+      return false;
+  return true;
+}
+
+bool Statement::hasEffect() const {
+  return any_of(Nodes, [](const Node &N) {
+    return N.K == Node::Op && N.Operation->mayWriteToMemory();
+  });
+}
+
+Statement Statement::interior() const {
+  Statement Plain = *this;
+  if (!Interior)
+    return Plain;
+  Plain.Domain = Domain.intersect(*Interior);
+  Plain.Interior.reset();
+  for (Access &A : concat<Access>(Plain.Reads, MutableArrayRef(Plain.Write)))
+    for (isl::pw_aff &Subscript : A.Subscripts)
+      if (Subscript.n_piece() > 1)
+        for (const Piece &P : piecesOf(Subscript))
+          if (Plain.Domain.is_subset(P.Where))
+            Subscript = P.Value;
+  return Plain;
+}
+
+bool needsRowCheck(const Scop &S) {
+  for (auto [X, A] : enumerate(S.Arrays))
+    for (auto [Y, B] : enumerate(S.Arrays))
+      if (A.K == Array::Rows && B.K != Array::Temporary &&
+          (A.Written || B.Written) && !is_contained(A.Apart, Y))
+        return true;
+  return false;
+}
+
+unsigned iteratorsOf(const Access &A, unsigned Dims) {
+  unsigned Bits = 0;
+  for (const isl::pw_aff &Subscript : A.Subscripts)
+    for (unsigned Dim = 0; Dim < Dims; ++Dim)
+      Bits |= unsigned(involves(Subscript, Dim)) << Dim;
+  return Bits;
+}
+
+std::vector<unsigned> Statement::iteratorsOfNodes() const {
+  std::vector<unsigned> All;
+  for (const Node &N : Nodes) {
+    unsigned Bits = N.K == Node::Read ? iteratorsOf(Reads[N.Id], depth()) : 0;
+    for (unsigned Dim = 0; Dim < depth(); ++Dim)
+      if ((N.Affine && involves(*N.Affine, Dim)) ||
+          (N.Set && involves(*N.Set, Dim)))
+        Bits |= 1U << Dim;
+    for (unsigned Operand : N.Operands)
+      Bits |= All[Operand];
+    All.push_back(Bits);
+  }
+  return All;
+}
+
+Instruction *Scop::adopt(Instruction *I) {
+  for (unsigned Index = 0; Index < dataOperands(*I); ++Index)
+    if (!isa<ConstantData>(I->getOperand(Index)))
+      I->setOperand(Index, PoisonValue::get(I->getOperand(Index)->getType()));
+  I->dropUnknownNonDebugMetadata({LLVMContext::MD_fpmath});
+  I->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+  Operations.emplace_back(I, [](Instruction *Dead) { Dead->deleteValue(); });
+  return I;
+}
+
+unsigned Scop::addTemporary(std::string Name, Type *Ty, unsigned Depth) {
+  Array &A = Arrays.emplace_back();
+  A.K = Array::Temporary;
+  A.Name = std::move(Name);
+  A.Ty = Ty;
+  A.Depth = Depth;
+  A.Written = true;
+  return Arrays.size() - 1;
+}
+
+Access Scop::temporaryAccess(unsigned ArrayId, unsigned Dims) const {
+  Access A{ArrayId, {}, Arrays[ArrayId].Ty};
+  for (unsigned Dim = 0; Dim < Arrays[ArrayId].Depth; ++Dim)
+    A.Subscripts.push_back(dimensionOn(setSpace(ctx(), Dims), Dim));
+  return A;
+}
+
+std::string Scop::parameterName(unsigned Index) {
+  return "p" + std::to_string(Index);
+}
+
+const Monomial &Scop::parameter(StringRef Name) const {
+  return Parameters[std::stoul(Name.drop_front().str())];
+}
+
+std::string Scop::nameOf(const Polynomial &P) const {
+  return P.str([&](unsigned Atom) { return Invariants[Atom].Name; });
+}
+
+unsigned Scop::stageOf(const Polynomial &P) const {
+  unsigned Stage = 0;
+  for (const auto &[M, C] : P)
+    for (unsigned Atom : M)
+      Stage = std::max(Stage, Invariants[Atom].Stage);
+  return Stage;
+}
+
+unsigned Scop::stageOf(ArrayRef<std::string> ParameterNames) const {
+  unsigned Stage = 0;
+  for (const std::string &Name : ParameterNames)
+    Stage = std::max(Stage, stageOf(Polynomial::term(parameter(Name), 1)));
+  return Stage;
+}
+
+unsigned Scop::stageOf(const Assumption &A) const {
+  unsigned Stage = stageOf(A.Zero);
+  if (A.Violated)
+    Stage = std::max(Stage, stageOf(parametersOf(*A.Violated)));
+  for (const Assumption::Term &T : A.Terms)
+    Stage = std::max({Stage, stageOf(Polynomial::term(T.Factor, 1)),
+                      stageOf(parametersOf(T.Least))});
+  return Stage;
+}
+
+unsigned Scop::commonDepth(unsigned A, unsigned B) const {
+  ArrayRef<unsigned> X = Statements[A].Loops, Y = Statements[B].Loops;
+  return std::mismatch(X.begin(), X.end(), Y.begin(), Y.end()).first -
+         X.begin();
+}
+
+isl::map Scop::runsBefore(unsigned A, unsigned B) const {
+  isl::map All = isl::manage(isl_map_from_domain_and_range(
+      setSpace(ctx(), Statements[A].depth()).universe_set().release(),
+      setSpace(ctx(), Statements[B].depth()).universe_set().release()));
+  unsigned Common = commonDepth(A, B);
+  isl::map Before = A < B ? equated(All, Common) : isl::map::empty(All.space());
+  for (unsigned Dim = 0; Dim < Common; ++Dim)
+    Before = Before.unite(isl::manage(isl_map_order_lt(
+        equated(All, Dim).release(), isl_dim_in, Dim, isl_dim_out, Dim)));
+  return Before;
+}
+
+static std::string verifyAccess(const Scop &S, const Statement &Stmt,
+                                const Access &A) {
+  if (A.ArrayId >= S.Arrays.size())
+    return "an access names no array";
+  const Array &Arr = S.Arrays[A.ArrayId];
+  size_t Rank = Arr.K == Array::Temporary ? Arr.Depth + Arr.Extent.size()
+                : Arr.Indirect            ? 0
+                                          : Arr.Strides.size();
+  if (A.Subscripts.size() != Rank)
+    return "an access to " + Arr.Name + " has the wrong rank";
+  if (Arr.Indirect != A.Address.has_value())
+    return "an access to " + Arr.Name + " has the wrong kind of address";
+  if (Arr.Depth > Stmt.depth())
+    return Arr.Name + " is used outside its loops";
+  return "";
+}
+
+std::string Scop::verify() const {
+  for (const Statement &S : Statements) {
+    if (S.Domain.tuple_dim() != S.depth())
+      return "a domain does not match its loops";
+    if (S.Nodes[S.Value].Ty != S.Write.Ty)
+      return "a statement stores the wrong type";
+    if (!Arrays[S.Write.ArrayId].Written)
+      return "a statement writes a read-only array";
+    for (auto [Index, N] : enumerate(S.Nodes))
+      for (unsigned Operand : N.Operands)
+        if (Operand >= Index)
+          return "a node comes before its operand";
+    for (const Access &A : concat<const Access>(S.Reads, ArrayRef(S.Write)))
+      if (std::string Problem = verifyAccess(*this, S, A); !Problem.empty())
+        return Problem;
+  }
+  return "";
+}
+
+} // namespace polyloom

@@ -1,0 +1,13 @@
+#include "polyloom/Normalize/Normalize.h"
+
+namespace polyloom {
+
+void normalize(Scop &S) {
+  reloadCarriedValues(S);
+  mapAccumulators(S);
+  eliminateDeadCode(S);
+  privatizeScratchArrays(S);
+  findInteriors(S);
+}
+
+} // namespace polyloom

@@ -1,0 +1,177 @@
+// The pipeline, from IR to IR.
+
+#include "Passes.h"
+#include "Remarks.h"
+
+#include "polyloom/CodeGen/CodeGen.h"
+#include "polyloom/Normalize/Normalize.h"
+#include "polyloom/Schedule/Scheduler.h"
+
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+
+/// A new version that waits to be installed.
+struct Pending {
+  Version New;
+  Placement Where;
+  DebugLoc Loc;
+};
+
+class FunctionOptimizer {
+public:
+  FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
+                    ProfileSummaryInfo &Heat, const Options &Opts, Remarks &Report,
+                    uint64_t &Transformed)
+      : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
+        Transformed(Transformed),
+        Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)) {}
+
+  /// Returns whether the function changed.
+  bool run();
+
+private:
+  void optimize(Scop &S, const Placement &Where);
+  bool isCold(const Placement &Where);
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  ProfileSummaryInfo &Heat;
+  const Options &Opts;
+  Remarks &Report;
+  uint64_t &Transformed;
+  Machine Target;
+  IslContext Isl{Opts.Budget, Opts.FunctionBudget};
+  std::vector<Pending> Versions;
+};
+
+} // namespace
+
+bool FunctionOptimizer::isCold(const Placement &Where) {
+  if (!Heat.hasProfileSummary() || !F.getEntryCount())
+    return false;
+  Function &Copy = *Where.Exit->getParent();
+  Copy.setEntryCount(F.getEntryCount().value());
+  BlockFrequencyInfo &Counts = FAM.getResult<BlockFrequencyAnalysis>(Copy);
+  return all_of(Where.Latches, [&](Instruction *Latch) {
+    return Heat.isColdBlock(Latch->getParent(), &Counts);
+  });
+}
+
+void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
+  if (!Opts.Force && isCold(Where))
+    return Report.missed(S.Loc, "Cold", "the profile shows that it hardly runs");
+  if (!Target.HasHeap && (needsRowCheck(S) || Opts.Verify || Opts.Profile))
+    return Report.missed(S.Loc, "Freestanding",
+                         "checking it at run time needs the C library");
+
+  Isl.phase("normalization", [&] { normalize(S); });
+  if (std::string Problem = S.verify(); !Problem.empty())
+    throw LimitExceeded{"its model is inconsistent: " + Problem, ""};
+  if (S.Statements.empty())
+    return Report.missed(S.Loc, "NoEffect", "it has no effect");
+  std::vector<Dependence> Deps =
+      Isl.phase("dependence analysis", [&] { return computeDependences(S); });
+  Schedule Order = chooseSchedule(S, Deps, Target, Opts, Isl, [&](const LimitExceeded &Why) {
+    Report.note(S.Loc, "Dropped", "a schedule was dropped: " + Why.str());
+  });
+  if (!Opts.Force && Order.Gain < LeastGain)
+    return Report.missed(S.Loc, "NoGain",
+                         "no schedule is expected to be faster; -polyloom-force "
+                         "transforms it anyway");
+  if (!Opts.CodeGen || Transformed >= Opts.BisectLimit)
+    return Report.missed(S.Loc, "NoCodeGen",
+                         Opts.CodeGen ? "it is past -polyloom-bisect-limit"
+                                      : "-polyloom-codegen is off");
+  Ast Code = Isl.phase("loop generation", [&] { return Ast(S, *Order.Root); });
+  Version New = Isl.phase("code generation", [&] {
+    return emitVersion(S, Where, Order, Code, F.getName(), Opts);
+  });
+  Versions.push_back({New, Where, userLocation(S.Loc)});
+  ++Transformed;
+  Report.optimized(S, Order);
+  for (const std::string &Reason : drop_begin(New.Reasons))
+    Report.note(S.Loc, "Assumption", "the old loops run if " + Reason);
+}
+
+bool FunctionOptimizer::run() {
+  FunctionCopy Copy(F, FAM);
+  for (const Miss &M : detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
+         optimize(*Found.Model, Found.Where);
+       }))
+    Report.missed(M);
+  if (Versions.empty())
+    return false;
+  for (const Pending &P : reverse(Versions))
+    install(P.New, P.Where, P.Loc, readableName(F), Opts);
+  Copy.commit();
+  for (const Pending &P : Versions)
+    cleanUp(*P.New.Body, FAM);
+  weakenAttributes(F, any_of(Versions, [](auto &P) { return P.New.UsesHeap; }),
+                   Opts.Profile || Opts.Verify);
+  return true;
+}
+
+/// Why no nest of \p F is touched, or nothing.
+static std::string exemptionOf(const Function &F, const Options &Opts) {
+  if (F.hasOptNone() || F.hasOptSize())
+    return "its function is compiled for size or without optimization; use -O2 or -O3";
+  if (F.getParent()->getTargetTriple().isGPU())
+    return "it is compiled for a GPU";
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    return Refusal{Refusal::StrictFloatingPoint}.message();
+  if (F.isPresplitCoroutine() || F.hasGC() || F.callsFunctionThatReturnsTwice())
+    return "its function is a coroutine, collects garbage or calls setjmp";
+  if (!Opts.admits(F.getName()))
+    return "-polyloom-only-func or -polyloom-skip-func excludes its function";
+  return "";
+}
+
+PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
+  FunctionAnalysisManager &FAM =
+      MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  ProfileSummaryInfo &Heat = MAM.getResult<ProfileSummaryAnalysis>(M);
+  bool Listening = M.getContext().getLLVMRemarkStreamer() ||
+                   M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
+  uint64_t Transformed = 0;
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (F->isDeclarationForLinker())
+      continue;
+    Remarks Report(*F);
+    std::vector<Miss> Misses;
+    std::string Exempt = Inactive.empty() ? exemptionOf(*F, Opts) : Inactive;
+    if (!Exempt.empty()) {
+      if (Listening)
+        for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(*F)))
+          if (!L->isInnermost())
+            Report.missed(L->getStartLoc(), "Inactive", Exempt);
+    } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
+      FunctionOptimizer(*F, FAM, Heat, Opts, Report, Transformed).run();
+    }
+    for (const Miss &Each : Misses)
+      Report.missed(Each);
+    Report.flush(ReportsMisses);
+  }
+  if (!Transformed)
+    return PreservedAnalyses::all();
+  PreservedAnalyses Kept = PreservedAnalyses::none();
+  Kept.abandon<GlobalsAA>();
+  return Kept;
+}
+
+PreservedAnalyses ErrorPass::run(Module &M, ModuleAnalysisManager &) {
+  M.getContext().emitError("polyloom: " + Message);
+  return PreservedAnalyses::all();
+}
+
+} // namespace polyloom

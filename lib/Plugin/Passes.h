@@ -1,0 +1,46 @@
+// The passes of the plugin.
+
+#ifndef POLYLOOM_PLUGIN_PASSES_H
+#define POLYLOOM_PLUGIN_PASSES_H
+
+#include "polyloom/Support/Options.h"
+
+#include "llvm/IR/PassManager.h"
+
+namespace polyloom {
+
+/// Optimizes the loop nests of a module.
+struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
+  Options Opts;
+  /// Whether nests that are left alone get a remark.
+  bool ReportsMisses = true;
+  /// If set, nothing is optimized, and nests get a remark with this cause.
+  std::string Inactive;
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+  static llvm::StringRef name() { return "polyloom"; }
+  static bool isRequired() { return true; }
+};
+
+/// Prints one stage of the pipeline for each Scop, and changes nothing.
+struct PrintPass : llvm::PassInfoMixin<PrintPass> {
+  enum Stage { Detect, Scops, Deps, Schedule, Ast };
+  Options Opts;
+  Stage Shown;
+
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+  static llvm::StringRef name() { return "polyloom-print"; }
+  static bool isRequired() { return true; }
+};
+
+/// Reports a bad option as an error of the compilation.
+struct ErrorPass : llvm::PassInfoMixin<ErrorPass> {
+  std::string Message;
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+  static bool isRequired() { return true; }
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,122 @@
+// Registers the options and passes with the host.
+
+#include "Passes.h"
+
+#include "polyloom/Support/Isl.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+
+#include <cstdlib>
+#include <deque>
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+/// One command-line option for each entry of the table.
+struct Flags {
+  Flags() {
+    for (const OptionInfo &Info : optionTable())
+      Values.emplace_back(StringRef(Names.emplace_back(std::string("polyloom-") + Info.Name)),
+                          cl::desc(Info.Help), cl::ValueOptional, cl::cat(Category));
+  }
+  cl::OptionCategory Category{"Polyloom options"};
+  std::deque<std::string> Names;
+  std::deque<cl::list<std::string>> Values;
+};
+Flags CommandLine;
+} // namespace
+
+/// The environment, then the command line, then \p Parameters.
+static Expected<Options> readOptions(StringRef Parameters) {
+  Options Opts;
+  if (Error E = Opts.parse(std::getenv("POLYLOOM_OPTIONS")))
+    return createStringError(llvm::toString(std::move(E)) + " (in POLYLOOM_OPTIONS)");
+  for (auto [Info, Given] : zip(optionTable(), CommandLine.Values))
+    for (const std::string &Value : Given)
+      if (Error E = Opts.set(Info.Name, Value))
+        return E;
+  if (Error E = Opts.parse(Parameters))
+    return E;
+  return Opts;
+}
+
+/// Calls \p Add with the options, or adds a pass that says what is wrong.
+static void withOptions(ModulePassManager &Passes, StringRef Parameters,
+                        function_ref<void(Options &)> Add) {
+  if (Expected<Options> Opts = readOptions(Parameters))
+    Add(*Opts);
+  else
+    Passes.addPass(ErrorPass{{}, llvm::toString(Opts.takeError())});
+}
+
+static std::optional<PrintPass::Stage> printedStage(StringRef Name) {
+  static const StringRef Stages[] = {"detect", "scops", "deps", "schedule", "ast"};
+  if (!Name.consume_front("print<polyloom-") || !Name.consume_back(">") ||
+      !is_contained(Stages, Name))
+    return std::nullopt;
+  return PrintPass::Stage(find(Stages, Name) - Stages);
+}
+
+static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
+                            ArrayRef<PassBuilder::PipelineElement>) {
+  if (std::optional<PrintPass::Stage> Stage = printedStage(Text)) {
+    withOptions(Passes, "", [&](Options &Opts) {
+      Passes.addPass(createModuleToFunctionPassAdaptor(PrintPass{{}, Opts, *Stage}));
+    });
+    return true;
+  }
+  if (Text == "print<polyloom-version>") {
+    errs() << "Polyloom " POLYLOOM_VERSION " with " << islVersion() << "\n";
+    return true;
+  }
+  auto [Name, Parameters] = Text.split('<');
+  bool Regenerates = Name == "polyloom-codegen";
+  if (Name != "polyloom" && !Regenerates)
+    return false;
+  Parameters.consume_back(">");
+  withOptions(Passes, Parameters, [&](Options &Opts) {
+    Opts.Force |= Regenerates;
+    Opts.Reschedule &= !Regenerates;
+    Passes.addPass(OptimizePass{{}, Opts});
+  });
+  return true;
+}
+
+static bool parseFunctionPass(StringRef Text, FunctionPassManager &Passes,
+                              ArrayRef<PassBuilder::PipelineElement>) {
+  std::optional<PrintPass::Stage> Stage = printedStage(Text);
+  std::optional<Options> Opts = Stage ? expectedToOptional(readOptions("")) : std::nullopt;
+  if (Opts)
+    Passes.addPass(PrintPass{{}, *Opts, *Stage});
+  return Opts.has_value();
+}
+
+static void extendPipeline(ModulePassManager &Passes, OptimizationLevel Level,
+                           ThinOrFullLTOPhase Phase) {
+  withOptions(Passes, "", [&](Options &Opts) {
+    // After a link, nests are tried again, but were reported on before it.
+    OptimizePass Pass{{}, Opts, Phase != ThinOrFullLTOPhase::ThinLTOPostLink};
+    if (Level.getSpeedupLevel() < 2 || Level.isOptimizingForSize())
+      Pass.Inactive = "Polyloom runs only at -O2 and -O3";
+    if (Opts.Enable)
+      Passes.addPass(std::move(Pass));
+  });
+}
+
+static void registerCallbacks(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(parseModulePass);
+  Builder.registerPipelineParsingCallback(parseFunctionPass);
+  Builder.registerOptimizerEarlyEPCallback(extendPipeline);
+}
+
+} // namespace polyloom
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polyloom", POLYLOOM_VERSION,
+          polyloom::registerCallbacks};
+}

@@ -1,0 +1,76 @@
+#include "Remarks.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+static const char *const PassName = "polyloom";
+
+DebugLoc userLocation(DebugLoc Loc) {
+  auto InLibrary = [](StringRef File) {
+    return File.contains("/include/c++/") || File.starts_with("/usr/") ||
+           File.starts_with("/rustc/") || File.contains("/rustlib/");
+  };
+  while (Loc && Loc.getInlinedAt() && (InLibrary(Loc->getFilename()) || !Loc.getLine()))
+    Loc = Loc.getInlinedAt();
+  return Loc;
+}
+
+std::string readableName(const Function &F) {
+  return StringRef(demangle(F.getName())).split('(').first.str();
+}
+
+void Remarks::optimized(const Scop &S, const Schedule &Order) {
+  Entries.push_back({Entry::Optimized, userLocation(S.Loc), "Optimized",
+                     "optimized loop nest in '" + readableName(F) + "': " +
+                         join(Order.Summary, ", ")});
+  for (const SourceLoop &L : S.Loops)
+    Covered.push_back(userLocation(L.Loc));
+  note(S.Loc, "Estimate", formatv("estimated to run {0:F1} times as fast", Order.Gain));
+}
+
+void Remarks::missed(const DebugLoc &Loc, StringRef Name, const std::string &Why) {
+  Entries.push_back({Entry::Missed, userLocation(Loc), Name, "loop nest not optimized: " + Why});
+}
+
+void Remarks::missed(const Miss &M) {
+  DebugLoc Cause = userLocation(M.Why.Loc);
+  missed(Cause && Cause.getLine() ? Cause : M.Loc, M.Why.name(), M.Why.message());
+}
+
+void Remarks::note(const DebugLoc &Loc, StringRef Name, const std::string &Text) {
+  Entries.push_back({Entry::Note, userLocation(Loc), Name, Text});
+}
+
+void Remarks::flush(bool WithMisses) {
+  auto SamePlace = [](const DebugLoc &A, const DebugLoc &B) {
+    return A && B && A.getLine() == B.getLine() && A.getCol() == B.getCol() &&
+           A->getFilename() == B->getFilename();
+  };
+  auto Emit = [&](auto Remark, const std::string &Text) {
+    if (Remark.isEnabled() || F.getContext().getLLVMRemarkStreamer())
+      F.getContext().diagnose(Remark << Text);
+  };
+  const BasicBlock *Region = &F.getEntryBlock();
+  for (const Entry &E : Entries) {
+    if (E.K == Entry::Optimized)
+      Emit(OptimizationRemark(PassName, E.Name, E.Loc, Region), E.Text);
+    if (E.K == Entry::Note)
+      Emit(OptimizationRemarkAnalysis(PassName, E.Name, E.Loc, Region), E.Text);
+    if (E.K != Entry::Missed || !WithMisses ||
+        any_of(Covered, [&](const DebugLoc &Loc) { return SamePlace(Loc, E.Loc); }))
+      continue;
+    Covered.push_back(E.Loc);
+    Emit(OptimizationRemarkMissed(PassName, E.Name, E.Loc, Region), E.Text);
+  }
+  Entries.clear();
+}
+
+} // namespace polyloom

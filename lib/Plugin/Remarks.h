@@ -1,0 +1,47 @@
+// What the plugin tells users.
+
+#ifndef POLYLOOM_PLUGIN_REMARKS_H
+#define POLYLOOM_PLUGIN_REMARKS_H
+
+#include "polyloom/Detect/Detect.h"
+#include "polyloom/Model/Schedule.h"
+
+namespace polyloom {
+
+/// Collects the remarks of one function, so that each source nest gets one
+/// verdict however many copies of it LLVM has made.
+class Remarks {
+public:
+  explicit Remarks(llvm::Function &F) : F(F) {}
+
+  void optimized(const Scop &S, const Schedule &Order);
+  void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name, const std::string &Why);
+  void missed(const Miss &M);
+  void note(const llvm::DebugLoc &Loc, llvm::StringRef Name, const std::string &Text);
+  /// Emits them all; the misses only if \p WithMisses.
+  void flush(bool WithMisses);
+
+private:
+  struct Entry {
+    enum Kind { Optimized, Missed, Note };
+    Kind K;
+    llvm::DebugLoc Loc;
+    llvm::StringRef Name;
+    std::string Text;
+  };
+  llvm::Function &F;
+  std::vector<Entry> Entries;
+  /// The loops of all optimized Scops.
+  std::vector<llvm::DebugLoc> Covered;
+};
+
+/// \p Loc, or the place in the user's code that it was inlined into if it lies
+/// in a library's header.
+llvm::DebugLoc userLocation(llvm::DebugLoc Loc);
+
+/// The name of \p F as its source has it, without parameters.
+std::string readableName(const llvm::Function &F);
+
+} // namespace polyloom
+
+#endif

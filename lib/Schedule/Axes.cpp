@@ -1,0 +1,133 @@
+// Finds a dimension for a group of statements along which no dependence runs
+// backwards: an iterator for each statement, a skew, and constant shifts.
+
+#include "Search.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr int64_t MaxShift = 24, MaxSkew = 4;
+
+/// Gives the statements in \p A the least shifts that make it legal.
+bool Search::shift(const Task &T, Axis &A) {
+  for (auto &[Stmt, P] : A.At)
+    P.Shift = 0;
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (unsigned Id : T.Open) {
+      auto From = A.At.find(Deps[Id].Source), To = A.At.find(Deps[Id].Sink);
+      if (From == A.At.end() || To == A.At.end())
+        continue;
+      int64_t Needed =
+          From->second.Shift - Deps.least(Id, From->second, To->second);
+      if (Needed <= To->second.Shift)
+        continue;
+      if (Needed > MaxShift || From == To)
+        return false;
+      To->second.Shift = Needed;
+      Changed = true;
+    }
+  return true;
+}
+
+/// How well the position of \p Stmt goes with the others in \p A.
+int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
+                     unsigned Leader) {
+  const Position &P = A.At.at(Stmt);
+  if (!P.Dim)
+    return -1;
+  unsigned Lead = A.At.at(Leader).Dim.value();
+  bool Close = false, SameSubscript = false;
+  for (unsigned Id : T.Open) {
+    const Dependence &D = Deps[Id];
+    if (D.Source != D.Sink && (D.Source == Stmt || D.Sink == Stmt) &&
+        A.At.count(D.Source) && A.At.count(D.Sink) && !Close)
+      Close = Deps.most(Id, A.At.at(D.Source), A.At.at(D.Sink)) < Links::Far;
+  }
+  for (const Stream &Mine : Cost.Profiles[Stmt].Streams)
+    for (const Stream &Theirs : Cost.Profiles[Leader].Streams)
+      if (Mine.ArrayId == Theirs.ArrayId &&
+          popcount(Mine.Moves) == int(S.Statements[Stmt].depth()))
+        for (auto [X, Y] : zip(Mine.Factors, Theirs.Factors))
+          SameSubscript |= X[*P.Dim] && Y[Lead];
+  bool SameLoop = S.Statements[Stmt].Loops[*P.Dim] ==
+                  S.Statements[Leader].Loops[Lead];
+  return 8 * SameLoop + 4 * Close + 2 * SameSubscript + (*P.Dim == Lead);
+}
+
+std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
+                                  ArrayRef<Axis> SkewBy, int64_t Skew) {
+  auto PositionOf = [&](unsigned Stmt, std::optional<unsigned> Own) {
+    Position P;
+    P.Factors.resize(S.Statements[Stmt].depth());
+    for (const Axis &Outer : SkewBy)
+      for (auto [Sum, Factor] : zip(P.Factors, Outer.At.at(Stmt).Factors))
+        Sum += Skew * Factor;
+    if (Own)
+      ++P.Factors[*Own];
+    if (Own && T.freeDims(S, Stmt) >> *Own & 1)
+      P.Dim = Own;
+    return P;
+  };
+
+  // Statements are placed next to those that they depend on, where possible.
+  SmallVector<unsigned> Order = {Leader};
+  for (size_t Next = 0; Order.size() < T.Stmts.size(); ++Next) {
+    if (Next == Order.size())
+      Order.push_back(
+          *find_if(T.Stmts, [&](unsigned X) { return !is_contained(Order, X); }));
+    for (unsigned Id : T.Open)
+      for (auto [Near, Far] : {std::pair(Deps[Id].Source, Deps[Id].Sink),
+                               std::pair(Deps[Id].Sink, Deps[Id].Source)})
+        if (Near == Order[Next] && !is_contained(Order, Far))
+          Order.push_back(Far);
+  }
+
+  Axis A;
+  A.At[Leader] = PositionOf(Leader, Dim);
+  size_t Tries = 3 * Order.size();
+  std::function<bool(size_t)> Place = [&](size_t Index) {
+    if (Index == Order.size())
+      return shift(T, A);
+    unsigned Stmt = Order[Index], Depth = S.Statements[Stmt].depth();
+    SmallVector<std::pair<int, Position>> Candidates;
+    for (unsigned Own = 0; Own <= Depth; ++Own) {
+      if (Own == Depth && !Candidates.empty())
+        break;
+      Position &P = A.At[Stmt] =
+          PositionOf(Stmt, Own < Depth ? std::optional(Own) : std::nullopt);
+      bool Taken = any_of(SkewBy, [&](const Axis &Outer) {
+        return P.Dim && Outer.At.at(Stmt).Dim == P.Dim;
+      });
+      if (!Taken && shift(T, A))
+        Candidates.push_back({affinity(T, A, Stmt, Leader), P});
+    }
+    stable_sort(Candidates, [](auto &X, auto &Y) { return X.first > Y.first; });
+    for (const auto &[Score, P] : Candidates) {
+      A.At[Stmt] = P;
+      if (Tries == 0)
+        break;
+      --Tries;
+      if (Place(Index + 1))
+        return true;
+    }
+    A.At.erase(Stmt);
+    return false;
+  };
+  if (!shift(T, A) || !Place(1))
+    return std::nullopt;
+  return A;
+}
+
+/// The same with the least skew that works, by the first of \p SkewBy or by all.
+std::optional<Axis> Search::alignSkewed(const Task &T, unsigned Leader,
+                                        unsigned Dim, ArrayRef<Axis> SkewBy) {
+  for (int64_t Skew = 0; Skew <= MaxSkew; ++Skew)
+    for (size_t Count = 1; Count <= (Skew ? SkewBy.size() : 1); ++Count)
+      if (std::optional<Axis> A =
+              align(T, Leader, Dim, SkewBy.take_front(Count), Skew))
+        return A;
+  return std::nullopt;
+}
+
+} // namespace polyloom

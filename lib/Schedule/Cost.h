@@ -1,0 +1,45 @@
+// Estimates the cycles that a schedule takes.
+//
+// Each innermost loop costs the greater of its arithmetic, its loads and
+// stores, and the latency of its recurrences. Each cache level is charged the
+// footprint of the outermost loop whose single iterations fit into it.
+
+#ifndef POLYLOOM_SCHEDULE_COST_H
+#define POLYLOOM_SCHEDULE_COST_H
+
+#include "Profile.h"
+
+#include "llvm/ADT/Sequence.h"
+
+#include <cmath>
+
+namespace polyloom {
+
+struct Scenario {
+  double Size;
+  /// One source loop may be cut short to Count iterations.
+  std::optional<unsigned> ShortLoop;
+  double Count = 0;
+  /// Estimate the source as LLVM alone compiles it, with its checks and cases.
+  bool AsWritten = false;
+};
+
+class CostModel {
+public:
+  CostModel(const Scop &S, const Machine &M, const Options &Opts)
+      : S(S), M(M), Opts(Opts), Profiles(profileStatements(S, M)) {}
+
+  /// The cycles for all executions of \p Root below the nodes \p Above, whose
+  /// own children are ignored. Infinite if it needs too much scratch memory.
+  double estimate(const ScheduleNode &Root, const Scenario &When,
+                  llvm::ArrayRef<const ScheduleNode *> Above = {}) const;
+
+  const Scop &S;
+  const Machine &M;
+  const Options &Opts;
+  const std::vector<Profile> Profiles;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,161 @@
+#include "Profile.h"
+
+#include "polyloom/Model/Dependences.h"
+#include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Sizes.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+struct Timing {
+  double Throughput, Latency;
+};
+} // namespace
+
+/// Cycles on a current out-of-order core with two vector pipes.
+static Timing timingOf(const Instruction &I, const Machine &M) {
+  bool Double = I.getType()->isDoubleTy();
+  const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I);
+  Intrinsic::ID Id = Intrinsic ? Intrinsic->getIntrinsicID() : 0;
+  if (Id == Intrinsic::sqrt || isCheckedRoot(I))
+    return {Double ? 9.0 : 5.5, Double ? 20.0 : 14.0};
+  if (Id == Intrinsic::fmuladd || Id == Intrinsic::fma)
+    return {M.HasFma ? 0.5 : 0.7, M.HasFma ? 4.0 : 3.0};
+  if (isa<CallInst>(I))
+    return hasVectorForm({Node::Op, I.getType(), 0, {},
+                          const_cast<Instruction *>(&I)})
+               ? Timing{0.4, 2}
+               : Timing{20, 40};
+  switch (I.getOpcode()) {
+  case Instruction::FDiv:
+    return {Double ? 4.5 : 3.5, 13};
+  case Instruction::SDiv:
+  case Instruction::UDiv:
+  case Instruction::SRem:
+  case Instruction::URem:
+    return isa<ConstantInt>(I.getOperand(1)) ? Timing{2, 6} : Timing{7, 14};
+  case Instruction::FNeg:
+  case Instruction::Trunc:
+  case Instruction::Freeze:
+    return {0.05, 0};
+  case Instruction::Mul:
+    return {0.7, 3};
+  default:
+    return I.getType()->isFloatingPointTy() ? Timing{0.4, 3} : Timing{0.3, 1};
+  }
+}
+
+static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
+  const Array &Arr = S.Arrays[A.ArrayId];
+  Stream Result{A.ArrayId};
+  Result.CellBytes =
+      Arr.K == Array::Temporary
+          ? std::max(1U, A.Ty->getScalarSizeInBits() / 8)
+          : double(Arr.Strides.back().coefficient({}));
+  Result.Bytes = Result.CellBytes * A.Cells;
+  Result.Moves = iteratorsOf(A, Dims);
+  unsigned Irregular = 0;
+  for (const isl::pw_aff &Subscript : A.Subscripts) {
+    isl::aff F = piecesOf(Subscript).front().Value;
+    SmallVector<int64_t, 4> &Row = Result.Factors.emplace_back();
+    isl::val Offset = F.constant_val();
+    Result.Offsets.push_back(Offset.is_int() ? toInt(Offset) : 0);
+    for (unsigned Dim = 0; Dim < Dims; ++Dim) {
+      bool Odd = Subscript.n_piece() > 1 || F.involves_locals();
+      Row.push_back(Odd ? involves(Subscript, Dim)
+                        : coefficientOf(F, isl_dim_in, Dim));
+      if (Row.back() && (Odd || &Subscript != &A.Subscripts.back()))
+        Irregular |= 1U << Dim;
+    }
+  }
+  // Swapping two buffers keeps both in use.
+  if (Arr.K == Array::Alternating)
+    fill(Result.Factors[0], 0);
+  for (unsigned Dim = 0; Dim < Dims && !A.Subscripts.empty(); ++Dim)
+    if (std::abs(Result.Factors.back()[Dim]) == A.Cells)
+      Result.Adjacent |= 1U << Dim & ~Irregular;
+  return Result;
+}
+
+static Profile profileOf(const Scop &S, const Statement &Whole,
+                         const Machine &M) {
+  Statement Stmt = Whole.interior();
+  Profile P;
+  P.Reorderable = isReorderableReduction(Stmt);
+  P.Guarded = Stmt.Guard.has_value();
+  std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
+  std::vector<double> Latency(Stmt.Nodes.size());
+  for (unsigned Index = Stmt.Nodes.size(); Index-- > 0;) {
+    const Node &N = Stmt.Nodes[Index];
+    Timing T = N.K == Node::Op      ? timingOf(*N.Operation, M)
+               : N.K == Node::Index ? Timing{0.25, 0}
+                                    : Timing{0, 0};
+    for (unsigned Operand : N.Operands)
+      Latency[Operand] = std::max(Latency[Operand], Latency[Index] + T.Latency);
+    bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
+    bool Root = N.K == Node::Op && isCheckedRoot(*N.Operation);
+    P.TileVectorizable &= Vector || Root;
+    P.LoopVectorizable &= Vector || N.Ty->isPointerTy();
+    if (Vector && N.K != Node::Index && N.K != Node::Fixed)
+      P.Bits = std::max(P.Bits, N.Ty->getScalarSizeInBits());
+    if (T.Throughput > 0)
+      P.Arithmetic.push_back({Moves[Index], T.Throughput});
+    if (N.K != Node::Read)
+      continue;
+    Stream &Read = P.Streams.emplace_back(streamOf(S, Stmt.Reads[N.Id], Stmt.depth()));
+    Read.Moves = Moves[Index];
+    Read.Latency = Latency[Index];
+    Read.Cased = any_of(Whole.Reads[N.Id].Subscripts, [](auto &F) {
+      return F.n_piece() > 1;
+    }) && Whole.Interior;
+    P.TileVectorizable &= !Stmt.Reads[N.Id].Address;
+  }
+  P.Streams.push_back(streamOf(S, Stmt.Write, Stmt.depth()));
+  P.Streams.back().Writes = true;
+  P.Bits = std::max(P.Bits, Stmt.Write.Ty->getScalarSizeInBits());
+  P.TileVectorizable &=
+      !Stmt.Write.Address && hasVectorForm({Node::Read, Stmt.Write.Ty});
+
+  for (const isl::basic_set &Part : disjunctsOf(withoutDivisions(Stmt.Domain)))
+    for (const Constraint &C : constraintsOf(Part))
+      if (unsigned Bits = iteratorsOf({0, {C.Value}}, Stmt.depth());
+          popcount(Bits) > 1)
+        P.Coupled.push_back(Bits);
+  return P;
+}
+
+std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
+  constexpr int64_t Small = 256, Large = 1024;
+  isl::set Samples[] = {sampleParameters(S, Small), sampleParameters(S, Large)};
+  std::vector<Profile> Profiles;
+  for (auto [Index, Stmt] : enumerate(S.Statements)) {
+    Profile &P = Profiles.emplace_back(profileOf(S, Stmt, M));
+    if (Index > 0 && S.Statements[Index - 1].Loops == Stmt.Loops &&
+        S.Statements[Index - 1].Domain.is_equal(Stmt.Domain)) {
+      P.Counts = Profiles[Index - 1].Counts;
+      continue;
+    }
+    std::optional<Middle> A = middleOf(Stmt.Domain.intersect_params(Samples[0]));
+    std::optional<Middle> B = middleOf(Stmt.Domain.intersect_params(Samples[1]));
+    for (unsigned Dim = 0; Dim < Stmt.depth(); ++Dim) {
+      double X = A ? double(A->Counts[Dim]) : 1;
+      double Y = B ? double(B->Counts[Dim]) : 1;
+      double Slope = std::max(0.0, (Y - X) / (Large - Small));
+      P.Counts.push_back({Slope, X - Slope * Small});
+    }
+  }
+  return Profiles;
+}
+
+double typicalSize(const Scop &S) {
+  size_t Rank = 0;
+  for (const Array &A : S.Arrays)
+    Rank = std::max(Rank, A.Strides.size() - (A.K == Array::Alternating));
+  return Rank <= 2 ? 2000 : Rank == 3 ? 200 : 64;
+}
+
+} // namespace polyloom

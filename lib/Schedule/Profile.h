@@ -1,0 +1,61 @@
+// The facts about each statement that the search and the cost model need,
+// taken out of isl once.
+
+#ifndef POLYLOOM_SCHEDULE_PROFILE_H
+#define POLYLOOM_SCHEDULE_PROFILE_H
+
+#include "polyloom/Model/Schedule.h"
+#include "polyloom/Schedule/Machine.h"
+
+namespace polyloom {
+
+/// How one access moves through its array.
+struct Stream {
+  unsigned ArrayId;
+  /// The factor of each iterator in each subscript, and the constant parts.
+  llvm::SmallVector<llvm::SmallVector<int64_t, 4>, 3> Factors;
+  llvm::SmallVector<int64_t, 3> Offsets;
+  /// The iterators that it depends on, and those that move it element by
+  /// element, as bits.
+  unsigned Moves = 0, Adjacent = 0;
+  double Bytes = 0, CellBytes = 0;
+  bool Writes = false;
+  /// Whether the source computes the subscripts by cases.
+  bool Cased = false;
+  /// The cycles from this read to the statement's result.
+  double Latency = 0;
+};
+
+struct Profile {
+  /// One arithmetic operation.
+  struct Work {
+    unsigned Moves;
+    /// Of throughput, for a scalar or a vector alike.
+    double Cycles;
+  };
+  llvm::SmallVector<Stream, 4> Streams;
+  llvm::SmallVector<Work, 4> Arithmetic;
+  /// The widest value.
+  unsigned Bits = 8;
+  /// Whether LLVM's loop vectorizer can take it, and whether ours can.
+  bool LoopVectorizable = true, TileVectorizable = true;
+  bool Reorderable = false, Guarded = false;
+  /// The sets of iterators that share a bound, as bits.
+  llvm::SmallVector<unsigned, 2> Coupled;
+
+  /// How many values \p Dim takes at a problem size, in the middle of the
+  /// domain.
+  double count(unsigned Dim, double Size) const {
+    return std::max(1.0, Counts[Dim].first * Size + Counts[Dim].second);
+  }
+  llvm::SmallVector<std::pair<double, double>, 4> Counts;
+};
+
+std::vector<Profile> profileStatements(const Scop &S, const Machine &M);
+
+/// The problem size that schedules are compared at.
+double typicalSize(const Scop &S);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,208 @@
+// Tiles for the caches: rectangular, skewed in time, and panels.
+
+#include "Search.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// A size of zero leaves that axis out.
+ScheduleTree Search::tile(const Task &T, ArrayRef<Axis> Band,
+                          ArrayRef<int64_t> Sizes, Completion Complete) {
+  if (Band.empty()) {
+    Task Inner = T;
+    Inner.Tiled = true;
+    return Complete(Inner);
+  }
+  auto Rest = [&](const Task &Inner) {
+    return tile(Inner, Band.drop_front(), Sizes.drop_front(), Complete);
+  };
+  if (Sizes[0] == 0)
+    return Rest(T);
+  return loop(T, {Band[0].At, Sizes[0]}, Rest);
+}
+
+/// Whether no statement has the same iterator on two of \p Band.
+static bool isIndependent(ArrayRef<Axis> Band) {
+  for (auto [Index, A] : enumerate(Band))
+    for (const Axis &B : Band.take_front(Index))
+      for (const auto &[Stmt, P] : A.At)
+        if (P.Dim && P.Dim == B.At.at(Stmt).Dim)
+          return false;
+  return true;
+}
+
+void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
+                        ArrayRef<Axis> Axes) {
+  unsigned Free = T.freeDims(S, Leader);
+  if (T.Tiled || T.Panel || Axes.empty() || popcount(Free) < 2)
+    return;
+  const Profile &P = Cost.Profiles[Leader];
+  auto DimOf = [&](const Axis &A) { return A.At.at(Leader).Dim.value(); };
+  auto Best = [&](const Task &Inner) { return best(Inner); };
+  std::set<std::pair<bool, SmallVector<int64_t>>> Seen;
+  auto Offer = [&](ArrayRef<Axis> Band, SmallVector<int64_t> Sizes, bool Skewed,
+                   Completion Complete) {
+    bool Asked = !Opts.TileSizes.empty();
+    for (auto [Index, Size] : enumerate(Sizes))
+      if (Asked)
+        Size = int64_t(Opts.TileSizes[std::min(Index, Opts.TileSizes.size() - 1)]);
+      else if (P.count(DimOf(Band[Index]), Typical.Size) <= 1.25 * double(Size) &&
+               !(Skewed && Index == 0))
+        Size = 0;
+    if (isIndependent(Band) && *max_element(Sizes) > 1 &&
+        Seen.insert({Skewed, Sizes}).second)
+      offer(C, T, tile(T, Band, Sizes, Complete),
+            Skewed && Family == Candidate::Skewed ? 1e-6
+            : Asked                               ? 1e-3
+                                                  : 1.12);
+  };
+
+  // Squares, for accesses that cross each other.
+  if (Axes.size() > 1 && (Axes.size() <= 3 || !Opts.TileSizes.empty()))
+    Offer(Axes, SmallVector<int64_t>(Axes.size(), 32), false, Best);
+
+  // Large tiles that bound the temporaries of a group which may then fall apart.
+  unsigned Depth = 0;
+  for (const Stream &Use : P.Streams)
+    Depth = std::max(Depth, S.Arrays[Use.ArrayId].Depth);
+  SmallVector<int64_t> Sizes;
+  for (const Axis &A : Axes)
+    Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
+  if (count(Sizes, 960) > 1)
+    *find(Sizes, 960) = 480;
+  if (T.Stmts.size() > 1)
+    Offer(Axes, Sizes, false, Best);
+
+  // Strips of a loop that walks along rows, so that those stay in the cache.
+  for (auto [Index, A] : enumerate(Axes))
+    if (P.Streams.back().Adjacent >> DimOf(A) & 1 && popcount(Free) > 2) {
+      Sizes.assign(Axes.size(), 0);
+      Sizes[Index] = 512;
+      Offer(Axes, Sizes, false, Best);
+    }
+
+  // Parallelograms that follow the data through several steps of an outer loop.
+  SmallVector<Axis, 4> Band = {Axes[0]};
+  for (unsigned Dim = 0; Dim < P.Counts.size() && Band.size() < 4; ++Dim)
+    if (Free >> Dim & 1 && Dim != DimOf(Axes[0])) {
+      std::optional<Axis> A = alignSkewed(T, Leader, Dim, Band);
+      if (!A)
+        break;
+      Band.push_back(*A);
+    }
+  if (all_of(Band, [&](const Axis &A) { return A.At.at(Leader).isPlain(); }))
+    return;
+  auto Steps = [&](const Task &Inner) { return loop(Inner, Axes[0], Best); };
+  // Each shape fills about half of the second cache level.
+  double Bytes = 0;
+  for (auto [Id, A] : enumerate(S.Arrays))
+    if (A.Strides.size() + 1 >= Band.size() + (A.K == Array::Alternating) &&
+        any_of(T.Stmts, [&, Id = Id](unsigned X) { return touches(S.Statements[X], Id); }))
+      Bytes += double(A.Strides.back().coefficient({})) * (1 + (A.K == Array::Alternating));
+  double Cells = double(M.Caches[1]) / 2 / std::max(Bytes, 1.0);
+  auto Fit = [](double Count) {
+    return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, 4096.0))));
+  };
+  if (Band.size() == 2) {
+    Offer(Band, {32, Fit(Cells / 16)}, true, Steps);
+    Offer(Band, {16, Fit(Cells / Typical.Size)}, true, Steps);
+  } else if (Band.size() == 3) {
+    Offer(Band, {32, Fit(Cells / 512), 512}, true, Steps);
+  } else {
+    int64_t Side = Fit(std::sqrt(Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
+    Offer(Band, {16, Side, Side, 256}, true, Steps);
+  }
+}
+
+/// Splits each deepest accumulation in a step of the innermost axis above into
+/// a bulk, which nothing else in the step waits for (or which waits for
+/// nothing), and a rest. The bulk is free of all other dependences.
+ScheduleTree Search::panels(const Task &T, bool BulkLast) {
+  const Axis &A = T.Above.back()->Axes[0];
+  unsigned Level = T.level() - 1, Leader = leaderOf(T).value();
+  auto InPanel = [&](unsigned Stmt) {
+    return inStep(leafOf(T, Stmt)->instancesIn(S), Stmt, A, Level);
+  };
+  Task Rest = T;
+  Rest.Panel = A.Step;
+  std::vector<ScheduleTree> Bulks;
+  for (unsigned Stmt : T.Stmts) {
+    if (popcount(T.freeDims(S, Stmt)) < popcount(T.freeDims(S, Leader)) ||
+        !A.At.at(Stmt).Dim)
+      continue;
+    isl::set All = InPanel(Stmt), Tied = isl::set::empty(All.space());
+    Task Bulk = subset(Rest, {Stmt});
+    erase_if(Bulk.Open, [&](unsigned Id) { return !Deps[Id].Accumulates; });
+    if (Bulk.Open.empty())
+      continue;
+    for (bool Own : {false, true})
+      for (unsigned Id : T.Open) {
+        const Dependence &D = Deps[Id];
+        if (D.Accumulates != Own || (BulkLast ? D.Source : D.Sink) != Stmt)
+          continue;
+        isl::map Pairs = BulkLast ? Deps.pairs(Id) : Deps.pairs(Id).reverse();
+        isl::set Others = Own ? Tied : InPanel(BulkLast ? D.Sink : D.Source);
+        Tied = Tied.unite(Pairs.intersect_range(Others).domain().intersect(All))
+                   .coalesce();
+      }
+    // The bulk is what lies outside the panel in each tied direction. Taking
+    // that, not the exact complement, keeps it convex.
+    isl::set Free = All;
+    isl::aff Origin = parameterOn(All.space(), originName(Level));
+    for (unsigned Dim = 0; Dim < All.tuple_dim(); ++Dim) {
+      isl::pw_aff Distance = isl::pw_aff(dimensionOn(All.space(), Dim)).sub(Origin);
+      isl::set Outside = BulkLast ? whereNonNegative(Distance.add_constant(-A.Step - 1))
+                                  : whereNegative(Distance.add_constant(1));
+      if (Dim != A.At.at(Stmt).Dim && T.freeDims(S, Stmt) >> Dim & 1 &&
+          !Free.is_disjoint(Tied) && !Free.intersect(Tied).is_subset(Outside) &&
+          !Free.intersect_params(S.Context).is_disjoint(Outside))
+        Free = Free.intersect(Outside);
+    }
+    if (!Free.is_disjoint(Tied) || Free.intersect_params(S.Context).is_empty())
+      continue;
+
+    ScheduleNode Far = *leafOf(T, Stmt), Near = Far;
+    Far.Instances = Free.coalesce();
+    Near.Instances = All.subtract(Free).coalesce();
+    Far.Beyond = Near.Within = A.Step;
+    Bulk.Parts[Stmt] = std::make_shared<ScheduleNode>(Far);
+    Bulk.Panel = 1;
+    Rest.Parts[Stmt] = std::make_shared<ScheduleNode>(Near);
+    Bulks.push_back(together(Bulk));
+  }
+  if (Bulks.empty())
+    return nullptr;
+  Bulks.insert(BulkLast ? Bulks.begin() : Bulks.end(), best(Rest));
+  return is_contained(Bulks, nullptr) ? nullptr : ScheduleNode::sequence(Bulks);
+}
+
+void Search::offerPanels(Choice &C, const Task &T, const Axis &A) {
+  unsigned Leader = leaderOf(T).value(), Dim = A.At.at(Leader).Dim.value();
+  int Depth = popcount(T.freeDims(S, Leader));
+  auto IsOwn = [&](unsigned Id) {
+    return Deps[Id].Accumulates && Deps[Id].Source == Leader;
+  };
+  // Only a triangular solve has a bulk: it reads what earlier steps finished.
+  if (T.Tiled || Depth < 2 || Depth > 3 || none_of(T.Open, IsOwn) ||
+      Cost.Profiles[Leader].Coupled.empty() ||
+      Deps.components(T.Open, T.Stmts).size() > 1 ||
+      all_of(T.Open, [&](unsigned Id) {
+        return Deps[Id].Accumulates || Deps.isLevel(Id, A);
+      }))
+    return;
+  bool Reduces = !(Cost.Profiles[Leader].Streams.back().Moves >> Dim & 1);
+  bool Second = T.Panel > 16 && T.Above.back()->Axes[0].Step == T.Panel &&
+                T.Above.back()->Axes[0].At.at(Leader).Dim == Dim;
+  if ((T.Panel && !Second) || Reduces != (Depth == 3))
+    return;
+  int64_t Width = Reduces && !Second ? 128 : 16;
+  if (!Opts.TileSizes.empty())
+    Width = std::max<int64_t>(2, int64_t(Opts.TileSizes[0]) / (Second ? 4 : 1));
+  offer(C, T,
+        loop(T, {A.At, Width},
+             [&](const Task &Inner) { return panels(Inner, Reduces); }),
+        Opts.TileSizes.empty() ? 1.1 : 1e-3);
+}
+
+} // namespace polyloom

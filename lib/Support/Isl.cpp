@@ -1,0 +1,246 @@
+#include "polyloom/Support/Isl.h"
+
+#include <isl/options.h>
+#include <isl/version.h>
+
+using namespace llvm;
+
+namespace polyloom {
+
+IslContext::IslContext(uint64_t PerPhase, uint64_t PerFunction)
+    : Ctx(isl_ctx_alloc()), PerPhase(PerPhase), Left(PerFunction) {
+  isl_options_set_on_error(Ctx, ISL_ON_ERROR_CONTINUE);
+}
+
+IslContext::~IslContext() { isl_ctx_free(Ctx); }
+
+void IslContext::begin(StringRef Phase) {
+  if (Left == 0)
+    throw LimitExceeded{"the function's budget ran out before " + Phase.str(),
+                        "function-budget"};
+  isl_ctx_reset_error(Ctx);
+  isl_ctx_reset_operations(Ctx);
+  isl_ctx_set_max_operations(Ctx, std::min(PerPhase, Left));
+}
+
+/// isl does not tell its count, but an allocation fails once it is reached.
+bool IslContext::hasSpent(uint64_t Operations) {
+  isl_ctx_set_max_operations(Ctx, Operations);
+  isl_val *Probe = isl_val_zero(Ctx);
+  bool Spent = !Probe;
+  isl_val_free(Probe);
+  return Spent;
+}
+
+void IslContext::end() {
+  uint64_t Low = 0, High = std::min(PerPhase, Left);
+  while (High - Low > 256) {
+    uint64_t Middle = Low + (High - Low) / 2;
+    (hasSpent(Middle) ? Low : High) = Middle;
+  }
+  Left -= High;
+  isl_ctx_set_max_operations(Ctx, 0);
+  isl_ctx_reset_error(Ctx);
+}
+
+LimitExceeded IslContext::explain(StringRef Phase, const isl::exception &E) {
+  if (!hasSpent(std::min(PerPhase, Left)))
+    return {Phase.str() + " met a form that isl does not handle (" + E.what() +
+                ")",
+            ""};
+  if (Left < PerPhase)
+    return {"the function's budget ran out during " + Phase.str(),
+            "function-budget"};
+  return {Phase.str() + " needs more than " + std::to_string(PerPhase) +
+              " isl operations",
+          "budget"};
+}
+
+StringRef islVersion() { return StringRef(isl_version()).trim(); }
+
+static unsigned checked(int Result) {
+  if (Result < 0)
+    throw isl::exception("query failed");
+  return Result;
+}
+
+int64_t toInt(const isl::val &V) {
+  if (!V.is_int() || V.abs().gt(INT64_MAX / 2))
+    throw isl::exception("number out of range");
+  return V.num_si();
+}
+
+isl::val toVal(isl::ctx Ctx, int64_t V) { return isl::val(Ctx, V); }
+
+isl::space setSpace(isl::ctx Ctx, unsigned Dims, StringRef Name) {
+  isl::space Space = isl::manage(isl_space_set_alloc(Ctx.get(), 0, Dims));
+  return Name.empty() ? Space : Space.set_range_tuple(Name.str());
+}
+
+isl::aff constantOn(const isl::space &Space, int64_t Value) {
+  return Space.zero_aff_on_domain().add_constant(Value);
+}
+
+isl::aff dimensionOn(const isl::space &Space, unsigned Dim) {
+  return isl::manage(isl_aff_var_on_domain(
+      isl_local_space_from_space(Space.copy()), isl_dim_set, Dim));
+}
+
+isl::aff parameterOn(const isl::space &Space, const std::string &Name) {
+  return Space.add_param(Name).param_aff_on_domain(Name);
+}
+
+isl::set whereNonNegative(const isl::pw_aff &F) {
+  return isl::manage(isl_pw_aff_nonneg_set(F.copy()));
+}
+
+isl::set whereNegative(const isl::pw_aff &F) {
+  return whereNonNegative(F.neg().add_constant(-1));
+}
+
+isl::set whereZero(const isl::pw_aff &F) {
+  return isl::manage(isl_pw_aff_zero_set(F.copy()));
+}
+
+isl::set withName(const isl::set &Set, StringRef Name) {
+  return isl::manage(isl_set_set_tuple_name(Set.copy(), Name.str().c_str()));
+}
+
+isl::set resized(const isl::set &Set, unsigned Dims) {
+  unsigned Has = Set.tuple_dim();
+  isl_set *Result = isl_set_reset_tuple_id(Set.copy());
+  if (Has < Dims)
+    return isl::manage(isl_set_add_dims(Result, isl_dim_set, Dims - Has));
+  return isl::manage(
+      isl_set_project_out(Result, isl_dim_set, Dims, Has - Dims));
+}
+
+isl::pw_aff resized(const isl::pw_aff &F, unsigned Dims) {
+  unsigned Has = checked(isl_pw_aff_dim(F.get(), isl_dim_in));
+  if (Has <= Dims)
+    return isl::manage(isl_pw_aff_add_dims(F.copy(), isl_dim_in, Dims - Has));
+  return isl::manage(
+      isl_pw_aff_drop_dims(F.copy(), isl_dim_in, Dims, Has - Dims));
+}
+
+isl::set eliminated(const isl::set &Set, unsigned First, unsigned Count) {
+  isl_set *Fewer = isl_set_project_out(Set.copy(), isl_dim_set, First, Count);
+  return isl::manage(isl_set_insert_dims(Fewer, isl_dim_set, First, Count));
+}
+
+isl::set withoutDivisions(const isl::set &Set) {
+  return isl::manage(isl_set_remove_divs(Set.copy()));
+}
+
+isl::map relationOf(const isl::set &Domain, ArrayRef<isl::pw_aff> Values) {
+  isl_map *Result = isl_map_from_domain(Domain.copy());
+  for (const isl::pw_aff &Value : Values)
+    Result =
+        isl_map_flat_range_product(Result, isl_map_from_pw_aff(Value.copy()));
+  return isl::manage(Result);
+}
+
+isl::multi_aff tupleOf(const isl::space &Space, ArrayRef<isl::aff> Values) {
+  isl_multi_aff *Result =
+      isl_multi_aff_zero(isl_space_from_domain(Space.copy()));
+  for (const isl::aff &Value : Values)
+    Result = isl_multi_aff_flat_range_product(
+        Result, isl_multi_aff_from_aff(Value.copy()));
+  return isl::manage(Result);
+}
+
+isl::map equated(const isl::map &Map, unsigned Count) {
+  isl_map *Result = Map.copy();
+  for (unsigned Dim = 0; Dim < Count; ++Dim)
+    Result = isl_map_equate(Result, isl_dim_in, Dim, isl_dim_out, Dim);
+  return isl::manage(Result);
+}
+
+isl::pw_aff lowestOf(const isl::set &Set, unsigned Dim) {
+  return isl::manage(isl_set_dim_min(Set.copy(), Dim));
+}
+
+isl::pw_aff highestOf(const isl::set &Set, unsigned Dim) {
+  return isl::manage(isl_set_dim_max(Set.copy(), Dim));
+}
+
+std::optional<int64_t> minimumOn(const isl::set &Set, const isl::aff &F) {
+  isl::val Least = Set.min_val(F);
+  if (!Least.is_int())
+    return std::nullopt;
+  return toInt(Least);
+}
+
+SmallVector<Piece, 2> piecesOf(const isl::pw_aff &F) {
+  SmallVector<Piece, 2> Pieces;
+  F.foreach_piece([&](const isl::set &Where, const isl::multi_aff &Value) {
+    Pieces.push_back({Where, Value.at(0)});
+  });
+  return Pieces;
+}
+
+SmallVector<isl::basic_set, 2> disjunctsOf(const isl::set &Set) {
+  SmallVector<isl::basic_set, 2> Disjuncts;
+  Set.foreach_basic_set(
+      [&](const isl::basic_set &Part) { Disjuncts.push_back(Part); });
+  return Disjuncts;
+}
+
+SmallVector<Constraint, 8> constraintsOf(const isl::basic_set &Set) {
+  std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)>
+      List(isl_basic_set_get_constraint_list(Set.get()),
+           isl_constraint_list_free);
+  SmallVector<Constraint, 8> Constraints;
+  for (unsigned I = 0, E = checked(isl_constraint_list_size(List.get())); I < E;
+       ++I) {
+    isl_constraint *C = isl_constraint_list_get_at(List.get(), I);
+    isl_aff *Value = isl_constraint_get_aff(C);
+    bool IsEquality = isl_constraint_is_equality(C) == isl_bool_true;
+    isl_constraint_free(C);
+    Constraints.push_back({isl::manage(Value), IsEquality});
+  }
+  return Constraints;
+}
+
+int64_t coefficientOf(const isl::aff &F, isl_dim_type Type, unsigned Position) {
+  return toInt(
+      isl::manage(isl_aff_get_coefficient_val(F.get(), Type, Position)));
+}
+
+unsigned countOf(const isl::aff &F, isl_dim_type Type) {
+  return checked(isl_aff_dim(F.get(), Type));
+}
+
+bool involves(const isl::pw_aff &F, unsigned Dim) {
+  return checked(isl_pw_aff_involves_dims(F.get(), isl_dim_in, Dim, 1));
+}
+
+bool involves(const isl::set &Set, unsigned Dim) {
+  return checked(isl_set_involves_dims(Set.get(), isl_dim_set, Dim, 1));
+}
+
+bool dividesBy(const isl::aff &F, unsigned Dim) {
+  return involves(
+      isl::manage(isl_aff_set_coefficient_si(F.copy(), isl_dim_in, Dim, 0)),
+      Dim);
+}
+
+SmallVector<std::string> parametersOf(const isl::set &Set) {
+  SmallVector<std::string> Names;
+  for (unsigned I = 0, E = checked(isl_set_dim(Set.get(), isl_dim_param));
+       I < E; ++I)
+    if (checked(isl_set_involves_dims(Set.get(), isl_dim_param, I, 1)))
+      Names.push_back(isl_set_get_dim_name(Set.get(), isl_dim_param, I));
+  return Names;
+}
+
+SmallVector<std::string> parametersOf(const isl::pw_aff &F) {
+  SmallVector<std::string> Names;
+  for (unsigned I = 0, E = checked(isl_pw_aff_dim(F.get(), isl_dim_param));
+       I < E; ++I)
+    if (checked(isl_pw_aff_involves_dims(F.get(), isl_dim_param, I, 1)))
+      Names.push_back(isl_pw_aff_get_dim_name(F.get(), isl_dim_param, I));
+  return Names;
+}
+
+} // namespace polyloom
