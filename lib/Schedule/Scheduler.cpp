@@ -37,7 +37,7 @@ static SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
       Product *= Cost.Profiles[Stmt].count(Dim, Size);
     return Product;
   };
-  SmallVector<unsigned> Stmts(seq<unsigned>(S.Statements.size()));
+  auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
   unsigned Main = *max_element(Stmts,
                                [&](unsigned A, unsigned B) {
                                  return Volume(A, Typical) < Volume(B, Typical);

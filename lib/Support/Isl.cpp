@@ -74,7 +74,9 @@ isl::val toVal(isl::ctx Ctx, int64_t V) { return isl::val(Ctx, V); }
 
 isl::space setSpace(isl::ctx Ctx, unsigned Dims, StringRef Name) {
   isl::space Space = isl::manage(isl_space_set_alloc(Ctx.get(), 0, Dims));
-  return Name.empty() ? Space : Space.set_range_tuple(Name.str());
+  if (Name.empty())
+    return Space;
+  return isl::manage(isl_space_set_tuple_name(Space.release(), isl_dim_set, Name.str().c_str()));
 }
 
 isl::aff constantOn(const isl::space &Space, int64_t Value) {
