@@ -149,13 +149,14 @@ void Guard::forSpans(function_ref<bool(const Array &)> Wanted,
     const Array &A = S.Arrays[Id];
     if (!Wanted(A))
       continue;
-    Value *Front = V.invariant(A.Bases.front()), *Back = V.invariant(A.Bases.back());
+    // The bases must not be computed inside the loop.
+    V.chosenBase(A, B.index(0));
     B.coldLoop(B.index(0), B.plus(M.Rows, -1), 1, [&, Id = Id, &M = M](Value *Row) {
-      Value *Base = B.CreateSelect(B.CreateIsNull(Row), Front, Back);
+      Value *Base = V.chosenBase(A, Row);
       if (A.K == Array::Rows)
         Base = B.CreateLoad(
             B.getPtrTy(),
-            B.CreatePtrAdd(Front, B.times(B.plus(M.FirstRow, Row),
+            B.CreatePtrAdd(Base, B.times(B.plus(M.FirstRow, Row),
                                           A.Strides[0].coefficient({}))));
       Each({Id, Base, M.Low, M.High});
     });

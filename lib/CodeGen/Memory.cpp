@@ -161,8 +161,7 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active) {
 
   Value *Pointer = V.invariant(Arr.Bases[0]);
   if (Arr.K == Array::Alternating) {
-    Pointer = B.CreateSelect(B.CreateIsNull(V.function(A.Subscripts[0], P.At)),
-                             Pointer, V.invariant(Arr.Bases[1]));
+    Pointer = V.chosenBase(Arr, V.function(A.Subscripts[0], P.At));
   } else if (Arr.K == Array::Rows) {
     Value *Offset = B.times(V.function(A.Subscripts[0], P.At), Arr.Strides[0].coefficient({}));
     LoadInst *Row = B.CreateLoad(B.getPtrTy(), IfActive(B.CreatePtrAdd(Pointer, Offset)));

@@ -78,6 +78,13 @@ Value *Values::polynomial(const Polynomial &P) {
   return Sums[P] = Sum;
 }
 
+Value *Values::chosenBase(const Array &A, Value *Choice) {
+  Value *Base = invariant(A.Bases[0]);
+  for (auto [Rank, Id] : drop_begin(enumerate(A.Bases)))
+    Base = B.CreateSelect(B.CreateICmpEQ(Choice, B.getInt64(Rank)), invariant(Id), Base);
+  return Base;
+}
+
 Value *Values::named(StringRef Name) {
   if (Name.starts_with("p"))
     return polynomial(Polynomial::term(S.parameter(Name), 1));

@@ -36,6 +36,9 @@ public:
   Value *number(unsigned Id);
   Value *polynomial(const Polynomial &P);
 
+  /// The one of the bases of \p A that has the rank \p Choice.
+  Value *chosenBase(const Array &A, Value *Choice);
+
   /// Gives a value to an origin or to an iterator of an isl tree.
   void bind(llvm::StringRef Name, Value *V) { Names[Name] = V; }
   Value *named(llvm::StringRef Name);

@@ -81,8 +81,14 @@ static std::optional<unsigned> baseOf(const Polynomial &P, Symbols &Syms) {
 Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
   std::optional<unsigned> Table = baseOf(Slot, Syms);
   Polynomial Offset = Table ? Slot - Polynomial::atom(*Table) : Slot;
+  // The guard reads the table, so the nest must be sure to.
+  auto ReadsTable = [&](const Use &Other) {
+    const Loop *L = R.loopOf(Other.I->getParent());
+    return isa<LoadInst>(Other.I) && !Doms.of(Other.I->getParent())->Gate &&
+           (Syms.evaluate(Other.Pointer, L).P - Slot).asConstant();
+  };
   if (!Table || Symbols::isVariant(*Table) || !Forms.isTame(Offset) ||
-      Doms.of(U.I->getParent())->Gate)
+      none_of(Uses, ReadsTable))
     throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
   int64_t Step = Offset.termsWith(Symbols::isVariant).content();
   for (const auto &[M, C] : Offset)
@@ -91,6 +97,23 @@ Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
   return {Array::Rows,
           {Syms.Invariants.displaced(*Table, Offset - U.Choice * Step)},
           Step};
+}
+
+/// Adds to \p Buffers the pointers that \p Base selects among, and returns the
+/// rank of the chosen one.
+Polynomial Accesses::choiceOf(const Polynomial &Base, std::set<unsigned> &Buffers,
+                              const Use &U) {
+  std::optional<unsigned> Id = Base.asAtom();
+  if (Id && !Symbols::isVariant(*Id))
+  {
+    auto Place = Buffers.insert(*Id).first;
+    return std::distance(Buffers.begin(), Place);
+  }
+  if (!Id || Syms.atom(*Id).K != Atom::Select)
+    throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+  const Atom &A = Syms.atom(*Id);
+  Polynomial IfTrue = choiceOf(A.A, Buffers, U);
+  return Syms.select(A.Number, IfTrue, choiceOf(A.B, Buffers, U));
 }
 
 Accesses::Key Accesses::classify(Use &U) {
@@ -112,16 +135,13 @@ Accesses::Key Accesses::classify(Use &U) {
 
   Key K{Array::Memory, {*Base}};
   if (Symbols::isVariant(*Base)) {
-    const Atom &A = Syms.atom(*Base);
-    std::optional<unsigned> X = A.A.asAtom(), Y = A.B.asAtom();
-    if (A.K == Atom::Row) {
+    if (const Atom &A = Syms.atom(*Base); A.K == Atom::Row) {
       K = classifyRow(U, A.A);
-    } else if (A.K == Atom::Select && X && Y && !Symbols::isVariant(*X) &&
-               !Symbols::isVariant(*Y)) {
-      K = {Array::Alternating, {std::min(*X, *Y), std::max(*X, *Y)}};
-      U.Choice = Syms.select(A.Number, *X > *Y, *Y > *X);
     } else {
-      throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+      std::set<unsigned> Buffers;
+      choiceOf(Polynomial::atom(*Base), Buffers, U);
+      K = {Array::Alternating, to_vector<2>(Buffers)};
+      U.Choice = choiceOf(Polynomial::atom(*Base), Buffers, U);
     }
   }
   K.Indirect = !isLinear(U.Offset);
@@ -138,16 +158,20 @@ void Accesses::unify(std::vector<Key> &Keys) {
     for (const Key &Other : Keys) {
       if (K.K != Array::Memory || K.Hoisted || K.Indirect)
         break;
-      const Invariant &Base = S.Invariants[K.Bases[0]];
-      if (Other.K == Array::Alternating &&
-          is_contained(Other.Bases, K.Bases[0])) {
-        U.Choice = K.Bases[0] == Other.Bases[1];
+      std::optional<Polynomial> Slot = Syms.Invariants.addressOf(K.Bases[0]);
+      if (Other.K == Array::Alternating && is_contained(Other.Bases, K.Bases[0])) {
+        U.Choice = find(Other.Bases, K.Bases[0]) - Other.Bases.begin();
         K = {Other.K, Other.Bases};
-      } else if (Other.K == Array::Rows && Base.K == Invariant::Op &&
-                 isa<LoadInst>(Base.V)) {
-        auto [Table, At] = Syms.Invariants.split(Base.Operands[0]);
-        if (Table == Other.Bases[0] && At % Other.RowStep == 0) {
-          U.Choice = At / Other.RowStep;
+      } else if (Other.K == Array::Rows && Slot) {
+        // One row of the table may have been loaded ahead of the others.
+        std::optional<int64_t> At = (*Slot - Polynomial::atom(Other.Bases[0])).asConstant();
+        auto Neighbour = find_if(Uses, [&, &Other = Other](const Use &Load) {
+          return Load.Model.Ty->isPointerTy() && !Load.Writes &&
+                 Syms.Invariants.find(getUnderlyingObject(Load.Pointer)) == Other.Bases[0];
+        });
+        if (At && *At % Other.RowStep == 0 && Neighbour != Uses.end()) {
+          Syms.Invariants.assumeStillThere(K.Bases[0], *cast<LoadInst>(Neighbour->I));
+          U.Choice = *At / Other.RowStep;
           K = {Other.K, Other.Bases, Other.RowStep};
         }
       }
@@ -306,8 +330,8 @@ void Accesses::boundIndirect(Array &A, ArrayRef<Use *> Members) {
 
 void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
   Array A{K.K, S.Invariants[K.Bases[0]].Name, K.Bases};
-  if (K.K == Array::Alternating)
-    A.Name += "_" + S.Invariants[K.Bases[1]].Name;
+  for (unsigned Base : drop_begin(K.Bases))
+    A.Name += "_" + S.Invariants[Base].Name;
   A.Indirect = K.Indirect;
   SmallVector<Polynomial> Offsets;
   int64_t Size = 0;

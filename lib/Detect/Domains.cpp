@@ -173,11 +173,8 @@ Execution Domains::enter(const Loop &L, const Execution &Entry) {
 }
 
 void Domains::addEdge(BasicBlock *From, BasicBlock *To, Execution E) {
-  if (Forms.isEmpty(E.Domain))
-    return;
-  auto [Entry, New] = Edges.emplace(Edge(From, To), E);
-  if (!New)
-    Entry->second.Domain = Entry->second.Domain.unite(E.Domain).coalesce();
+  if (!Forms.isEmpty(E.Domain))
+    Edges.emplace(Edge(From, To), E);
 }
 
 void Domains::leaveCounted(BasicBlock *BB, const Execution &Here) {
@@ -246,29 +243,11 @@ void Domains::staysInside(BranchInst &Branch, unsigned Side,
     Checks.push_back({&Branch, Index});
 }
 
-void Domains::leaveSwitch(SwitchInst &Switch, const Execution &Here) {
-  BasicBlock *BB = Switch.getParent();
-  const Loop *L = R.loopOf(BB);
-  Symbol Value = Syms.signedValue(Switch.getCondition(), L);
-  if (!L || !Forms.isTame(Value.P) || Switch.getNumCases() > MaxDisjuncts ||
-      !all_of(successors(BB), [&](BasicBlock *To) { return L->contains(To); }))
-    throw Refusal{Refusal::IrregularControlFlow, Switch.getDebugLoc(),
-                  "a switch on data"};
-  require(Value.Requires, Here.Domain);
-  isl::set Rest = Here.Domain;
-  for (auto Case : Switch.cases()) {
-    isl::set Equal = whereZero(Forms.function(
-        Value.P - Case.getCaseValue()->getSExtValue(), Here.Domain));
-    addEdge(BB, Case.getCaseSuccessor(), {Rest.intersect(Equal), Here.Gate});
-    Rest = Rest.subtract(Equal);
-  }
-  addEdge(BB, Switch.getDefaultDest(), {Rest.coalesce(), Here.Gate});
-}
-
 void Domains::leave(BasicBlock *BB, const Execution &Here) {
-  if (auto *Switch = dyn_cast<SwitchInst>(BB->getTerminator()))
-    return leaveSwitch(*Switch, Here);
-  auto *Branch = cast<BranchInst>(BB->getTerminator());
+  auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
+  if (!Branch)
+    throw Refusal{Refusal::IrregularControlFlow,
+                  BB->getTerminator()->getDebugLoc(), "a switch with many cases"};
   if (BasicBlock *Only = BB->getUniqueSuccessor())
     return addEdge(BB, Only, Here);
   const Loop *L = R.loopOf(BB);

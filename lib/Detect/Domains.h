@@ -50,7 +50,6 @@ private:
   Execution enter(const llvm::Loop &L, const Execution &Entry);
   void leave(llvm::BasicBlock *BB, const Execution &Here);
   void leaveCounted(llvm::BasicBlock *BB, const Execution &Here);
-  void leaveSwitch(llvm::SwitchInst &Switch, const Execution &Here);
   void staysInside(llvm::BranchInst &Branch, unsigned Side,
                    const Execution &Here);
   bool assumeHolds(unsigned ConditionId, const isl::set &Where,

@@ -3,6 +3,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -14,9 +15,39 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Turns \p Switch into a chain of branches, which LLVM later joins again.
+static void expand(SwitchInst &Switch) {
+  BasicBlock *From = Switch.getParent();
+  IRBuilder<> B(&Switch);
+  auto Reroute = [&](BasicBlock *To) {
+    for (PHINode &Phi : To->phis())
+      Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), B.GetInsertBlock());
+  };
+  for (unsigned Index = 0; Index <= Switch.getNumCases(); ++Index) {
+    BasicBlock *Next = BasicBlock::Create(From->getContext(), "", From->getParent());
+    if (Index == 0) {
+      B.CreateBr(Next);
+    } else {
+      auto Case = Switch.case_begin() + (Index - 1);
+      Reroute(Case->getCaseSuccessor());
+      B.CreateCondBr(B.CreateICmpEQ(Switch.getCondition(), Case->getCaseValue()),
+                     Case->getCaseSuccessor(), Next);
+    }
+    B.SetInsertPoint(Next);
+  }
+  Reroute(Switch.getDefaultDest());
+  B.CreateBr(Switch.getDefaultDest());
+  Switch.eraseFromParent();
+}
+
 /// Puts scalars in registers, and loops in simplified, closed SSA form.
 static void canonicalize(Function &F) {
   removeUnreachableBlocks(F);
+  constexpr unsigned MaxCases = 4;
+  for (BasicBlock *BB : to_vector(make_pointer_range(F)))
+    if (auto *Switch = dyn_cast<SwitchInst>(BB->getTerminator());
+        Switch && Switch->getNumCases() <= MaxCases)
+      expand(*Switch);
   DominatorTree DT(F);
   SmallVector<AllocaInst *> Scalars;
   for (Instruction &I : F.getEntryBlock())

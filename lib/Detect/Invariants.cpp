@@ -152,6 +152,22 @@ std::pair<unsigned, int64_t> InvariantTable::split(unsigned Pointer) const {
   return {Pointer, 0};
 }
 
+std::optional<Polynomial> InvariantTable::addressOf(unsigned Id) const {
+  for (const auto &[Place, Loaded] : Loads)
+    if (auto [Base, Offset] = split(Place.first); Loaded == Id)
+      return Polynomial::atom(Base) + Offset;
+  return std::nullopt;
+}
+
+void InvariantTable::assumeStillThere(unsigned Id, LoadInst &Neighbour) {
+  auto Entry = find_if(Loads, [&](const auto &E) { return E.second == Id; });
+  unsigned Again = add({Invariant::Op, Neighbour.getType(), S.adopt(Neighbour.clone()), {Entry->first.first}});
+  Extras[Again].Origins.push_back(&Neighbour);
+  Extras[Again].MayTrap = true;
+  assumeEqual(Id, Again);
+  use(Id);
+}
+
 /// Whether it is likely, not merely possible, that the region changes what
 /// \p Load reads. Pointers get no benefit of the doubt, as the guard follows
 /// them before it has checked for overlap.

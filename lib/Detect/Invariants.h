@@ -60,6 +60,12 @@ public:
   };
   std::vector<Hoisted> hoisted() const;
 
+  /// Where \p Id was loaded from, if it was.
+  std::optional<Polynomial> addressOf(unsigned Id) const;
+  /// Assumes that that place still holds \p Id. It is safe to look if
+  /// \p Neighbour, a load from the same table, is reached.
+  void assumeStillThere(unsigned Id, llvm::LoadInst &Neighbour);
+
   /// A pointer as an invariant and a constant number of bytes after it.
   std::pair<unsigned, int64_t> split(unsigned Pointer) const;
 

@@ -4,7 +4,7 @@
 #include "Symbols.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -156,35 +156,76 @@ std::optional<Symbol> Symbols::countOf(const Loop &L, const Loop *Scope) {
   return Count;
 }
 
+/// Buffers that take turns: the PHIs of a ring hand their values round.
+std::optional<Symbol> Symbols::rotation(PHINode &Phi, const Loop &L,
+                                        const Loop *Scope) {
+  constexpr int64_t MaxRing = 4;
+  SmallVector<Symbol, MaxRing> Turns;
+  for (PHINode *Member = &Phi; Turns.empty() || Member != &Phi;) {
+    if (!Member || Member->getParent() != L.getHeader() || Turns.size() == MaxRing)
+      return std::nullopt;
+    Turns.push_back(evaluate(Member->getIncomingValueForBlock(L.getLoopPreheader()), Scope));
+    Member = dyn_cast<PHINode>(Member->getIncomingValueForBlock(L.getLoopLatch()));
+  }
+  std::optional<Symbol> Count = countOf(L, Scope);
+  if (!Count || any_of(Turns, [&](const Symbol &X) { return hasData(X.P); }))
+    return std::nullopt;
+  auto Length = int64_t(Turns.size());
+  Polynomial Phase = Count->P - floorOf(Count->P, Length) * Length;
+  Symbol Result = Turns.back();
+  Result.Requires.add(Count->Requires);
+  for (int64_t Turn = Length - 1; Turn-- > 0;) {
+    Result.P = select(make(Condition{Condition::Zero, Phase - Turn}), Turns[Turn].P, Result.P);
+    Result.Exact &= Turns[Turn].Exact;
+    Result.Requires.add(Turns[Turn].Requires);
+  }
+  return Result;
+}
+
+/// A row pointer that LLVM keeps from the iteration before, to save its load.
+std::optional<Symbol> Symbols::carriedRow(PHINode &Phi, const Loop &L,
+                                          const Loop *Scope) {
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch()), *Origin = Next;
+  for (unsigned Hops = 0; Hops < 3 && isa<PHINode>(Origin); ++Hops)
+    if (auto *Other = cast<PHINode>(Origin); Other->getParent() == L.getHeader())
+      Origin = Other->getIncomingValueForBlock(L.getLoopLatch());
+  auto *Load = dyn_cast<LoadInst>(Origin);
+  if (!Load || Scope != &L || !Phi.getType()->isPointerTy() ||
+      !Invariants.find(getUnderlyingObject(Load->getPointerOperand())))
+    return std::nullopt;
+  Symbol Result = evaluate(Next, Scope);
+  std::optional<unsigned> Row = Result.P.asAtom();
+  unsigned Iterator = iterator(R.depthOf(&L) - 1).asAtom().value();
+  if (!Row || !isVariant(*Row) || atom(*Row).K != Atom::Row ||
+      mentions(atom(*Row).A, [](const Atom &A) { return A.K != Atom::Iterator; }))
+    return std::nullopt;
+  Polynomial Slot = atom(*Row).A.substituted(Iterator, Polynomial::atom(Iterator) - 1);
+  Polynomial FirstSlot = Slot.substituted(Iterator, formOf(L).First.P);
+  Symbol First = evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
+  std::optional<unsigned> Given = First.P.asAtom();
+  if (First.P != make(Atom{Atom::Row, FirstSlot})) {
+    if (!Given || isVariant(*Given) || Invariants.addressOf(*Given) != FirstSlot)
+      return std::nullopt;
+    Invariants.assumeStillThere(*Given, *Load);
+  }
+  Result.P = make(Atom{Atom::Row, Slot});
+  Result.Requires.add(First.Requires);
+  return Result;
+}
+
 std::optional<Symbol> Symbols::headerPhi(PHINode &Phi, const Loop &L,
                                          const Loop *Scope) {
-  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
-  auto Initial = [&](PHINode &Of) {
-    return evaluate(Of.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
-  };
-  auto *Partner = dyn_cast<PHINode>(Next);
-  bool Swaps = Partner && Partner->getParent() == L.getHeader() &&
-               Partner->getIncomingValueForBlock(L.getLoopLatch()) == &Phi;
-  std::optional<Polynomial> Step = Swaps ? std::nullopt : stepOf(Phi);
-  if (!Swaps && !Step)
-    return std::nullopt;
-  Symbol Result = Initial(Phi);
+  if (std::optional<Symbol> Turn = rotation(Phi, L, Scope))
+    return Turn;
+  std::optional<Polynomial> Step = stepOf(Phi);
+  if (!Step)
+    return carriedRow(Phi, L, Scope);
+  Symbol Result = evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
   std::optional<Symbol> Count = countOf(L, Scope);
   if (!Count || hasData(Result.P))
     return std::nullopt;
   Result.Requires.add(Count->Requires);
-
-  if (Swaps) {
-    Symbol Other = Initial(*Partner);
-    if (hasData(Other.P))
-      return std::nullopt;
-    Polynomial Parity = Count->P - floorOf(Count->P, 2) * 2;
-    Result.P =
-        select(make(Condition{Condition::Zero, Parity}), Result.P, Other.P);
-    Result.Exact &= Other.Exact;
-    Result.Requires.add(Other.Requires);
-    return Result;
-  }
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
   auto *Increment = dyn_cast<BinaryOperator>(Next);
   Result.Exact &= Increment && Increment->getOpcode() == Instruction::Add &&
                   Increment->hasNoSignedWrap() &&

@@ -12,8 +12,12 @@ BasicBlock *Region::exitOf(const Loop &L) {
   SmallVector<BasicBlock *> Exits;
   L.getUniqueExitBlocks(Exits);
   // The code after the loop may itself end in exit() or the like.
+  bool AllFail = all_of(Exits, isFailureBlock);
   if (Exits.size() > 1)
-    erase_if(Exits, isFailureBlock);
+    erase_if(Exits, [&](BasicBlock *Exit) {
+      return AllFail ? !is_contained(predecessors(Exit), L.getLoopLatch())
+                     : isFailureBlock(Exit);
+    });
   return Exits.size() == 1 ? Exits[0] : nullptr;
 }
 

@@ -1,5 +1,6 @@
 #include "Screen.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -56,15 +57,20 @@ bool isPureCall(const Instruction &I) {
                       Call->getCalledFunction()->getName());
 }
 
-bool isFailureBlock(const BasicBlock *BB) {
-  for (unsigned Steps = 0; BB && Steps < 12; ++Steps) {
-    const Instruction *Last = BB->getTerminator();
-    if (isa<UnreachableInst>(Last))
-      return true;
-    const auto *Invoke = dyn_cast<InvokeInst>(Last);
-    BB = Invoke ? Invoke->getNormalDest() : BB->getUniqueSuccessor();
+bool isFailureBlock(const BasicBlock *Start) {
+  constexpr size_t MaxBlocks = 32;
+  SmallSetVector<const BasicBlock *, 8> Seen;
+  Seen.insert(Start);
+  for (size_t Next = 0; Next != Seen.size(); ++Next) {
+    const Instruction *Last = Seen[Next]->getTerminator();
+    if (isa<ReturnInst>(Last) || Next == MaxBlocks)
+      return false;
+    if (const auto *Invoke = dyn_cast<InvokeInst>(Last))
+      Seen.insert(Invoke->getNormalDest());
+    else
+      Seen.insert_range(successors(Last));
   }
-  return false;
+  return true;
 }
 
 static bool usesX87(const Instruction &I) {

@@ -77,13 +77,13 @@ static std::optional<Polynomial> outermostStride(ArrayRef<Polynomial> Offsets,
   std::optional<Polynomial> Best;
   size_t BestScore = SIZE_MAX;
   for (const Polynomial &Stride : Candidates) {
-    size_t Score = 0;
+    size_t Score = Stride.size();
     for (const Polynomial &Step : Steps) {
       Polynomial Times = quotientOf(Step, Stride), Rest = Step - Times * Stride;
-      Score += 2 * Rest.size() + (!Times.isZero() && Times != 1);
+      Score += 8 * Rest.size() + (!Times.isZero() && Times != 1 ? 4 : 0);
       if (Lead.empty() &&
           std::abs(Rest.coefficient({})) * 4 > Stride.coefficient({}))
-        Score += 3;
+        Score += 12;
     }
     if (Score < BestScore)
       std::tie(Best, BestScore) = std::tie(Stride, Score);

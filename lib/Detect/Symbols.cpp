@@ -67,7 +67,7 @@ void Symbols::needRange(Symbol &Value, unsigned Bits, bool Signed) {
     Value.Requires.add(Need{Value.P});
   // Affine values are bounded by the limit on parameters.
   if (!Value.Exact && (Bits < 64 || !isAffine(withoutPointers(Value.P)))) {
-    int64_t Half = int64_t(1) << std::min(Bits - 1, 61U);
+    int64_t Half = int64_t(1) << std::min(Bits - 1, 53U);
     if (Signed)
       Value.Requires.add(Need{Value.P + Half});
     Value.Requires.add(Need{(Signed ? Half : 2 * Half) - 1 - Value.P});
@@ -224,7 +224,7 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
     // Trip counts come clamped like this; smaller sizes take the old loops.
     if (match(&Op, m_CombineOr(m_SMax(m_Value(Y), m_APInt(C)),
                                m_UMax(m_Value(Y), m_APInt(C)))) &&
-        C->ugt(0) && C->ule(4) && Invariants.find(Y)) {
+        C->ule(4) && Invariants.find(Y)) {
       Symbol A = signedValue(Y, Scope);
       A.Requires.add(Need{A.P - C->getSExtValue()});
       return A;

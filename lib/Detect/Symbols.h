@@ -171,6 +171,10 @@ private:
 
   std::optional<Symbol> headerPhi(llvm::PHINode &Phi, const llvm::Loop &L,
                                   const llvm::Loop *Scope);
+  std::optional<Symbol> rotation(llvm::PHINode &Phi, const llvm::Loop &L,
+                                 const llvm::Loop *Scope);
+  std::optional<Symbol> carriedRow(llvm::PHINode &Phi, const llvm::Loop &L,
+                                   const llvm::Loop *Scope);
   std::optional<Symbol> mergePhi(llvm::PHINode &Phi, const llvm::Loop *Scope);
   std::optional<Symbol> countOf(const llvm::Loop &L, const llvm::Loop *Scope);
   bool addExit(ExitForm &Form, bool &Counted, unsigned ConditionId,

@@ -14,11 +14,14 @@ namespace polyloom {
 static const char *const PassName = "polyloom";
 
 DebugLoc userLocation(DebugLoc Loc) {
-  auto InLibrary = [](StringRef File) {
+  auto InLibrary = [](const DILocation &At) {
+    StringRef File = At.getFilename();
+    if (At.getDirectory().starts_with("/rustc/"))
+      return true;
     return File.contains("/include/c++/") || File.starts_with("/usr/") ||
            File.starts_with("/rustc/") || File.contains("/rustlib/");
   };
-  while (Loc && Loc.getInlinedAt() && (InLibrary(Loc->getFilename()) || !Loc.getLine()))
+  while (Loc && Loc.getInlinedAt() && (InLibrary(*Loc) || !Loc.getLine()))
     Loc = Loc.getInlinedAt();
   return Loc;
 }

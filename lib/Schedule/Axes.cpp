@@ -99,6 +99,12 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
       bool Taken = any_of(SkewBy, [&](const Axis &Outer) {
         return P.Dim && Outer.At.at(Stmt).Dim == P.Dim;
       });
+      // The lanes of a register tile must agree on the position.
+      if (const ScheduleNode *Block = T.block(); Block && !P.Dim)
+        for (const ScheduleNode *N : make_range(find(T.Above, Block), T.Above.end()))
+          for (const Axis &Outer : N->Axes)
+            if (std::optional<unsigned> Moving = Outer.At.at(Stmt).Dim)
+              Taken |= P.Factors[*Moving] != 0;
       if (!Taken && shift(T, A))
         Candidates.push_back({affinity(T, A, Stmt, Leader), P});
     }

@@ -10,7 +10,7 @@ namespace polyloom {
 
 namespace {
 
-constexpr double LineBytes = 64, LoopCycles = 6, WindowOps = 120;
+constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8, WindowOps = 120;
 /// What a line costs that misses each level, on top of the levels before.
 constexpr double MissCycles[] = {1.5, 2, 6};
 /// How much of each level holds useful data.
@@ -26,6 +26,8 @@ struct Visitor {
   Counts Free;
   double Volume = 1;
   bool Promoted = false;
+  /// How many rows a register tile around walks along side by side.
+  double Abreast = 1;
   /// The index of its entry in Estimate::Memory.
   unsigned Slot = 0;
 };
@@ -56,6 +58,8 @@ private:
   double visit(const ScheduleNode &N, SmallVector<Visitor, 4> Group,
                unsigned Level, const ScheduleNode *Block);
   double recurrence(ArrayRef<Visitor> Body, const Coverage &C) const;
+  double maskedShare(const Visitor &V, const ScheduleNode &Block, const Axis &A,
+ bool InLanes) const;
   double body(ArrayRef<Visitor> Body, Coverage C, double Trips) const;
   double contraction(const Visitor &V) const;
   double overlapped(double Compute, ArrayRef<Visitor> Group) const;
@@ -198,6 +202,8 @@ void Estimate::charge(ArrayRef<Visitor> Group, unsigned Level) {
       Inside *= Free;
     // The prefetcher needs a few lines to get going.
     double Scatter = 1 + (Level ? 4 : 0.5) / Run;
+    if (Level && V.Abreast > MaxStreams && Run * LineBytes > 512)
+      Scatter *= std::min(3.0, V.Abreast / MaxStreams);
     Memory[V.Slot] += V.Volume / Inside * Lines * Scatter * MissCycles[Level] *
                       (Writes && Level ? 1.5 : 1);
   });
@@ -208,6 +214,12 @@ void Estimate::charge(ArrayRef<Visitor> Group, unsigned Level) {
 unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<Visitor> &Group,
                          unsigned Level) {
   for (const Axis &A : N.Axes) {
+    for (Visitor &V : Group)
+      if (N.K == ScheduleNode::Block && any_of(V.P->Streams, [&](const Stream &T) {
+            return !InRegisters[T.ArrayId] &&
+                   (T.Moves & ~T.Adjacent) >> A.At.at(V.Leaf->Stmt).Dim.value() & 1;
+          }))
+        V.Abreast = std::max(V.Abreast, double(A.Step));
     SmallVector<Visitor, 4> Whole(Group.begin(), Group.end());
     for (Visitor &V : Group) {
       V.Promoted |= is_contained(N.Promoted, V.Leaf->Stmt);
@@ -248,16 +260,63 @@ double Estimate::recurrence(ArrayRef<Visitor> Body, const Coverage &C) const {
   return Longest;
 }
 
+/// By how much the steps of \p A that the domain cuts slow a register tile down.
+double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
+                             const Axis &A, bool InLanes) const {
+  unsigned Stmt = V.Leaf->Stmt, Dim = A.At.at(Stmt).Dim.value();
+  auto Step = double(A.Step);
+  double Cut = Step / count(Stmt, Dim), Steps = 0.5;
+  double Slowdown = !InLanes ? 1 : M.HasMasks ? 2 : Block.Lanes;
+  for (const Stream &T : V.P->Streams)
+    if (T.Cased && T.Moves >> Dim & 1) {
+      Steps = 2;
+      Slowdown = InLanes ? 4.0 * Block.Lanes : 3;
+    }
+  double Share = 0;
+  for (const Profile::Coupling &Bound : V.P->Coupled) {
+    if (!(Bound.Dims >> Dim & 1))
+      continue;
+    unsigned Other = Log2_32(Bound.Dims & ~(1U << Dim));
+    if (Bound.Binds && V.Free[Other] == 1 && Other > Dim)
+      Share += Step / count(Stmt, Other);
+    else
+      Steps = std::max(Steps, 1.5);
+  }
+  return 1 + (Share + std::min(1.0, Steps * Cut)) * Slowdown;
+}
+
+/// Whether each call of \p V in \p Block must test which lanes have work.
+static bool testsLanes(const Visitor &V, const ScheduleNode &Block,
+                       const ScheduleNode &Loop) {
+  const Position &Inner = Loop.Axes[0].At.at(V.Leaf->Stmt);
+  return Inner.Dim && any_of(Block.Axes, [&](const Axis &A) {
+    unsigned Dim = A.At.at(V.Leaf->Stmt).Dim.value();
+    return Inner.Factors[Dim] || any_of(V.P->Coupled, [&](auto &Bound) {
+      return Bound.Binds && Bound.Dims >> Dim & 1 && Bound.Dims >> *Inner.Dim & 1;
+    });
+  });
+}
+
 /// The cycles for all executions of the leaves in \p Body, which run together.
 double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
   bool Checked = When.AsWritten && any_of(S.Assumptions, [](auto &A) {
                    return A.K == Assumption::InBounds;
                  });
+  // In a skewed tile each call tests which of its lanes have work.
+  std::function<bool(const ScheduleNode &)> HasSkew = [&](const ScheduleNode &N) {
+    return any_of(N.Axes, [&](const Axis &A) {
+             auto Found = A.At.find(Body[0].Leaf->Stmt);
+             return Found != A.At.end() && Found->second.Dim && !Found->second.isPlain();
+           }) ||
+           any_of(N.Children, [&](const ScheduleTree &Child) { return HasSkew(*Child); });
+  };
+  bool Skewed = C.Block && HasSkew(*C.Block);
   unsigned Bits = 8;
   bool Vectorizes = C.Loop && !Checked && !(C.Block && C.Block->Lanes > 1);
   for (const Visitor &V : Body) {
     Bits = std::max(Bits, V.P->Bits);
     Vectorizes = Vectorizes && V.P->LoopVectorizable &&
+                 !(C.Block && (Skewed || testsLanes(V, *C.Block, *C.Loop))) &&
                  (C.Loop->Parallel || (V.P->Reorderable && V.Promoted) ||
                   (V.P->Reorderable && InRegisters[V.P->Streams.back().ArrayId]));
     for (const Stream &T : V.P->Streams)
@@ -284,8 +343,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         Tiled |= Bit(A);
         double Count = count(Stmt, A.At.at(Stmt).Dim.value());
         Covered *= std::min(Step, Count);
-        // The last step is incomplete, and runs under masks.
-        Waste *= 1 + std::min(1.0, Step / Count) * (M.HasMasks ? 0.7 : 2);
+        Waste *= maskedShare(V, *C.Block, A, InLanes);
       }
       auto Copies = [&](unsigned Moves) {
         double Count = 1;
@@ -295,6 +353,9 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       };
       double Weight = V.Volume * Waste / Covered;
       Passes = std::max(Passes, Weight);
+      // A scalar loop skips what is guarded, and that may well be nearly all.
+      if (V.P->Guarded && Lanes == 1)
+        Weight *= 0.25;
       auto Hoisted = [&](unsigned Moves) { return Inner && !(Moves & Inner); };
       unsigned Own = V.P->Streams.back().Moves;
       for (const Profile::Work &W : V.P->Arithmetic)
@@ -322,7 +383,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       }
       if (V.P->Guarded && Lanes == 1)
         Arithmetic += Weight * Copies(Tiled) * 2;
-      if (any_of(V.P->Coupled, [&](unsigned B) { return B & Tiled && B & ~Tiled; }))
+      if (C.Block && C.Loop && testsLanes(V, *C.Block, *C.Loop))
         Ops += Weight * 4;
     }
     Ops += 2 * Passes;

@@ -36,6 +36,14 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
       Vectors.push_back(&A);
   }
+  // In a deep nest there is always a loop that walks along some row.
+  unsigned Adjacent = 0;
+  for (const Stream &Use : Cost.Profiles[Leader].Streams)
+    Adjacent |= Use.Adjacent;
+  if (S.Statements[Leader].depth() > 4)
+    erase_if(Vectors, [&](const Axis *A) {
+      return A && !(Adjacent >> A->At.at(Leader).Dim.value() & 1);
+    });
   for (const Axis *Vector : Vectors)
     for (const Axis *Jam : Jams) {
       if (Jam == Vector || Depth <= !!Jam + !!Vector ||

@@ -116,6 +116,22 @@ static const char *check(const Dependence &D, const Visit &From,
   return Open.is_empty() ? nullptr : "its ends run at the same time";
 }
 
+/// Inside a register tile, a position that differs between lanes needs an
+/// iterator of its own to make up for that.
+static bool canShareLoops(const Visit &V) {
+  SmallVector<unsigned> LaneDims;
+  for (const ScheduleNode *N : V.Path)
+    for (const Axis &A : N->Axes) {
+      const Position &P = A.At.at(V.stmt());
+      if (P.Dim && (N->K == ScheduleNode::Block || !LaneDims.empty()))
+        LaneDims.push_back(*P.Dim);
+      else if (N->K == ScheduleNode::Block ||
+               any_of(LaneDims, [&](unsigned Dim) { return P.Factors[Dim] != 0; }))
+        return false;
+    }
+  return true;
+}
+
 std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
                           const ScheduleNode &Root) {
   std::vector<Visit> Visits;
@@ -132,6 +148,9 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
     if (!Left.is_empty())
       return "instances of " + statementName(Index) + " never run";
   }
+  for (const Visit &V : Visits)
+    if (!canShareLoops(V))
+      return "the lanes of " + statementName(V.stmt()) + " cannot share a loop";
   for (const Dependence &D : Deps)
     for (const Visit &From : Visits)
       for (const Visit &To : Visits)

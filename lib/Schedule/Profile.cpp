@@ -72,7 +72,7 @@ static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
         Irregular |= 1U << Dim;
     }
   }
-  // Swapping two buffers keeps both in use.
+  // Buffers that take turns all stay in use.
   if (Arr.K == Array::Alternating)
     fill(Result.Factors[0], 0);
   for (unsigned Dim = 0; Dim < Dims && !A.Subscripts.empty(); ++Dim)
@@ -119,13 +119,17 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
   P.Bits = std::max(P.Bits, Stmt.Write.Ty->getScalarSizeInBits());
   P.TileVectorizable &=
       !Stmt.Write.Address && hasVectorForm({Node::Read, Stmt.Write.Ty});
+  return P;
+}
 
+static void findCouplings(Profile &P, const Statement &Stmt, const Middle &M) {
   for (const isl::basic_set &Part : disjunctsOf(withoutDivisions(Stmt.Domain)))
     for (const Constraint &C : constraintsOf(Part))
-      if (unsigned Bits = iteratorsOf({0, {C.Value}}, Stmt.depth());
-          popcount(Bits) > 1)
-        P.Coupled.push_back(Bits);
-  return P;
+      if (unsigned Dims = iteratorsOf({0, {C.Value}}, Stmt.depth());
+          popcount(Dims) > 1) {
+        isl::val Slack = relationOf(M.Point, {C.Value}).range().dim_max_val(0);
+        P.Coupled.push_back({Dims, Slack.abs().le(M.Counts[Log2_32(Dims)])});
+      }
 }
 
 std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
@@ -137,10 +141,13 @@ std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
     if (Index > 0 && S.Statements[Index - 1].Loops == Stmt.Loops &&
         S.Statements[Index - 1].Domain.is_equal(Stmt.Domain)) {
       P.Counts = Profiles[Index - 1].Counts;
+      P.Coupled = Profiles[Index - 1].Coupled;
       continue;
     }
     std::optional<Middle> A = middleOf(Stmt.Domain.intersect_params(Samples[0]));
     std::optional<Middle> B = middleOf(Stmt.Domain.intersect_params(Samples[1]));
+    if (B)
+      findCouplings(P, Stmt, *B);
     for (unsigned Dim = 0; Dim < Stmt.depth(); ++Dim) {
       double X = A ? double(A->Counts[Dim]) : 1;
       double Y = B ? double(B->Counts[Dim]) : 1;

@@ -40,8 +40,13 @@ struct Profile {
   /// Whether LLVM's loop vectorizer can take it, and whether ours can.
   bool LoopVectorizable = true, TileVectorizable = true;
   bool Reorderable = false, Guarded = false;
-  /// The sets of iterators that share a bound, as bits.
-  llvm::SmallVector<unsigned, 2> Coupled;
+  /// A bound on several iterators.
+  struct Coupling {
+    unsigned Dims;
+    /// Whether it ends a loop in the middle of the domain, not only at a border.
+    bool Binds;
+  };
+  llvm::SmallVector<Coupling, 2> Coupled;
 
   /// How many values \p Dim takes at a problem size, in the middle of the
   /// domain.

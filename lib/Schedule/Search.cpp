@@ -7,7 +7,7 @@ using namespace llvm;
 namespace polyloom {
 
 /// Counted in leaves priced.
-constexpr int64_t MaxEffort = 30000;
+constexpr int64_t MaxEffort = 12000;
 
 unsigned Task::freeDims(const Scop &S, unsigned Stmt) const {
   unsigned Free = (1U << S.Statements[Stmt].depth()) - 1;
@@ -231,23 +231,22 @@ ScheduleTree Search::together(const Task &T) {
     if (T.freeDims(S, *Leader) >> Dim & 1)
       if (std::optional<Axis> A = align(T, *Leader, Dim))
         Axes.push_back(*A);
-  if (Opts.RegisterTiling) {
+  if (Opts.RegisterTiling)
     offerContractions(C, T);
-    if (!C.Best)
-      offerBlocks(C, T, Axes);
-  }
   // Nothing else comes near a contraction whose loops are all long.
-  bool Settled = C.Best && leavesOf(*C.Best)[0]->K == ScheduleNode::Contraction &&
+  bool Settled = C.Best &&
                  all_of(seq(S.Statements[*Leader].depth()), [&](unsigned Dim) {
                    return Cost.Profiles[*Leader].count(Dim, Typical.Size) > 100;
                  });
   if (!Settled) {
-    if (C.Best && leavesOf(*C.Best)[0]->K == ScheduleNode::Contraction)
+    if (Opts.RegisterTiling)
       offerBlocks(C, T, Axes);
-    for (const Axis &A : Axes)
+    // Far from the innermost loop, only nearby loops are worth exchanging.
+    int Depth = popcount(T.freeDims(S, *Leader));
+    for (const Axis &A : ArrayRef(Axes).take_front(Depth > 4 ? 2 : 4))
       offer(C, T, loop(T, A, [&](const Task &Inner) { return best(Inner); }),
             &A == Axes.begin() ? 1 : 1.04);
-    if (Opts.Tiling) {
+    if (Opts.Tiling && (S.Statements[*Leader].depth() <= 4 || Depth > 3 || !Opts.TileSizes.empty())) {
       for (const Axis &A : Axes)
         offerPanels(C, T, A);
       offerTiles(C, T, *Leader, Axes);

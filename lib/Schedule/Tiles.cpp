@@ -35,7 +35,8 @@ static bool isIndependent(ArrayRef<Axis> Band) {
 void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
                         ArrayRef<Axis> Axes) {
   unsigned Free = T.freeDims(S, Leader);
-  if (T.Tiled || T.Panel || Axes.empty() || popcount(Free) < 2)
+  if (T.Tiled || T.Panel || Axes.empty() || popcount(Free) < 2 ||
+ (popcount(Free) > 4 && T.Stmts.size() == 1 && Opts.TileSizes.empty()))
     return;
   const Profile &P = Cost.Profiles[Leader];
   auto DimOf = [&](const Axis &A) { return A.At.at(Leader).Dim.value(); };
@@ -59,7 +60,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   };
 
   // Squares, for accesses that cross each other.
-  if (Axes.size() > 1 && (Axes.size() <= 3 || !Opts.TileSizes.empty()))
+  if (Axes.size() > 1 && (P.Counts.size() <= 3 || !Opts.TileSizes.empty()))
     Offer(Axes, SmallVector<int64_t>(Axes.size(), 32), false, Best);
 
   // Large tiles that bound the temporaries of a group which may then fall apart.
@@ -99,7 +100,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   for (auto [Id, A] : enumerate(S.Arrays))
     if (A.Strides.size() + 1 >= Band.size() + (A.K == Array::Alternating) &&
         any_of(T.Stmts, [&, Id = Id](unsigned X) { return touches(S.Statements[X], Id); }))
-      Bytes += double(A.Strides.back().coefficient({})) * (1 + (A.K == Array::Alternating));
+      Bytes += double(A.Strides.back().coefficient({})) * double(A.Bases.size());
   double Cells = double(M.Caches[1]) / 2 / std::max(Bytes, 1.0);
   auto Fit = [](double Count) {
     return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, 4096.0))));
