@@ -1,0 +1,150 @@
+"""Configures the lit tests. README.md lists the parameters."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+# lit defines these before it runs this file.
+config, lit_config = globals()["config"], globals()["lit_config"]
+
+source = Path(__file__).resolve().parent
+build = source.parent / "build"
+params = lit_config.params
+plugin = Path(params.get("plugin", build / "lib/libPolyloom.so")).resolve()
+output = Path(params.get("output", build / "test")).resolve()
+tools = Path(params.get("llvm-tools", "/usr/lib/llvm-22/bin"))
+clang = str(tools / "clang")
+if not plugin.exists():
+    lit_config.fatal(f"{plugin} does not exist; build it first")
+
+config.name = "Polyloom"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".rs", ".test"]
+config.excludes = ["Inputs", "Tools", "Fuzzer"]
+config.test_source_root = str(source)
+config.test_exec_root = str(output)
+config.environment.pop("POLYLOOM_OPTIONS", None)
+
+
+def answer(*command, text=""):
+    """What the command prints, or None if it is missing or fails."""
+    try:
+        done = subprocess.run(command, input=text, text=True,
+                              capture_output=True)
+    except OSError:
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None
+
+
+def sanitizer_runtimes():
+    """The libraries that a host must load before a sanitized plugin."""
+    wanted = params.get("sanitize", "")
+    if not wanted:
+        return []
+    cxx = params.get("cxx", "c++")
+    address = "address" in wanted.split(",")
+    if "clang" in (answer(cxx, "--version") or ""):
+        stem = "libclang_rt." + ("asan" if address else "ubsan_standalone")
+        names = [f"{stem}-{platform.machine()}.so", f"{stem}.so"]
+    else:
+        names = ["libasan.so" if address else "libubsan.so"]
+    for name in names:
+        path = answer(cxx, f"-print-file-name={name}")
+        if path and os.path.isabs(path):
+            # ASan looks for __cxa_throw at start-up, and not every host has
+            # a C++ library by then.
+            return [path, "libstdc++.so.6"]
+    lit_config.fatal(f"{cxx} has no {names[0]}")
+
+
+def install_host(name, program):
+    """Puts a compiler on the tests' PATH, able to load the plugin."""
+    lines = ["#!/bin/sh"]
+    if preload:
+        # The host's code is not instrumented, so it does not unpoison what
+        # LLVM's inline functions poisoned inside the plugin.
+        lines += ["export LD_PRELOAD=" + shlex.quote(":".join(preload)),
+                  "export ASAN_OPTIONS=detect_leaks=0:allow_user_poisoning=0"
+                  ":detect_container_overflow=0"]
+    lines.append(f'exec {shlex.quote(str(program))} "$@"\n')
+    (hosts / name).write_text("\n".join(lines))
+    (hosts / name).chmod(0o755)
+
+
+def offer(feature, present, otherwise):
+    if present:
+        config.available_features.add(feature)
+    else:
+        lit_config.note(f"skipping tests that require {feature}: {otherwise}")
+
+
+def links(*flags):
+    return answer(clang, *flags, "-xc", "-", "-o", str(output / "probe"),
+                  text="#include <stdio.h>\nint main(void) {}") is not None
+
+
+def has_header(name, *flags):
+    test = f"#if !__has_include(<{name}>)\n#error\n#endif\n"
+    return answer(clang, *flags, "-xc++", "-E", "-", text=test) is not None
+
+
+preload = sanitizer_runtimes()
+hosts = output / "hosts"
+hosts.mkdir(parents=True, exist_ok=True)
+config.environment["PATH"] = os.pathsep.join(
+    [str(hosts), str(tools), config.environment["PATH"]])
+for host in ["clang", "clang++", "opt", "flang"]:
+    install_host(host, tools / host)
+offer("flang", (tools / "flang").exists(), "install flang-22")
+
+has_rustc = "LLVM version: 22." in (answer("rustc", "-vV") or "")
+offer("rustc", has_rustc, "no rustc with LLVM 22, such as 1.95, is on PATH")
+if has_rustc:
+    install_host("rustc", answer("rustc", "--print=sysroot") + "/bin/rustc")
+
+aarch64 = ["--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"]
+x86 = platform.machine() == "x86_64"
+offer("x86_64", x86, "this is another machine")
+offer("m32", x86 and links("-m32") and answer(output / "probe") is not None,
+      "32-bit x86 programs do not link or run here")
+offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
+      "install qemu-user, lld-22 and the arm64 cross libraries")
+offer("lld", (tools / "ld.lld").exists(), "install lld-22")
+offer("openmp", links("-fopenmp"), "install libomp-22-dev")
+offer("compiler-rt", links("-fsanitize=undefined"),
+      "install libclang-rt-22-dev")
+offer("polly", links("-mllvm", "-polly"), "this clang has no Polly")
+offer("stb", has_header("stb/stb_image_resize.h"), "install libstb-dev")
+offer("eigen", has_header("eigen3/Eigen/Core"), "install libeigen3-dev")
+offer("cimg", has_header("CImg.h"), "install cimg-dev")
+offer("ublas", has_header("boost/numeric/ublas/matrix.hpp"),
+      "install libboost-dev")
+
+
+def quoted(*words):
+    return shlex.join(map(str, words))
+
+
+compare = quoted(sys.executable, source / "compare.py", f"--plugin={plugin}")
+opt = quoted("opt", f"-load-pass-plugin={plugin}")
+config.substitutions += [
+    ("%compare", compare + " --output=%t"),
+    ("%cc", quoted("clang", f"-fpass-plugin={plugin}",
+                   "-fno-caret-diagnostics")),
+    ("%opt", opt),
+    ("%ir", "clang -O3 -g -Xclang -disable-llvm-passes -S -emit-llvm -o -"),
+    ("%inspect", opt + " -disable-output -polyloom-enable=false"
+     " -passes='default<O3>' -passes-ep-optimizer-early"),
+    ("%fuzz", quoted(sys.executable, source.parent / "tools/fuzz",
+                     f"--plugin={plugin}", f"--cc={hosts / 'clang'}")),
+    ("%plugin", quoted(plugin)),
+    ("%inputs", quoted(source / "Inputs")),
+    ("%aarch64", quoted(*aarch64)),
+    ("%native", "-march=native" if x86 else "-mcpu=native"),
+]
