@@ -139,8 +139,9 @@ config.substitutions += [
                    "-fno-caret-diagnostics")),
     ("%opt", opt),
     ("%ir", "clang -O3 -g -Xclang -disable-llvm-passes -S -emit-llvm -o -"),
-    ("%inspect", opt + " -disable-output -polyloom-enable=false"
-     " -passes='default<O3>' -passes-ep-optimizer-early"),
+    # The pipeline before a ThinLTO link ends where the plugin starts.
+    ("%inspect", "opt -passes='thinlto-pre-link<O3>' | "
+     f"{opt} -disable-output -passes"),
     ("%fuzz", quoted(sys.executable, source.parent / "tools/fuzz",
                      f"--plugin={plugin}", f"--cc={hosts / 'clang'}")),
     ("%plugin", quoted(plugin)),

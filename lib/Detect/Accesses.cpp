@@ -281,7 +281,7 @@ bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
         int64_t Last = toInt(Sample.dim_max_val(0));
         int64_t Rows = Row > 0 ? divideFloorSigned(First + Last, 2 * Row) : 0;
         // A stencil reaches just outside its row without meaning another.
-        if (std::abs(First) <= 3 && Row > 6)
+        if (std::abs(First) <= 3 && Row > 6 && First < Last)
           Rows = 0;
         Inner -= *Length * Rows;
         Subscripts[Dim - 1] += Rows;

@@ -180,7 +180,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       }
     }
     Accept(std::move(*Found));
-    Taken.insert_range(R.blocks());
+    Taken.insert_range(R.blocks().drop_back());
     return std::nullopt;
   } catch (const Refusal &Why) {
     return Why;

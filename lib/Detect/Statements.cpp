@@ -283,9 +283,16 @@ unsigned Builder::compute(Instruction &I) {
               (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
               (isa<CallInst>(I) &&
                (!Intrinsic || Intrinsic->getIntrinsicID() == Intrinsic::sqrt));
-  if (Slow && Sites[Here].I != &I &&
-      (!Computed.insert(&I).second || R.loopOf(I.getParent()) != Sites[Here].L))
+  // Nor is what gets stored, as it can be read back.
+  bool Stored = any_of(I.users(), [&](User *U) {
+    return isa<StoreInst>(U) && U->getOperand(0) == &I &&
+           cast<StoreInst>(U)->getParent() == I.getParent();
+  });
+  if ((Slow || Stored) && Sites[Here].I != &I &&
+      (!Computed.insert(&I).second || R.loopOf(I.getParent()) != Sites[Here].L)) {
     Missing.insert(&I);
+    return fixed(Syms.Invariants.liveIn(PoisonValue::get(I.getType())));
+  }
 
   SmallVector<unsigned, 3> Operands;
   for (unsigned Index = 0; Index < dataOperands(I); ++Index) {

@@ -19,6 +19,16 @@ static bool isSymbolic(Type *Ty) {
          (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
 }
 
+/// \p Value as a number of \p Bits, with the smallest coefficients for that.
+static Symbol truncated(Symbol Value, unsigned Bits) {
+  Polynomial Small;
+  for (const auto &[M, C] : Value.P)
+    Small += Polynomial::term(M, SignExtend64(C, Bits));
+  Value.P = Small;
+  Value.Exact = false;
+  return Value;
+}
+
 Symbol Symbols::opaque(Value *V) {
   if (isSymbolic(V->getType()))
     if (std::optional<unsigned> Id = Invariants.find(V))
@@ -165,9 +175,9 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
     if (Bits == 1 || Bits > DL.getTypeSizeInBits(X->getType()))
       return std::nullopt;
     auto *Trunc = dyn_cast<TruncInst>(&Op);
-    A.Exact &= Trunc ? Trunc->hasNoSignedWrap()
-                     : isa<FreezeInst>(Op) && A.P.asAtom().has_value();
-    return Known(A);
+    bool Exact = A.Exact && (Trunc ? Trunc->hasNoSignedWrap()
+                     : isa<FreezeInst>(Op) && A.P.asAtom().has_value());
+    return Known(Exact ? A : truncated(A, Bits));
   }
   case Instruction::SExt:
   case Instruction::ZExt:
@@ -181,8 +191,7 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
   case Instruction::And:
     if (Bits == 64 && match(Op.getOperand(1), m_APInt(C)) &&
         (C->isMask(32) || C->isMask(31))) {
-      Symbol A = evaluate(X, Scope);
-      A.Exact = false;
+      Symbol A = truncated(evaluate(X, Scope), C->countr_one());
       needRange(A, C->countr_one(), false);
       return Known(A);
     }
@@ -198,12 +207,20 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
     int64_t Divisor = Shift ? int64_t(1) << C->getZExtValue() : C->getSExtValue();
     bool Signed = is_contained({Instruction::AShr, Instruction::SDiv},
                                Op.getOpcode());
+    // Shifting up and back down extends a narrower value.
+    if (const APInt *Up = nullptr; Shift && match(X, m_Shl(m_Value(Y), m_APInt(Up))) &&
+                                   Up->uge(*C) && Up->ult(Bits - 1) && Up->ult(48)) {
+      Symbol A = truncated(evaluate(Y, Scope), Bits - Up->getZExtValue());
+      needRange(A, Bits - Up->getZExtValue(), Signed);
+      A.P = A.P * (int64_t(1) << (*Up - *C).getZExtValue());
+      return Known(A);
+    }
     Symbol A = evaluate(X, Scope);
     if (hasData(A.P))
       return std::nullopt;
-    // Shifting up and back down extends a narrower value.
     if (Shift && A.P.content() % Divisor == 0) {
       A.P = A.P.divided(Divisor);
+      A = truncated(A, Bits - C->getZExtValue());
       needRange(A, Bits - C->getZExtValue(), Signed);
       return A;
     }

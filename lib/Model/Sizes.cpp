@@ -36,6 +36,10 @@ static void noteBounds(const isl::set &Set, unsigned Windows, bool IsDomain,
         R.Shortens |= Factor < 0 && IsDomain;
         if (Factor > 0 && IsDomain && isPowerOf2_32(Bits))
           (Bits & Windows ? R.BoundsWindow : R.BoundsOther) = true;
+        // It bounds the distance between two iterators.
+        if (Factor > 0 && IsDomain && popcount(Bits) == 2)
+          R.BoundsWindow |= coefficientOf(C.Value, isl_dim_in, Log2_32(Bits)) ==
+                            -coefficientOf(C.Value, isl_dim_in, countr_zero(Bits));
       }
     }
 }

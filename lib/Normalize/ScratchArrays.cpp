@@ -59,7 +59,8 @@ static void privatize(Scop &S, unsigned Id) {
       }))
     return;
   unsigned Depth = reusingLoops(S, Id, Users);
-  if (Depth == 0 || !isFilledFirst(S, Id, Users, Depth))
+  // Copies of a whole grid for each time step would not fit anywhere.
+  if (Depth < S.Arrays[Id].Strides.size() || !isFilledFirst(S, Id, Users, Depth))
     return;
 
   // Each cell is copied out in the last iteration that writes it.

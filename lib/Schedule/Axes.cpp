@@ -46,13 +46,15 @@ int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
   }
   for (const Stream &Mine : Cost.Profiles[Stmt].Streams)
     for (const Stream &Theirs : Cost.Profiles[Leader].Streams)
-      if (Mine.ArrayId == Theirs.ArrayId &&
+      if (Mine.ArrayId == Theirs.ArrayId && !S.Arrays[Mine.ArrayId].Written &&
           popcount(Mine.Moves) == int(S.Statements[Stmt].depth()))
         for (auto [X, Y] : zip(Mine.Factors, Theirs.Factors))
           SameSubscript |= X[*P.Dim] && Y[Lead];
   bool SameLoop = S.Statements[Stmt].Loops[*P.Dim] ==
                   S.Statements[Leader].Loops[Lead];
-  return 8 * SameLoop + 4 * Close + 2 * SameSubscript + (*P.Dim == Lead);
+  bool SameRole = (Cost.Profiles[Stmt].Streams.back().Moves >> *P.Dim & 1) ==
+                  (Cost.Profiles[Leader].Streams.back().Moves >> Lead & 1);
+  return 16 * SameLoop + 8 * SameSubscript + 6 * SameRole + 4 * Close + (*P.Dim == Lead);
 }
 
 std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
@@ -128,8 +130,8 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
 /// The same with the least skew that works, by the first of \p SkewBy or by all.
 std::optional<Axis> Search::alignSkewed(const Task &T, unsigned Leader,
                                         unsigned Dim, ArrayRef<Axis> SkewBy) {
-  for (int64_t Skew = 0; Skew <= MaxSkew; ++Skew)
-    for (size_t Count = 1; Count <= (Skew ? SkewBy.size() : 1); ++Count)
+  for (size_t Count = 1; Count <= SkewBy.size(); ++Count)
+    for (int64_t Skew = Count > 1; Skew <= MaxSkew; ++Skew)
       if (std::optional<Axis> A =
               align(T, Leader, Dim, SkewBy.take_front(Count), Skew))
         return A;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8, WindowOps = 120;
 /// What a line costs that misses each level, on top of the levels before.
-constexpr double MissCycles[] = {1.5, 2, 6};
+constexpr double MissCycles[] = {1, 2.5, 6};
 /// How much of each level holds useful data.
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
 
@@ -248,8 +248,9 @@ double Estimate::recurrence(ArrayRef<Visitor> Body, const Coverage &C) const {
           Near &= Row[*Dim] ? (Y - X) * Row[*Dim] > 0 : X == Y;
         if (!Near)
           continue;
+        // LLVM itself carries the value of the last iteration in a register.
         bool Held = InRegisters[Read.ArrayId] || V.Promoted ||
-                    (When.AsWritten && !Moves);
+                    (Moves ? !C.Block : When.AsWritten);
         double Chain = Read.Latency + (Held ? 0 : 4);
         for (const Axis &A : C.Block ? ArrayRef(C.Block->Axes) : ArrayRef<Axis>())
           if (!(Read.Moves >> A.At.at(V.Leaf->Stmt).Dim.value() & 1))
@@ -379,7 +380,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
           Count *= M.HasMasks ? 8 : 2 * Lanes;
         }
         (T.Writes ? Stores : Loads) += Count;
-        Ops += Count * (When.AsWritten && T.Cased ? 6 : Checked ? 2.5 : 1);
+        Ops += Count * (When.AsWritten && T.Cased ? 6 : Checked ? 1.5 : 1);
       }
       if (V.P->Guarded && Lanes == 1)
         Arithmetic += Weight * Copies(Tiled) * 2;

@@ -1,6 +1,6 @@
 #include "Search.h"
 
-#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
@@ -55,6 +55,7 @@ double Search::price(const Task &T, const ScheduleTree &Tree) {
 
 void Search::offer(Choice &C, const Task &T, const ScheduleTree &Tree,
                    double Doubt) {
+  if (Tree && getenv("DBG") && T.Above.size() <= (size_t)atoi(getenv("DBG"))) { errs() << "OFFER depth " << T.Above.size() << " " << price(T, Tree)/1e6 << "\n"; Schedule{Tree}.print(S, errs()); }
   if (double Price = price(T, Tree) * Doubt; Price < C.Cost)
     C = {Tree, Price};
 }

@@ -13,4 +13,5 @@ DRIVER int main(void) {
   FOR_SIZES(n)
     TRY(product(n, doubles(n * n), doubles(n * n), doubles(n * n)));
   TRY(product(211, doubles(211 * 211), doubles(211 * 211), doubles(211 * 211)));
+  return 0;
 }
