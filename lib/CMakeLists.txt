@@ -11,7 +11,7 @@ target_compile_definitions(Polyloom PRIVATE
 # rustc's LLVM has no type information to link against. Contraction would make
 # the cost model's choices depend on the machine that built the plugin.
 target_compile_options(Polyloom PRIVATE -fno-rtti -ffp-contract=off
-  -Wall -Wextra -Wno-missing-field-initializers)
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
 
 # LLVM's symbols come from the host. The host may export another isl, so ours
 # is linked statically and hidden; Support/IslStreams.cpp explains the wraps.

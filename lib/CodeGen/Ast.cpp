@@ -65,7 +65,8 @@ static isl::set collapsed(isl::set Set, unsigned Dims) {
   return Set.coalesce();
 }
 
-isl::set AstBuilder::instancesOf(const ScheduleNode &Leaf, size_t Levels) const {
+isl::set AstBuilder::instancesOf(const ScheduleNode &Leaf,
+                                 size_t Levels) const {
   isl::set Points = Leaf.instancesIn(S);
   for (auto [Level, A] : enumerate(ArrayRef(Axes).take_front(Levels)))
     Points = inStep(Points, Leaf.Stmt, *A, Level);
@@ -76,8 +77,9 @@ AstBuilder::MaybeLowered AstBuilder::sequence(const MaybeLowered &A,
                                               const MaybeLowered &B) {
   if (!A || !B)
     return A ? A : B;
-  Lowered Both{isl::manage(isl_schedule_sequence(A->Tree.copy(), B->Tree.copy())),
-               A->Calls};
+  Lowered Both{
+      isl::manage(isl_schedule_sequence(A->Tree.copy(), B->Tree.copy())),
+      A->Calls};
   Both.Calls.append(B->Calls);
   return Both;
 }
@@ -87,7 +89,8 @@ isl::set AstBuilder::firstLanes(Callee &C, const Inner &In) {
   const isl::set &Domain = C.Stmt.Domain;
   isl::space Space = setSpace(S.ctx(), Domain.tuple_dim());
   isl::set First = Space.universe_set(), Any = Domain;
-  isl::set Plain = C.Stmt.Interior ? Domain.intersect(*C.Stmt.Interior) : Domain;
+  isl::set Plain =
+      C.Stmt.Interior ? Domain.intersect(*C.Stmt.Interior) : Domain;
   SmallVector<isl::set> All;
   for (const isl::basic_set &Part : disjunctsOf(Plain))
     if (!isl::set(Part).involves_locals())
@@ -95,7 +98,8 @@ isl::set AstBuilder::firstLanes(Callee &C, const Inner &In) {
 
   for (auto [Index, A] : enumerate(In.Block->Axes)) {
     // The lanes of one call agree in the position of every loop inside.
-    SmallVector<int64_t, 4> &Direction = C.Directions.emplace_back(Domain.tuple_dim());
+    SmallVector<int64_t, 4> &Direction =
+        C.Directions.emplace_back(Domain.tuple_dim());
     Direction[A.At.at(C.Origin).Dim.value()] = 1;
     for (const Axis *Loop : In.Axes)
       if (const Position &P = Loop->At.at(C.Origin); P.Dim)
@@ -108,7 +112,8 @@ isl::set AstBuilder::firstLanes(Callee &C, const Inner &In) {
     SmallVector<isl::aff> AtLane, AtLast;
     for (auto [Dim, Step] : enumerate(Direction)) {
       AtLane.push_back(dimensionOn(Wider, Dim).add(Lane.scale(Step)));
-      AtLast.push_back(dimensionOn(Space, Dim).add_constant(Step * (A.Step - 1)));
+      AtLast.push_back(
+          dimensionOn(Space, Dim).add_constant(Step * (A.Step - 1)));
     }
     Any = withoutDivisions(
         resized(Any.preimage(tupleOf(Wider, AtLane))
@@ -160,18 +165,23 @@ AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
         A = Register;
     C.Stmt.Write = Register;
   }
-  isl::set Points = C.Stmt.Domain = instancesOf(N, In.Block ? Outside : Axes.size());
+  isl::set Points = C.Stmt.Domain =
+      instancesOf(N, In.Block ? Outside : Axes.size());
   if (N.K == ScheduleNode::Contraction) {
     C.Contraction = &N;
     Result.Products.push_back(&N);
-    return call(C, withoutDivisions(collapsed(Points, 1U << N.Shape.Row | 1U << N.Shape.Column |
-                                         1U << N.Shape.Depth)), In);
+    return call(C,
+                withoutDivisions(collapsed(Points, 1U << N.Shape.Row |
+                                                       1U << N.Shape.Column |
+                                                       1U << N.Shape.Depth)),
+                In);
   }
   if (In.Block || !C.Stmt.Interior)
     return call(C, Points, In);
   Callee Bulk{C.Stmt.interior(), N.Stmt};
   MaybeLowered Inside = call(Bulk, Bulk.Stmt.Domain, In);
-  return sequence(Inside, call(C, Points.subtract(*C.Stmt.Interior).coalesce(), In));
+  return sequence(Inside,
+                  call(C, Points.subtract(*C.Stmt.Interior).coalesce(), In));
 }
 
 /// Copies the cell of \p Leaf into \p Register, or back.
@@ -182,10 +192,12 @@ AstBuilder::MaybeLowered AstBuilder::transfer(const ScheduleNode &Leaf,
   unsigned Free = (1U << Update.depth()) - 1;
   for (const Axis *A : concat<const Axis *const>(Axes, In.Axes))
     if (std::optional<unsigned> Dim = A->At.at(Leaf.Stmt).Dim;
-        Dim && (A->Step == 1 || (In.Block && is_contained(drop_begin(Axes, Outside), A))))
+        Dim && (A->Step == 1 ||
+                (In.Block && is_contained(drop_begin(Axes, Outside), A))))
       Free &= ~(1U << *Dim);
-  Statement Copy{collapsed(instancesOf(Leaf, In.Block ? Outside : Axes.size()), Free),
-                 Update.Loops};
+  Statement Copy{
+      collapsed(instancesOf(Leaf, In.Block ? Outside : Axes.size()), Free),
+      Update.Loops};
   Copy.Loc = Update.Loc;
   Copy.Nodes.push_back({Node::Read, Update.Write.Ty});
   Copy.Reads.push_back(Update.Write);
@@ -195,18 +207,22 @@ AstBuilder::MaybeLowered AstBuilder::transfer(const ScheduleNode &Leaf,
   return call({Copy, Leaf.Stmt}, Copy.Domain, In);
 }
 
-AstBuilder::MaybeLowered AstBuilder::lowerLoop(const ScheduleNode &N, Inner In) {
+AstBuilder::MaybeLowered AstBuilder::lowerLoop(const ScheduleNode &N,
+                                               Inner In) {
   MaybeLowered Before, After;
   for (const ScheduleNode *Leaf : leavesOf(N)) {
-    auto Same = [&](const ScheduleNode *Other) { return Other->Stmt == Leaf->Stmt; };
-    if (!is_contained(N.Promoted, Leaf->Stmt) || In.Registers.count(Leaf->Stmt) ||
-        count_if(leavesOf(N), Same) > 1)
+    auto Same = [&](const ScheduleNode *Other) {
+      return Other->Stmt == Leaf->Stmt;
+    };
+    if (!is_contained(N.Promoted, Leaf->Stmt) ||
+        In.Registers.count(Leaf->Stmt) || count_if(leavesOf(N), Same) > 1)
       continue;
     Access Cell = S.Statements[Leaf->Stmt].Write;
     if (S.Arrays[Cell.ArrayId].K == Array::Temporary &&
         Result.Places.at(Cell.ArrayId).InRegisters)
       continue;
-    unsigned Register = S.addTemporary("acc" + std::to_string(S.Arrays.size()), Cell.Ty, 0);
+    unsigned Register =
+        S.addTemporary("acc" + std::to_string(S.Arrays.size()), Cell.Ty, 0);
     Storage &Place = Result.Places[Register];
     Place.InRegisters = true;
     if (In.Block)
@@ -246,7 +262,8 @@ AstBuilder::MaybeLowered AstBuilder::lowerLoop(const ScheduleNode &N, Inner In) 
   return sequence(sequence(Before, Body), After);
 }
 
-AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N, const Inner &In) {
+AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
+                                           const Inner &In) {
   if (N.isLeaf())
     return lowerLeaf(N, In);
   if (N.K == ScheduleNode::Loop)
@@ -260,7 +277,9 @@ AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N, const Inner &I
 AstNode AstBuilder::loops(const MaybeLowered &L, const isl::set &Context) {
   if (!L)
     return {AstNode::Sequence};
-  return {AstNode::Loops, {}, isl::ast_build::from_context(Context).node_from(L->Tree)};
+  return {AstNode::Loops,
+          {},
+          isl::ast_build::from_context(Context).node_from(L->Tree)};
 }
 
 AstNode AstBuilder::block(const ScheduleNode &N, const isl::set &Context) {
@@ -288,13 +307,15 @@ AstNode AstBuilder::steps(const ScheduleNode &N, unsigned Index,
   Axes.push_back(&A);
   isl::set Origins = isl::set::empty(Context.space());
   for (const ScheduleNode *Leaf : leavesOf(N))
-    Origins = Origins.unite(withoutDivisions(instancesOf(*Leaf, Axes.size()).params()));
+    Origins = Origins.unite(
+        withoutDivisions(instancesOf(*Leaf, Axes.size()).params()));
   Origins = Origins.intersect(Context).coalesce();
   AstNode Loop{AstNode::Sequence};
   if (!Origins.is_empty()) {
     // Steps with nothing in them do no harm, and one loop is less code.
     isl::set Hull = isl::manage(isl_set_simple_hull(Origins.copy()));
-    isl::multi_id Origin(setSpace(S.ctx(), 1), isl::id_list(isl::id(S.ctx(), originName(Level))));
+    isl::multi_id Origin(setSpace(S.ctx(), 1),
+                         isl::id_list(isl::id(S.ctx(), originName(Level))));
     isl::space Line = setSpace(S.ctx(), 1, "step");
     auto Indices = [&](const isl::set &Params) {
       return Params.unbind_params(Origin).preimage(
@@ -310,10 +331,15 @@ AstNode AstBuilder::steps(const ScheduleNode &N, unsigned Index,
             .as<isl::schedule_node_band>()
             .member_set_ast_loop_atomic(0)
             .schedule();
-    Loop = {AstNode::Steps,
-            {steps(N, Index + 1, Hull.n_basic_set() == 1 ? Hull.intersect(Context) : Context)},
-            isl::ast_build::from_context(Context).node_from(Tree),
-            std::nullopt, &N, &A, Level};
+    Loop = {
+        AstNode::Steps,
+        {steps(N, Index + 1,
+               Hull.n_basic_set() == 1 ? Hull.intersect(Context) : Context)},
+        isl::ast_build::from_context(Context).node_from(Tree),
+        std::nullopt,
+        &N,
+        &A,
+        Level};
   }
   Axes.pop_back();
   return Loop;

@@ -12,7 +12,8 @@ namespace polyloom {
 
 class AstPrinter {
 public:
-  AstPrinter(const Ast &Code, raw_ostream &OS) : Code(Code), S(Code.S), OS(OS) {}
+  AstPrinter(const Ast &Code, raw_ostream &OS)
+      : Code(Code), S(Code.S), OS(OS) {}
   void print(const AstNode &N);
 
 private:
@@ -25,7 +26,8 @@ private:
     line() << "}\n";
   }
   std::string text(const isl::ast_expr &E) const;
-  void print(const isl::ast_node &N, const AstNode &Owner, const ScheduleNode *Loop);
+  void print(const isl::ast_node &N, const AstNode &Owner,
+             const ScheduleNode *Loop);
   void printCall(const isl::ast_node_user &Call);
 
   const Ast &Code;
@@ -42,7 +44,8 @@ std::string AstPrinter::text(const isl::ast_expr &E) const {
     StringRef Word = Rest.take_while(isAlnum);
     if (Word.size() > 1 && isDigit(Word[1]) && Word[0] == 'p')
       Text += parameterText(S, Word);
-    else if (Word.size() > 1 && isDigit(Word[1]) && Word[0] == 'c' && !Suffix.empty())
+    else if (Word.size() > 1 && isDigit(Word[1]) && Word[0] == 'c' &&
+             !Suffix.empty())
       Text += Suffix;
     else
       Text += Word = Rest.take_front(std::max<size_t>(Word.size(), 1));
@@ -61,33 +64,34 @@ void AstPrinter::printCall(const isl::ast_node_user &Call) {
     const ScheduleNode::Product &P = C.Contraction->Shape;
     for (unsigned Dim : {P.Row, P.Column, P.Depth})
       Iterators[Dim] = S.Loops[C.Stmt.Loops[Dim]].Name;
-    line() << "// packed in blocks of " << P.BlockRows << " x " << P.BlockColumns
-           << " x " << P.BlockDepth << ", " << P.TileRows << " x " << P.TileColumns
-           << " in registers\n";
+    line() << "// packed in blocks of " << P.BlockRows << " x "
+           << P.BlockColumns << " x " << P.BlockDepth << ", " << P.TileRows
+           << " x " << P.TileColumns << " in registers\n";
     line() << "for (" << Iterators[P.Row] << ", " << Iterators[P.Column] << ", "
-           << Iterators[P.Depth] << " where " << textOf(S, C.Stmt.Domain, Iterators)
-           << ")\n";
+           << Iterators[P.Depth] << " where "
+           << textOf(S, C.Stmt.Domain, Iterators) << ")\n";
   }
   for (auto [Index, Direction] : enumerate(C.Directions)) {
     std::string Lane = "l" + utostr(Index);
     for (auto [Iterator, Step] : zip(Iterators, Direction))
       if (Step)
         Iterator += (Step > 0 ? " + " : " - ") +
-                    (std::abs(Step) > 1 ? utostr(std::abs(Step)) + " * " : "") + Lane;
+                    (std::abs(Step) > 1 ? utostr(std::abs(Step)) + " * " : "") +
+                    Lane;
     bool Vector = C.Block->Lanes > 1 && Index + 1 == C.Directions.size();
     line() << "for (long " << Lane << " = 0; " << Lane << " < "
            << C.Block->Axes[Index].Step << "; " << Lane << " += 1) // "
-           << (Vector ? "in vectors" : "unrolled") << (C.Masked ? ", masked" : "")
-           << "\n";
+           << (Vector ? "in vectors" : "unrolled")
+           << (C.Masked ? ", masked" : "") << "\n";
   }
-  line() << (C.Block || C.Contraction ? "  " : "") << S.sourceOf(C.Stmt, Iterators)
-         << "\n";
+  line() << (C.Block || C.Contraction ? "  " : "")
+         << S.sourceOf(C.Stmt, Iterators) << "\n";
 }
 
 void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,
                        const ScheduleNode *Loop) {
   if (N.isa<isl::ast_node_block>()) {
-    N.as<isl::ast_node_block>().children().foreach(
+    N.as<isl::ast_node_block>().children().foreach (
         [&](const isl::ast_node &Child) { print(Child, Owner, Loop); });
   } else if (N.isa<isl::ast_node_mark>()) {
     auto Mark = N.as<isl::ast_node_mark>();
@@ -98,17 +102,20 @@ void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,
     if (Loop && Loop->Parallel)
       line() << "// parallel\n";
     nested("for (long " + Iterator + " = " + text(For.init()) + "; " +
-               text(For.cond()) + "; " + Iterator + " += " + text(For.inc()) + ")",
+               text(For.cond()) + "; " + Iterator + " += " + text(For.inc()) +
+               ")",
            [&] { print(For.body(), Owner, nullptr); });
   } else if (N.isa<isl::ast_node_if>()) {
     auto If = N.as<isl::ast_node_if>();
-    nested("if (" + text(If.cond()) + ")", [&] { print(If.then_node(), Owner, Loop); });
+    nested("if (" + text(If.cond()) + ")",
+           [&] { print(If.then_node(), Owner, Loop); });
     if (If.has_else_node())
       nested("else", [&] { print(If.else_node(), Owner, Loop); });
   } else if (Owner.K == AstNode::Loops) {
     printCall(N.as<isl::ast_node_user>());
   } else {
-    std::string Step = text(N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1));
+    std::string Step =
+        text(N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1));
     if (Owner.Along->Step > 1)
       Step = itostr(Owner.Along->Step) + " * " + parenthesized(Step);
     line() << "long " << originName(Owner.Level) << " = " << Step << ";\n";
@@ -118,11 +125,12 @@ void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,
 
 void AstPrinter::print(const AstNode &N) {
   if (N.K == AstNode::Choice) {
-    nested("if (!(" + textOf(S, N.Ragged.value()) + "))", [&] { print(N.Children[0]); });
+    nested("if (!(" + textOf(S, N.Ragged.value()) + "))",
+           [&] { print(N.Children[0]); });
     nested("else", [&] { print(N.Children[1]); });
   } else if (N.Tree) {
-    std::string Outer =
-        std::exchange(Suffix, N.K == AstNode::Steps ? "t" + utostr(N.Level) : "");
+    std::string Outer = std::exchange(
+        Suffix, N.K == AstNode::Steps ? "t" + utostr(N.Level) : "");
     print(*N.Tree, N, N.Node);
     Suffix = Outer;
   } else {

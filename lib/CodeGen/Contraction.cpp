@@ -36,7 +36,8 @@ public:
 private:
   Point at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const;
   SmallVector<int64_t, 4> along(unsigned Dim) const;
-  Interval bounds(const isl::set &Set, unsigned Dim, const Point &P, Interval Limits);
+  Interval bounds(const isl::set &Set, unsigned Dim, const Point &P,
+                  Interval Limits);
   Interval whole(unsigned Dim);
   void blocks(Interval All, int64_t Size, function_ref<void(Interval)> Each);
   Value *packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step);
@@ -85,17 +86,19 @@ Emitter::Emitter(Values &V, Memory &Mem, const Point &Outer)
       Parts(operandsOf(Stmt, Shape.Row, Shape.Column, Shape.Depth).value()),
       Rows{Shape.Row, Parts.Rows, Shape.TileRows, Shape.BlockRows,
            eliminated(Stmt.Domain, Shape.Column, 1)},
-      Columns{Shape.Column, Parts.Columns, Shape.TileColumns, Shape.BlockColumns,
-              eliminated(Stmt.Domain, Shape.Row, 1)} {
+      Columns{Shape.Column, Parts.Columns, Shape.TileColumns,
+              Shape.BlockColumns, eliminated(Stmt.Domain, Shape.Row, 1)} {
   int64_t Offset = 0;
   for (Side *Each : {&Rows, &Columns})
     for (unsigned Index : Each->Nodes) {
-      Each->Buffers.push_back(B.CreatePtrAdd(Mem.packBuffer(), B.index(Offset)));
+      Each->Buffers.push_back(
+          B.CreatePtrAdd(Mem.packBuffer(), B.index(Offset)));
       Offset += bytesOf(Stmt.Nodes[Index], Each->Block * Shape.BlockDepth);
     }
 }
 
-Point Emitter::at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const {
+Point Emitter::at(
+    std::initializer_list<std::pair<unsigned, Value *>> Changes) const {
   Point P = Outer;
   for (auto [Dim, Iterator] : Changes)
     P.At[Dim] = Iterator;
@@ -109,7 +112,8 @@ SmallVector<int64_t, 4> Emitter::along(unsigned Dim) const {
 /// The inequalities of a convex set.
 static SmallVector<isl::aff, 8> facesOf(const isl::set &Set) {
   SmallVector<isl::aff, 8> Faces;
-  isl::basic_set Hull = isl::manage(isl_set_simple_hull(withoutDivisions(Set).release()));
+  isl::basic_set Hull =
+      isl::manage(isl_set_simple_hull(withoutDivisions(Set).release()));
   for (const Constraint &C : constraintsOf(Hull)) {
     Faces.push_back(C.Value);
     if (C.IsEquality)
@@ -139,7 +143,8 @@ Interval Emitter::bounds(const isl::set &Set, unsigned Dim, const Point &P,
   }
   if (!Limits.First || !Limits.Last)
     throw isl::exception("unbounded loop");
-  return {Limits.First, B.pick(Possible, Limits.Last, B.plus(Limits.First, -1))};
+  return {Limits.First,
+          B.pick(Possible, Limits.Last, B.plus(Limits.First, -1))};
 }
 
 Interval Emitter::whole(unsigned Dim) {
@@ -150,14 +155,16 @@ Interval Emitter::whole(unsigned Dim) {
   return bounds(Line, Dim, Outer, {});
 }
 
-void Emitter::blocks(Interval All, int64_t Size, function_ref<void(Interval)> Each) {
+void Emitter::blocks(Interval All, int64_t Size,
+                     function_ref<void(Interval)> Each) {
   B.coldLoop(All.First, All.Last, Size, [&](Value *First) {
     Each({First, B.least(B.plus(First, Size - 1), All.Last)});
   });
 }
 
 /// Where the strip that begins at \p Strip has its values for one depth.
-Value *Emitter::packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step) {
+Value *Emitter::packed(const Side &Of, unsigned Operand, Value *Strip,
+                       Value *Step) {
   Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
   Type *Ty = Stmt.Nodes[Of.Nodes[Operand]].Ty;
   Value *Start = B.CreateGEP(Ty, Of.Buffers[Operand],
@@ -167,10 +174,12 @@ Value *Emitter::packed(const Side &Of, unsigned Operand, Value *Strip, Value *St
 
 /// Reads only what the source reads, and pads the rest with zeros.
 void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
-  Interval Valid = bounds(Of.Pairs, Of.Dim, at({{Shape.Depth, Step}}), Of.Current);
+  Interval Valid =
+      bounds(Of.Pairs, Of.Dim, at({{Shape.Depth, Step}}), Of.Current);
   auto Put = [&](Value *Offset, unsigned Width, bool Zero) {
     SmallVector<int64_t, 4> Direction = along(Of.Dim);
-    Instance Lane(V, Mem, Stmt, at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}}),
+    Instance Lane(V, Mem, Stmt,
+                  at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}}),
                   Width, Direction);
     SmallVector<Value *, 2> Results;
     for (unsigned Index : Of.Nodes)
@@ -178,8 +187,9 @@ void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
                              : Lane.widened(Lane.evaluate(Index)));
     for (auto [Operand, Result] : enumerate(Results)) {
       Type *Ty = Result->getType()->getScalarType();
-      B.CreateAlignedStore(Result, B.CreateGEP(Ty, packed(Of, Operand, Strip, Step), Offset),
-                           Align(Ty->getScalarSizeInBits() / 8));
+      B.CreateAlignedStore(
+          Result, B.CreateGEP(Ty, packed(Of, Operand, Strip, Step), Offset),
+          Align(Ty->getScalarSizeInBits() / 8));
     }
   };
   bool Vectors = &Of == &Columns && all_of(Stmt.Nodes, hasVectorForm) &&
@@ -198,8 +208,9 @@ void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
       [&] {
         B.coldLoop(B.index(0), B.index(Of.Tile - 1), 1, [&](Value *Offset) {
           Value *At = B.plus(Strip, Offset);
-          B.branch(B.both(B.atMost(Valid.First, At), B.atMost(At, Valid.Last)),
-                   [&] { Put(Offset, 1, false); }, [&] { Put(Offset, 1, true); });
+          B.branch(
+              B.both(B.atMost(Valid.First, At), B.atMost(At, Valid.Last)),
+              [&] { Put(Offset, 1, false); }, [&] { Put(Offset, 1, true); });
         });
       });
 }
@@ -208,7 +219,8 @@ void Emitter::pack(const Side &Of) {
   // A few depths at a time read adjacent memory whichever way the operand lies.
   bool AlongDepth = any_of(Stmt.Reads, [&](const Access &A) {
     return iteratorsOf(A, Stmt.depth()) >> Of.Dim & 1 &&
-           std::abs(Mem.stride(A, *Outer.Of, along(Shape.Depth)).value_or(0)) == 1;
+           std::abs(Mem.stride(A, *Outer.Of, along(Shape.Depth)).value_or(0)) ==
+               1;
   });
   blocks(Depths, AlongDepth ? Shape.BlockDepth : 8, [&](Interval Some) {
     B.coldLoop(Of.Current.First, Of.Current.Last, Of.Tile, [&](Value *Strip) {
@@ -218,8 +230,8 @@ void Emitter::pack(const Side &Of) {
   });
 }
 
-void Emitter::forCells(const isl::set &Set, const Point &P, Interval R, Interval C,
-                       function_ref<void(const Point &)> Each) {
+void Emitter::forCells(const isl::set &Set, const Point &P, Interval R,
+                       Interval C, function_ref<void(const Point &)> Each) {
   B.coldLoop(R.First, R.Last, 1, [&](Value *Row) {
     Point Cell = P;
     Cell.At[Shape.Row] = Row;
@@ -232,13 +244,15 @@ void Emitter::forCells(const isl::set &Set, const Point &P, Interval R, Interval
 }
 
 /// \p Cells has the address of each row of the tile.
-void Emitter::kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> Cells) {
+void Emitter::kernel(Interval R, Interval C, Interval Steps,
+                     ArrayRef<Value *> Cells) {
   Type *Ty = Stmt.Write.Ty, *Wide = FixedVectorType::get(Ty, Lanes);
   int64_t Vectors = Shape.TileColumns / Lanes;
   SmallVector<Value *> Registers;
   auto Transfer = [&](bool In) {
     for (auto [Index, Register] : enumerate(Registers)) {
-      Value *Cell = B.CreateConstGEP1_64(Wide, Cells[Index / Vectors], Index % Vectors);
+      Value *Cell =
+          B.CreateConstGEP1_64(Wide, Cells[Index / Vectors], Index % Vectors);
       Align Alignment = Mem.alignment(Stmt.Write);
       if (In)
         B.CreateStore(B.CreateAlignedLoad(Wide, Cell, Alignment), Register);
@@ -248,13 +262,15 @@ void Emitter::kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> C
   };
   for (int64_t Index = 0; Index < Shape.TileRows * Vectors; ++Index)
     Registers.push_back(B.slot(Wide));
-  auto Read = [&](const Side &Of, Value *Strip, Value *Step, int64_t Offset, unsigned Width) {
+  auto Read = [&](const Side &Of, Value *Strip, Value *Step, int64_t Offset,
+                  unsigned Width) {
     SmallVector<Value *, 2> Loaded;
     for (auto [Operand, Index] : enumerate(Of.Nodes)) {
       Type *Element = Stmt.Nodes[Index].Ty;
       Loaded.push_back(B.CreateAlignedLoad(
           Width > 1 ? FixedVectorType::get(Element, Width) : Element,
-          B.CreateConstGEP1_64(Element, packed(Of, Operand, Strip, Step), Offset),
+          B.CreateConstGEP1_64(Element, packed(Of, Operand, Strip, Step),
+                               Offset),
           Align(Element->getScalarSizeInBits() / 8 * Width)));
     }
     return Loaded;
@@ -282,42 +298,54 @@ void Emitter::kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> C
     }
   };
   B.loop(Steps.First, Continues, B.index(1), Each,
-         {B.property("llvm.loop.unroll.count", ConstantAsMetadata::get(B.getInt32(2))),
-          B.property("llvm.loop.isvectorized", ConstantAsMetadata::get(B.getInt32(1)))});
+         {B.property("llvm.loop.unroll.count",
+                     ConstantAsMetadata::get(B.getInt32(2))),
+          B.property("llvm.loop.isvectorized",
+                     ConstantAsMetadata::get(B.getInt32(1)))});
   Transfer(false);
 }
 
 /// Runs the depths \p Steps, which all cells of the tile have that have any.
 void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
   Type *Ty = Stmt.Write.Ty;
-  Value *Direct = B.getInt1(Mem.stride(Stmt.Write, *Outer.Of, along(Shape.Column)) == 1);
+  Value *Direct =
+      B.getInt1(Mem.stride(Stmt.Write, *Outer.Of, along(Shape.Column)) == 1);
   if (Direct == B.getTrue())
-    Direct = B.both(Inside, B.both(B.atMost(B.plus(R.First, Shape.TileRows - 1), R.Last),
-                                   B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
+    Direct = B.both(
+        Inside,
+        B.both(B.atMost(B.plus(R.First, Shape.TileRows - 1), R.Last),
+               B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
   auto Exchange = [&](bool In) {
-    forCells(Stmt.Domain, at({{Shape.Depth, Steps.First}}), R, C, [&](const Point &P) {
-      Value *Index = B.plus(B.times(B.minus(P.At[Shape.Row], R.First), Shape.TileColumns),
-                            B.minus(P.At[Shape.Column], C.First));
-      Instance Cell(V, Mem, Stmt, P);
-      if (In)
-        B.CreateStore(Cell.load(Stmt.Write), B.CreateGEP(Ty, Spill, Index));
-      else
-        Cell.store(Stmt.Write, B.CreateLoad(Ty, B.CreateGEP(Ty, Spill, Index)));
-    });
+    forCells(Stmt.Domain, at({{Shape.Depth, Steps.First}}), R, C,
+             [&](const Point &P) {
+               Value *Index = B.plus(B.times(B.minus(P.At[Shape.Row], R.First),
+                                             Shape.TileColumns),
+                                     B.minus(P.At[Shape.Column], C.First));
+               Instance Cell(V, Mem, Stmt, P);
+               if (In)
+                 B.CreateStore(Cell.load(Stmt.Write),
+                               B.CreateGEP(Ty, Spill, Index));
+               else
+                 Cell.store(Stmt.Write,
+                            B.CreateLoad(Ty, B.CreateGEP(Ty, Spill, Index)));
+             });
   };
   auto InPlace = [&] {
     SmallVector<Value *> Cells;
     for (int64_t Row = 0; Row < Shape.TileRows; ++Row) {
       auto Address = [&](Value *At) {
-        return Mem.address(Stmt.Write, at({{Shape.Row, At}, {Shape.Column, C.First}}));
+        return Mem.address(Stmt.Write,
+                           at({{Shape.Row, At}, {Shape.Column, C.First}}));
       };
       Cells.push_back(Address(B.plus(R.First, Row)));
-      // The kernel cannot start before its cells arrive, so fetch the next ones.
-      Value *Next = Address(B.least(B.plus(R.First, Row + Shape.TileRows), Rows.Current.Last));
+      // The kernel cannot start before its cells arrive, so fetch the next
+      // ones.
+      Value *Next = Address(
+          B.least(B.plus(R.First, Row + Shape.TileRows), Rows.Current.Last));
       for (int64_t Column : {int64_t(0), Shape.TileColumns - 1})
         B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                          {B.CreateConstGEP1_64(Ty, Next, Column), B.getInt32(0),
-                           B.getInt32(3), B.getInt32(1)});
+                          {B.CreateConstGEP1_64(Ty, Next, Column),
+                           B.getInt32(0), B.getInt32(3), B.getInt32(1)});
     }
     return Cells;
   };
@@ -338,13 +366,19 @@ void Emitter::tile(Interval R, Interval C) {
   Value *Inside = B.getTrue(), *Touched = B.getTrue();
   bool Slanted = false;
   for (const isl::aff &Face : facesOf(Stmt.Domain)) {
-    auto Factor = [&](unsigned Dim) { return coefficientOf(Face, isl_dim_in, Dim); };
+    auto Factor = [&](unsigned Dim) {
+      return coefficientOf(Face, isl_dim_in, Dim);
+    };
     if (!Factor(Shape.Row) + !Factor(Shape.Column) + !Factor(Shape.Depth) > 1)
       continue;
     auto AtCorner = [&](int64_t Sign) {
-      return V.affine(Face, at({{Shape.Row, Sign * Factor(Shape.Row) > 0 ? R.Last : R.First},
-                                {Shape.Column, Sign * Factor(Shape.Column) > 0 ? C.Last : C.First},
-                                {Shape.Depth, B.index(0)}}).At);
+      return V.affine(
+          Face,
+          at({{Shape.Row, Sign * Factor(Shape.Row) > 0 ? R.Last : R.First},
+              {Shape.Column,
+               Sign * Factor(Shape.Column) > 0 ? C.Last : C.First},
+              {Shape.Depth, B.index(0)}})
+              .At);
     };
     Value *Worst = AtCorner(-1), *Best = AtCorner(1);
     int64_t Slope = Factor(Shape.Depth);
@@ -355,7 +389,8 @@ void Emitter::tile(Interval R, Interval C) {
     }
     for (auto [Range, Rest] : {std::pair(&All, Worst), std::pair(&Any, Best)})
       if (Slope > 0)
-        Range->First = B.most(Range->First, B.times(B.floorDiv(Rest, Slope), -1));
+        Range->First =
+            B.most(Range->First, B.times(B.floorDiv(Rest, Slope), -1));
       else if (Slope < 0)
         Range->Last = B.least(Range->Last, B.floorDiv(Rest, -Slope));
   }
@@ -367,11 +402,12 @@ void Emitter::tile(Interval R, Interval C) {
     Value *Tail = B.plus(B.pick(Shared, All.Last, Any.Last), 1);
     B.coldLoop(B.index(0), B.index(1), 1, [&](Value *Half) {
       Value *Before = B.CreateIsNull(Half);
-      B.coldLoop(B.pick(Before, Any.First, Tail), B.pick(Before, Head, Any.Last), 1,
-                 [&](Value *Step) {
-                   forCells(Stmt.Domain, at({{Shape.Depth, Step}}), R, C,
-                            [&](const Point &P) { Instance(V, Mem, Stmt, P).run(); });
-                 });
+      B.coldLoop(
+          B.pick(Before, Any.First, Tail), B.pick(Before, Head, Any.Last), 1,
+          [&](Value *Step) {
+            forCells(Stmt.Domain, at({{Shape.Depth, Step}}), R, C,
+                     [&](const Point &P) { Instance(V, Mem, Stmt, P).run(); });
+          });
       B.branch(B.both(Before, Shared), [&] { update(R, C, All, Inside); });
     });
   });
@@ -384,7 +420,9 @@ void Emitter::run() {
   V.locate(Stmt.Loc);
   unsigned Cells = Shape.TileRows * Shape.TileColumns;
   Spill = B.slot(Stmt.Write.Ty, Cells);
-  B.CreateStore(Constant::getNullValue(FixedVectorType::get(Stmt.Write.Ty, Cells)), Spill)
+  B.CreateStore(
+       Constant::getNullValue(FixedVectorType::get(Stmt.Write.Ty, Cells)),
+       Spill)
       ->setAlignment(Align(1));
   Interval AllRows = whole(Shape.Row), AllDepths = whole(Shape.Depth);
   blocks(whole(Shape.Column), Shape.BlockColumns, [&](Interval ColumnBlock) {

@@ -19,9 +19,9 @@ AllocaInst *Flow::slot(Type *Ty, unsigned Count) {
       .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
 }
 
-SmallVector<Value *> Flow::choose(Value *Test,
-                                  function_ref<SmallVector<Value *>()> IfTrue,
-                                  function_ref<SmallVector<Value *>()> IfFalse) {
+SmallVector<Value *>
+Flow::choose(Value *Test, function_ref<SmallVector<Value *>()> IfTrue,
+             function_ref<SmallVector<Value *>()> IfFalse) {
   if (auto *Known = dyn_cast<ConstantInt>(Test))
     return Known->isOne() ? IfTrue() : IfFalse();
   BasicBlock *Arms[] = {newBlock("then"), newBlock("else")};
@@ -62,7 +62,8 @@ MDNode *Flow::property(StringRef Name, Metadata *Operand) {
 }
 
 void Flow::loop(Value *First, function_ref<Value *(Value *)> Continues,
-                Value *Step, function_ref<void(Value *)> Each, Properties Extra) {
+                Value *Step, function_ref<void(Value *)> Each,
+                Properties Extra) {
   DebugLoc Loc = getCurrentDebugLocation();
   Value *Enters = Continues(First);
   BasicBlock *Before = GetInsertBlock(), *Head = newBlock("loop");
@@ -89,7 +90,8 @@ void Flow::coldLoop(Value *First, Value *Last, int64_t Step,
                     function_ref<void(Value *)> Each) {
   loop(First, [&](Value *I) { return atMost(I, Last); }, index(Step), Each,
        {property("llvm.loop.unroll.disable"),
-        property("llvm.loop.isvectorized", ConstantAsMetadata::get(getInt32(1)))});
+        property("llvm.loop.isvectorized",
+                 ConstantAsMetadata::get(getInt32(1)))});
 }
 
 Value *Flow::spread(Value *V, const Value *Like) {
@@ -129,7 +131,8 @@ Value *Flow::floorDiv(Value *A, int64_t Divisor) {
     return Divisor == 1 ? A : CreateAShr(A, Log2_64(Divisor));
   // Division truncates; flipping the bits of a negative number makes it floor.
   Value *Sign = CreateAShr(A, 63);
-  return CreateXor(CreateUDiv(CreateXor(A, Sign), spread(index(Divisor), A)), Sign);
+  return CreateXor(CreateUDiv(CreateXor(A, Sign), spread(index(Divisor), A)),
+                   Sign);
 }
 
 Value *Flow::least(Value *A, Value *B) {

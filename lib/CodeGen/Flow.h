@@ -34,7 +34,8 @@ public:
   /// From \p First to \p Last inclusive, and kept as small as it is written.
   void coldLoop(Value *First, Value *Last, int64_t Step,
                 llvm::function_ref<void(Value *)> Each);
-  llvm::MDNode *property(llvm::StringRef Name, llvm::Metadata *Operand = nullptr);
+  llvm::MDNode *property(llvm::StringRef Name,
+                         llvm::Metadata *Operand = nullptr);
 
   /// These take scalars and vectors in any mix.
   Value *index(int64_t Number) { return getInt64(Number); }

@@ -18,7 +18,8 @@ Value *emitSizeTest(Values &V, const SizeTest &Test) {
     if (E.Least > 1)
       Enough = B.CreateAnd(B.atMost(B.index(E.Least), Count), Enough);
     if (E.CountsToVolume)
-      Volume = B.times(B.least(Count, Cap), Volume == B.index(1) ? Volume : B.least(Volume, Cap));
+      Volume = B.times(B.least(Count, Cap),
+                       Volume == B.index(1) ? Volume : B.least(Volume, Cap));
   }
   return B.CreateAnd(B.atMost(Cap, Volume), Enough);
 }
@@ -55,7 +56,8 @@ Value *Guard::checkedProduct(Value *X, Value *Y) {
     std::swap(X, Y);
   if (auto *Factor = dyn_cast<ConstantInt>(Y)) {
     if (!Factor->isZero())
-      Exact = B.both(Exact, isWithin(X, Limit / std::abs(Factor->getSExtValue())));
+      Exact =
+          B.both(Exact, isWithin(X, Limit / std::abs(Factor->getSExtValue())));
     return B.CreateMul(X, Y);
   }
   Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
@@ -99,7 +101,8 @@ void Guard::measure(unsigned ArrayId) {
   Measures M{checked(A.Offset), nullptr, B.index(0), B.index(A.Bases.size())};
   M.High = B.plus(M.Low, Cell);
   SmallVector<Value *> Lengths, Reaches;
-  for (auto [Stride, R] : drop_begin(zip(A.Strides, A.Extent), A.firstStrided())) {
+  for (auto [Stride, R] :
+       drop_begin(zip(A.Strides, A.Extent), A.firstStrided())) {
     Value *Bytes = checked(Stride);
     Value *X = checkedProduct(Bytes, V.function(R.Low));
     Value *Y = checkedProduct(Bytes, V.function(R.High));
@@ -127,7 +130,8 @@ void Guard::measure(unsigned ArrayId) {
                                      Reaches[Other], B.index(0)));
     const Range &R = A.Extent[Dim + A.firstStrided()];
     Value *Low = V.function(R.Low), *Single = B.atMost(V.function(R.High), Low);
-    Distinct = B.both(Distinct, B.either(Single, B.atMost(Inner, Lengths[Dim])));
+    Distinct =
+        B.both(Distinct, B.either(Single, B.atMost(Inner, Lengths[Dim])));
   }
   if (!A.Written || Opts.Break == Sabotage::Row)
     Distinct = B.getTrue();
@@ -151,15 +155,16 @@ void Guard::forSpans(function_ref<bool(const Array &)> Wanted,
       continue;
     // The bases must not be computed inside the loop.
     V.chosenBase(A, B.index(0));
-    B.coldLoop(B.index(0), B.plus(M.Rows, -1), 1, [&, Id = Id, &M = M](Value *Row) {
-      Value *Base = V.chosenBase(A, Row);
-      if (A.K == Array::Rows)
-        Base = B.CreateLoad(
-            B.getPtrTy(),
-            B.CreatePtrAdd(Base, B.times(B.plus(M.FirstRow, Row),
-                                          A.Strides[0].coefficient({}))));
-      Each({Id, Base, M.Low, M.High});
-    });
+    B.coldLoop(
+        B.index(0), B.plus(M.Rows, -1), 1, [&, Id = Id, &M = M](Value *Row) {
+          Value *Base = V.chosenBase(A, Row);
+          if (A.K == Array::Rows)
+            Base = B.CreateLoad(
+                B.getPtrTy(),
+                B.CreatePtrAdd(Base, B.times(B.plus(M.FirstRow, Row),
+                                             A.Strides[0].coefficient({}))));
+          Each({Id, Base, M.Low, M.High});
+        });
   }
 }
 
@@ -188,8 +193,9 @@ void Guard::checkPairs() {
               Apart = B.both(Apart, B.CreateICmpULE(B.plus(V.number(P), End),
                                                     B.index(UINT32_MAX)));
       Value *Unused = B.CreateIsNull(B.least(Written.Rows, Other.Rows));
-      require(B.either(Unused, Apart), X == Y ? "the buffers " + A.Name + " overlap"
-                                              : A.Name + " and " + C.Name + " overlap");
+      require(B.either(Unused, Apart),
+              X == Y ? "the buffers " + A.Name + " overlap"
+                     : A.Name + " and " + C.Name + " overlap");
     }
 }
 
@@ -205,8 +211,12 @@ void Guard::checkRows() {
   Value *List = allocate(B, Bytes);
   require(B.CreateIsNotNull(List), "there is no memory");
   auto At = [&](Value *Index) { return B.CreateGEP(Entry, List, Index); };
-  auto Get = [&](Value *Index) { return B.CreateAlignedLoad(Entry, At(Index), Align(8)); };
-  auto Put = [&](Value *Index, Value *E) { B.CreateAlignedStore(E, At(Index), Align(8)); };
+  auto Get = [&](Value *Index) {
+    return B.CreateAlignedLoad(Entry, At(Index), Align(8));
+  };
+  auto Put = [&](Value *Index, Value *E) {
+    B.CreateAlignedStore(E, At(Index), Align(8));
+  };
   auto Start = [&](Value *E) { return B.CreateExtractElement(E, uint64_t(0)); };
   auto Variable = [&](Value *Initial) {
     Value *Slot = B.slot(Initial->getType());
@@ -217,37 +227,52 @@ void Guard::checkRows() {
   Value *Filled = Variable(B.index(0));
   forSpans(Everything, [&](const Span &Each) {
     Value *Index = B.CreateLoad(Int, Filled);
-    Value *E = B.CreateVectorSplat(2, B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low));
-    Put(Index, B.CreateInsertElement(
-                   E, B.plus(B.times(B.minus(Each.High, Each.Low), 2),
-                             S.Arrays[Each.ArrayId].Written), 1));
+    Value *E = B.CreateVectorSplat(
+        2, B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low));
+    Put(Index,
+        B.CreateInsertElement(E,
+                              B.plus(B.times(B.minus(Each.High, Each.Low), 2),
+                                     S.Arrays[Each.ArrayId].Written),
+                              1));
     B.CreateStore(B.plus(Index, 1), Filled);
   });
 
   Value *Last = B.plus(Count, -1), *Gap = Variable(Count);
-  B.loop(B.index(0), [&](Value *) { return B.atMost(B.index(2), B.CreateLoad(Int, Gap)); },
-         B.index(1), [&](Value *) {
-    Value *Step = B.CreateOr(B.floorDiv(B.times(B.CreateLoad(Int, Gap), 5), 16), 1);
-    B.CreateStore(Step, Gap);
-    B.coldLoop(Step, Last, 1, [&](Value *Next) {
-      Value *Moving = Get(Next);
-      B.loop(B.minus(Next, Step), [&](Value *Left) {
-        Value *Inside = B.atMost(B.index(0), Left);
-        return B.both(Inside, B.CreateICmpSGT(Start(Get(B.most(Left, B.index(0)))), Start(Moving)));
-      }, B.times(Step, -1), [&](Value *Left) {
-        Put(B.plus(Left, Step), Get(Left));
-        Put(Left, Moving);
+  B.loop(
+      B.index(0),
+      [&](Value *) { return B.atMost(B.index(2), B.CreateLoad(Int, Gap)); },
+      B.index(1),
+      [&](Value *) {
+        Value *Step =
+            B.CreateOr(B.floorDiv(B.times(B.CreateLoad(Int, Gap), 5), 16), 1);
+        B.CreateStore(Step, Gap);
+        B.coldLoop(Step, Last, 1, [&](Value *Next) {
+          Value *Moving = Get(Next);
+          B.loop(
+              B.minus(Next, Step),
+              [&](Value *Left) {
+                Value *Inside = B.atMost(B.index(0), Left);
+                return B.both(Inside, B.CreateICmpSGT(
+                                          Start(Get(B.most(Left, B.index(0)))),
+                                          Start(Moving)));
+              },
+              B.times(Step, -1),
+              [&](Value *Left) {
+                Put(B.plus(Left, Step), Get(Left));
+                Put(Left, Moving);
+              });
+        });
       });
-    });
-  });
 
-  Value *AnyEnd = Variable(B.index(INT64_MIN)), *WrittenEnd = Variable(B.index(INT64_MIN));
+  Value *AnyEnd = Variable(B.index(INT64_MIN)),
+        *WrittenEnd = Variable(B.index(INT64_MIN));
   Value *Apart = Variable(B.getTrue());
   B.coldLoop(B.index(0), Last, 1, [&](Value *Index) {
     Value *E = Get(Index), *Code = B.CreateExtractElement(E, 1);
     Value *Writes = B.CreateTrunc(Code, B.getInt1Ty());
     Value *End = B.plus(Start(E), B.floorDiv(Code, 2));
-    Value *Any = B.CreateLoad(Int, AnyEnd), *Written = B.CreateLoad(Int, WrittenEnd);
+    Value *Any = B.CreateLoad(Int, AnyEnd),
+          *Written = B.CreateLoad(Int, WrittenEnd);
     Value *Clear = B.atMost(B.pick(Writes, Any, Written), Start(E));
     B.CreateStore(B.both(Clear, B.CreateLoad(B.getInt1Ty(), Apart)), Apart);
     B.CreateStore(B.most(Any, End), AnyEnd);

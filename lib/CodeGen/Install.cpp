@@ -47,11 +47,10 @@ static void mergeLiveOut(Instruction &Old, Value *New, BasicBlock *From) {
 void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
              StringRef Name, const Options &Opts) {
   Function &F = *Where.Exit->getParent();
-  std::string Place =
-      (Loc ? Loc->getFilename() + ":" + Twine(Loc.getLine())
-           : Twine(F.getParent()->getSourceFileName()))
-          .str() +
-      " in " + Name.str();
+  std::string Place = (Loc ? Loc->getFilename() + ":" + Twine(Loc.getLine())
+                           : Twine(F.getParent()->getSourceFileName()))
+                          .str() +
+                      " in " + Name.str();
   // The new version uses them outside the lifetimes that the old one declares.
   for (AllocaInst *Local : Where.Locals)
     for (User *U : make_early_inc_range(Local->users()))
@@ -60,13 +59,14 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
 
   BasicBlock *Before = Where.Entry->getParent();
   BasicBlock *Old = Before->splitBasicBlock(Where.Entry, "polyloom.old");
-  BasicBlock *After =
-      Where.Exit->splitBasicBlock(Where.Exit->getFirstNonPHIIt(), "polyloom.after");
+  BasicBlock *After = Where.Exit->splitBasicBlock(
+      Where.Exit->getFirstNonPHIIt(), "polyloom.after");
   Before->getTerminator()->eraseFromParent();
   Where.Exit->getTerminator()->eraseFromParent();
   Flow B(Before);
   if (DISubprogram *Scope = F.getSubprogram())
-    B.SetCurrentDebugLocation(Loc ? Loc.get() : DILocation::get(F.getContext(), 0, 0, Scope));
+    B.SetCurrentDebugLocation(
+        Loc ? Loc.get() : DILocation::get(F.getContext(), 0, 0, Scope));
   for (Instruction *Latch : Where.Latches)
     markVisited(*Latch, B);
 
@@ -85,7 +85,8 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   if (Opts.Profile)
     Profile.emplace(B, Place, New.Reasons).start();
 
-  CallInst *Test = New.IsLarge ? B.CreateCall(New.IsLarge, New.SizeInputs) : nullptr;
+  CallInst *Test =
+      New.IsLarge ? B.CreateCall(New.IsLarge, New.SizeInputs) : nullptr;
   Value *Outcome = B.choose(
       Test ? static_cast<Value *>(Test) : B.getTrue(),
       [&] { return SmallVector<Value *>{B.CreateCall(New.Body, Arguments)}; },
@@ -146,7 +147,8 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   Passes.run(F, FAM);
 }
 
-void weakenAttributes(Function &Changed, bool CallsLibrary, bool WritesGlobals) {
+void weakenAttributes(Function &Changed, bool CallsLibrary,
+                      bool WritesGlobals) {
   // An accumulator in an array is read where the old code only wrote.
   auto Weaken = [&](auto &Holder) {
     MemoryEffects Effects = Holder.getMemoryEffects();
@@ -154,9 +156,11 @@ void weakenAttributes(Function &Changed, bool CallsLibrary, bool WritesGlobals) 
       if (isModSet(Effects.getModRef(Where)))
         Effects |= MemoryEffects(Where, ModRefInfo::ModRef);
     if (CallsLibrary)
-      Effects |= MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
+      Effects |=
+          MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
     if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
-      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown() : Effects);
+      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown()
+                                            : Effects);
     for (unsigned Index = 0; Index < Holder.arg_size(); ++Index)
       Holder.removeParamAttr(Index, Attribute::WriteOnly);
     if (CallsLibrary || WritesGlobals)

@@ -14,8 +14,9 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
                    unsigned Lanes, ArrayRef<int64_t> Direction)
     : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
       Direction(Direction), Known(Stmt.Nodes.size()) {
-  TouchesMemory = !Mem.inRegisters(Stmt.Write) || Stmt.hasEffect() ||
-                  any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
+  TouchesMemory =
+      !Mem.inRegisters(Stmt.Write) || Stmt.hasEffect() ||
+      any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
 }
 
 Point Instance::lane(unsigned Index) const {
@@ -31,9 +32,10 @@ Iterators Instance::vectorIterators() {
   Iterators At = First.At;
   for (auto [Iterator, Step] : zip(At, Direction))
     if (Step && Lanes > 1)
-      Iterator = B.plus(Iterator, B.times(B.CreateStepVector(FixedVectorType::get(
-                                              B.getInt64Ty(), Lanes)),
-                                          Step));
+      Iterator =
+          B.plus(Iterator, B.times(B.CreateStepVector(FixedVectorType::get(
+                                       B.getInt64Ty(), Lanes)),
+                                   Step));
   return At;
 }
 
@@ -54,42 +56,51 @@ Value *Instance::load(const Access &A) {
     Mem.describe(I, A);
     return I;
   };
-  std::optional<int64_t> Stride = Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 0;
+  std::optional<int64_t> Stride =
+      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 0;
   Value *Result = nullptr;
   if (Stride == 0) {
     Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
     Result = Described(B.CreateAlignedLoad(Ty, Address, Alignment));
   } else if (Stride == 1 || Stride == -1) {
-    auto InOrder = [&](Value *X) { return Stride > 0 ? X : B.CreateVectorReverse(X); };
+    auto InOrder = [&](Value *X) {
+      return Stride > 0 ? X : B.CreateVectorReverse(X);
+    };
     Type *Wide = FixedVectorType::get(Ty, Lanes);
     Value *Address = Mem.address(A, lane(Stride > 0 ? 0 : Lanes - 1));
-    Result = InOrder(
-        Mask && !Mem.inRegisters(A)
-            ? Described(B.CreateMaskedLoad(Wide, Address, Alignment, InOrder(Mask),
-                                           Constant::getNullValue(Wide)))
-            : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
+    Result =
+        InOrder(Mask && !Mem.inRegisters(A)
+                    ? Described(B.CreateMaskedLoad(
+                          Wide, Address, Alignment, InOrder(Mask),
+                          Constant::getNullValue(Wide)))
+                    : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
   } else {
     Result = PoisonValue::get(FixedVectorType::get(Ty, Lanes));
     for (unsigned Index = 0; Index < Lanes; ++Index) {
       Value *Address = Mem.address(A, lane(Index), laneMask(Index));
       Instruction *One = B.CreateAlignedLoad(Ty, Address, Alignment);
-      Result = B.CreateInsertElement(Result, Mask ? One : Described(One), Index);
+      Result =
+          B.CreateInsertElement(Result, Mask ? One : Described(One), Index);
     }
   }
-  return Ty == A.Ty ? Result : B.CreateTrunc(Result, Result->getType()->getWithNewType(A.Ty));
+  return Ty == A.Ty
+             ? Result
+             : B.CreateTrunc(Result, Result->getType()->getWithNewType(A.Ty));
 }
 
 void Instance::store(const Access &A, Value *Stored) {
   Align Alignment = Mem.alignment(A);
   Stored = widened(Stored);
   if (Mem.storedType(A) != A.Ty)
-    Stored = B.CreateZExt(Stored, Stored->getType()->getWithNewType(Mem.storedType(A)));
-  std::optional<int64_t> Stride = Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 1;
+    Stored = B.CreateZExt(Stored,
+                          Stored->getType()->getWithNewType(Mem.storedType(A)));
+  std::optional<int64_t> Stride =
+      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 1;
   if (Stride != 1) {
     for (unsigned Index = 0; Index < Lanes; ++Index) {
       Value *Address = Mem.address(A, lane(Index), laneMask(Index));
-      Instruction *One = B.CreateAlignedStore(B.CreateExtractElement(Stored, Index),
-                                              Address, Alignment);
+      Instruction *One = B.CreateAlignedStore(
+          B.CreateExtractElement(Stored, Index), Address, Alignment);
       if (!Mask)
         Mem.describe(One, A);
     }
@@ -97,8 +108,9 @@ void Instance::store(const Access &A, Value *Stored) {
   }
   Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
   if (Mask && Mem.inRegisters(A))
-    Stored = B.CreateSelect(Mask, Stored,
-                            B.CreateAlignedLoad(Stored->getType(), Address, Alignment));
+    Stored = B.CreateSelect(
+        Mask, Stored,
+        B.CreateAlignedLoad(Stored->getType(), Address, Alignment));
   if (Mask && !Mem.inRegisters(A))
     Mem.describe(B.CreateMaskedStore(Stored, Address, Alignment, Mask), A);
   else
@@ -111,18 +123,22 @@ Value *Instance::operation(const Node &N) {
     Operands.push_back(evaluate(Operand));
   V.locate(N.Loc);
   const Instruction &I = *N.Operation;
-  if (Lanes == 1 || none_of(Operands, [](Value *X) { return X->getType()->isVectorTy(); }))
+  if (Lanes == 1 ||
+      none_of(Operands, [](Value *X) { return X->getType()->isVectorTy(); }))
     return V.apply(I, Operands);
 
   const auto *Call = dyn_cast<CallInst>(&I);
-  Intrinsic::ID Id = isCheckedRoot(I) ? Intrinsic::sqrt : Call ? Call->getIntrinsicID() : 0;
+  Intrinsic::ID Id = isCheckedRoot(I) ? Intrinsic::sqrt
+                     : Call           ? Call->getIntrinsicID()
+                                      : 0;
   for (auto [Index, Operand] : enumerate(Operands))
     if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Id, Index, nullptr))
       Operand = widened(Operand);
   Type *Wide = FixedVectorType::get(N.Ty, Lanes);
   if (isCheckedRoot(I)) {
     // Only a negative operand sets errno, and any one will do.
-    Value *Negative = B.CreateFCmpOLT(Operands[0], Constant::getNullValue(Wide));
+    Value *Negative =
+        B.CreateFCmpOLT(Operands[0], Constant::getNullValue(Wide));
     B.branch(B.any(Mask ? B.both(Mask, Negative) : Negative),
              [&] { V.apply(I, {ConstantFP::get(N.Ty, -1)}); });
   }

@@ -18,7 +18,8 @@ public:
   void emit(const AstNode &N);
 
 private:
-  void emit(const isl::ast_node &N, const AstNode &Owner, const ScheduleNode *Loop);
+  void emit(const isl::ast_node &N, const AstNode &Owner,
+            const ScheduleNode *Loop);
   void emitFor(const isl::ast_node_for &For, const AstNode &Owner,
                const ScheduleNode *Loop);
   void emitCall(const isl::ast_node_user &Call);
@@ -38,14 +39,15 @@ void Emitter::branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse) {
   B.branch(Test, IfTrue, IfFalse);
 }
 
-void Emitter::emitLanes(const Statement &Stmt, const Point &First, bool Masked) {
+void Emitter::emitLanes(const Statement &Stmt, const Point &First,
+                        bool Masked) {
   const Callee &C = *First.Of;
   ArrayRef<Axis> Axes = C.Block->Axes;
   unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
   for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
     for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
-      Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column), Lanes,
-               C.Directions[Last])
+      Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column),
+               Lanes, C.Directions[Last])
           .run(Masked ? &C.Stmt.Domain : nullptr);
 }
 
@@ -63,8 +65,10 @@ void Emitter::emitCall(const isl::ast_node_user &Call) {
     return Instance(V, Mem, C.Stmt, P).run();
   if (!C.AllLanes)
     return emitLanes(C.Stmt, P, C.Masked);
-  branch(V.contains(*C.AllLanes, P.At), [&] { emitLanes(C.Stmt.interior(), P, false); },
-         [&] { emitLanes(C.Stmt, P, true); });
+  branch(
+      V.contains(*C.AllLanes, P.At),
+      [&] { emitLanes(C.Stmt.interior(), P, false); },
+      [&] { emitLanes(C.Stmt, P, true); });
 }
 
 void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
@@ -85,12 +89,13 @@ void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
     return V.condition(For.cond());
   };
   Value *First = V.expression(For.init());
-  B.loop(First, Continues, V.expression(For.inc()),
-         [&](Value *Counter) {
-           V.bind(Name, Counter);
-           emit(For.body(), Owner, nullptr);
-         },
-         Properties);
+  B.loop(
+      First, Continues, V.expression(For.inc()),
+      [&](Value *Counter) {
+        V.bind(Name, Counter);
+        emit(For.body(), Owner, nullptr);
+      },
+      Properties);
 }
 
 void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
@@ -106,15 +111,17 @@ void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
     emitFor(N.as<isl::ast_node_for>(), Owner, Loop);
   } else if (N.isa<isl::ast_node_if>()) {
     auto If = N.as<isl::ast_node_if>();
-    branch(V.condition(If.cond()), [&] { emit(If.then_node(), Owner, Loop); },
-           [&] {
-             if (If.has_else_node())
-               emit(If.else_node(), Owner, Loop);
-           });
+    branch(
+        V.condition(If.cond()), [&] { emit(If.then_node(), Owner, Loop); },
+        [&] {
+          if (If.has_else_node())
+            emit(If.else_node(), Owner, Loop);
+        });
   } else if (Owner.K == AstNode::Loops) {
     emitCall(N.as<isl::ast_node_user>());
   } else {
-    Value *Step = V.expression(N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1));
+    Value *Step = V.expression(
+        N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1));
     V.bind(originName(Owner.Level), B.times(Step, Owner.Along->Step));
     Mem.Levels[Owner.Along] = Owner.Level;
     emit(Owner.Children[0]);
@@ -123,8 +130,9 @@ void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
 
 void Emitter::emit(const AstNode &N) {
   if (N.K == AstNode::Choice)
-    branch(V.contains(N.Ragged.value()), [&] { emit(N.Children[1]); },
-           [&] { emit(N.Children[0]); });
+    branch(
+        V.contains(N.Ragged.value()), [&] { emit(N.Children[1]); },
+        [&] { emit(N.Children[0]); });
   else if (N.Tree)
     emit(*N.Tree, N, N.K == AstNode::Steps ? N.Node : nullptr);
   else

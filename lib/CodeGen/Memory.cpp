@@ -36,7 +36,8 @@ Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
     for (auto [OtherId, Other] : Own)
       if (OtherId != Id && (S.Arrays[Id].Written || S.Arrays[OtherId].Written))
         Others.push_back(Other);
-    Scopes[Id] = {MDNode::get(B.getContext(), Scope), MDNode::get(B.getContext(), Others)};
+    Scopes[Id] = {MDNode::get(B.getContext(), Scope),
+                  MDNode::get(B.getContext(), Others)};
   }
 }
 
@@ -62,7 +63,8 @@ Memory::Buffer Memory::layOut(unsigned ArrayId) {
   auto Add = [&](const Range &R) {
     Value *Low = V.function(R.Low);
     Value *Count = B.plus(B.minus(V.function(R.High), Low), 1);
-    Result.Dims.push_back({Low, B.pick(V.contains(R.Low.domain()), Count, B.index(0))});
+    Result.Dims.push_back(
+        {Low, B.pick(V.contains(R.Low.domain()), Count, B.index(0))});
   };
   for (auto [Dim, C] : enumerate(Code.storageOf(ArrayId).Dims)) {
     if (C.K != Copies::All) {
@@ -96,7 +98,8 @@ void Memory::allocate(Guard &G, int64_t PackBytes, uint64_t MaxScratch) {
       continue;
     }
     Offsets.push_back({Id, Bytes});
-    Value *Size = G.checkedProduct(Cells, B.index(int64_t(DL.getTypeAllocSize(Ty))));
+    Value *Size =
+        G.checkedProduct(Cells, B.index(int64_t(DL.getTypeAllocSize(Ty))));
     Bytes = B.plus(Bytes, B.CreateAnd(B.plus(Size, LineBytes - 1), -LineBytes));
   }
   if (Offsets.empty() && !PackBytes)
@@ -140,8 +143,10 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
     if (Bounds.first) {
       Step(Dim, B.minus(V.function(A.Subscripts[Dim], P.At), Bounds.first));
     } else if (const Copies &C = Place.Dims[Dim]; C.K == Copies::PerTile) {
-      isl::aff At = C.Along->At.at(P.Of->Origin).on(setSpace(S.ctx(), P.At.size()));
-      Step(Dim, B.minus(V.affine(At, P.At), V.named(originName(Levels.at(C.Along)))));
+      isl::aff At =
+          C.Along->At.at(P.Of->Origin).on(setSpace(S.ctx(), P.At.size()));
+      Step(Dim, B.minus(V.affine(At, P.At),
+                        V.named(originName(Levels.at(C.Along)))));
     }
   }
   for (auto [Axis, Lane] : enumerate(P.Lanes))
@@ -163,8 +168,10 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active) {
   if (Arr.K == Array::Alternating) {
     Pointer = V.chosenBase(Arr, V.function(A.Subscripts[0], P.At));
   } else if (Arr.K == Array::Rows) {
-    Value *Offset = B.times(V.function(A.Subscripts[0], P.At), Arr.Strides[0].coefficient({}));
-    LoadInst *Row = B.CreateLoad(B.getPtrTy(), IfActive(B.CreatePtrAdd(Pointer, Offset)));
+    Value *Offset = B.times(V.function(A.Subscripts[0], P.At),
+                            Arr.Strides[0].coefficient({}));
+    LoadInst *Row =
+        B.CreateLoad(B.getPtrTy(), IfActive(B.CreatePtrAdd(Pointer, Offset)));
     // Nothing that the nest writes is in the table.
     SmallVector<Metadata *> Written;
     for (const auto &[Id, Scope] : Scopes)
@@ -172,14 +179,16 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active) {
         Written.push_back(Scope.first->getOperand(0));
     describe(Row, A);
     Row->setMetadata(LLVMContext::MD_alias_scope, nullptr);
-    Row->setMetadata(LLVMContext::MD_noalias, MDNode::get(B.getContext(), Written));
+    Row->setMetadata(LLVMContext::MD_noalias,
+                     MDNode::get(B.getContext(), Written));
     Pointer = Row;
   }
   Pointer = B.CreatePtrAdd(Pointer, V.polynomial(Arr.Offset));
   for (auto [Subscript, Stride] :
        drop_begin(zip(A.Subscripts, Arr.Strides), Arr.firstStrided())) {
     // Counting in elements where possible lets LLVM see which are adjacent.
-    int64_t Unit = std::gcd(Stride.content(), Arr.Strides.back().coefficient({}));
+    int64_t Unit =
+        std::gcd(Stride.content(), Arr.Strides.back().coefficient({}));
     Pointer = B.CreateGEP(ArrayType::get(B.getInt8Ty(), Unit), Pointer,
                           B.CreateMul(V.function(Subscript, P.At),
                                       V.polynomial(Stride.divided(Unit))));
@@ -196,9 +205,11 @@ std::optional<int64_t> Memory::stride(const Access &A, const Callee &Of,
     for (auto [Dim, Move] : enumerate(Direction)) {
       if (!Move || !involves(Subscript, Dim))
         continue;
-      if (Subscript.n_piece() != 1 || dividesBy(piecesOf(Subscript)[0].Value, Dim))
+      if (Subscript.n_piece() != 1 ||
+          dividesBy(piecesOf(Subscript)[0].Value, Dim))
         return std::nullopt;
-      Step += Move * coefficientOf(piecesOf(Subscript)[0].Value, isl_dim_in, Dim);
+      Step +=
+          Move * coefficientOf(piecesOf(Subscript)[0].Value, isl_dim_in, Dim);
     }
   }
   int64_t Cells = A.Cells;
@@ -209,7 +220,8 @@ std::optional<int64_t> Memory::stride(const Access &A, const Callee &Of,
     for (auto [Dim, Step] : enumerate(Steps))
       if (Dim >= Place.Dims.size() || Place.Dims[Dim].K >= Copies::PerTile)
         Stored.push_back(Step);
-    for (const Axis &Along : Of.Block ? ArrayRef(Of.Block->Axes) : ArrayRef<Axis>())
+    for (const Axis &Along :
+         Of.Block ? ArrayRef(Of.Block->Axes) : ArrayRef<Axis>())
       if (any_of(Place.Dims, [&](const Copies &C) {
             return C.K == Copies::PerLane && C.Along == &Along;
           }))
@@ -226,7 +238,8 @@ std::optional<int64_t> Memory::stride(const Access &A, const Callee &Of,
 
 /// Whether \p Inner is \p Outer or lies below it.
 static bool isInside(const ScheduleNode *Inner, const ScheduleNode &Outer) {
-  return Inner == &Outer || any_of(Outer.Children, [&](const ScheduleTree &Child) {
+  return Inner == &Outer ||
+         any_of(Outer.Children, [&](const ScheduleTree &Child) {
            return isInside(Inner, *Child);
          });
 }
@@ -237,7 +250,8 @@ void Memory::describe(Instruction *I, const Access &A) const {
   I->setMetadata(LLVMContext::MD_alias_scope, Scopes.at(A.ArrayId).first);
   I->setMetadata(LLVMContext::MD_noalias, Scopes.at(A.ArrayId).second);
   SmallVector<Metadata *> Groups;
-  for (const OpenLoop &L : drop_begin(Parallel, I->mayWriteToMemory() ? 0 : Unconditional))
+  for (const OpenLoop &L :
+       drop_begin(Parallel, I->mayWriteToMemory() ? 0 : Unconditional))
     if (S.Arrays[A.ArrayId].K != Array::Temporary ||
         !isInside(Code.storageOf(A.ArrayId).Scope, *L.Node))
       Groups.push_back(L.Group);

@@ -8,21 +8,23 @@ using namespace llvm;
 namespace polyloom {
 
 static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
-  Function *F = Function::Create(FunctionType::get(Result, false),
-                                 Function::InternalLinkage, Name, Parent.getParent());
+  Function *F =
+      Function::Create(FunctionType::get(Result, false),
+                       Function::InternalLinkage, Name, Parent.getParent());
   for (Attribute A : Parent.getAttributes().getFnAttrs())
     if (A.isStringAttribute()
             ? !A.getKindAsString().starts_with("instrument-function")
-            : is_contained({Attribute::UWTable, Attribute::NoRedZone,
-                            Attribute::NoImplicitFloat, Attribute::NullPointerIsValid,
-                            Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                            Attribute::SanitizeMemory, Attribute::SanitizeThread,
-                            Attribute::SanitizeMemTag, Attribute::ShadowCallStack,
-                            Attribute::SafeStack, Attribute::SpeculativeLoadHardening,
-                            Attribute::StackProtect, Attribute::StackProtectStrong,
-                            Attribute::StackProtectReq, Attribute::VScaleRange,
-                            Attribute::FnRetThunkExtern},
-                           A.getKindAsEnum()))
+            : is_contained(
+                  {Attribute::UWTable, Attribute::NoRedZone,
+                   Attribute::NoImplicitFloat, Attribute::NullPointerIsValid,
+                   Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                   Attribute::SanitizeMemory, Attribute::SanitizeThread,
+                   Attribute::SanitizeMemTag, Attribute::ShadowCallStack,
+                   Attribute::SafeStack, Attribute::SpeculativeLoadHardening,
+                   Attribute::StackProtect, Attribute::StackProtectStrong,
+                   Attribute::StackProtectReq, Attribute::VScaleRange,
+                   Attribute::FnRetThunkExtern},
+                  A.getKindAsEnum()))
       F->addFnAttr(A);
   F->addFnAttr(Attribute::NoUnwind);
   F->addFnAttr(Attribute::NoInline);
@@ -33,7 +35,8 @@ static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
   return F;
 }
 
-Outline::Outline(Function &Parent, const Twine &Name, Type *Result, const DebugLoc &Loc)
+Outline::Outline(Function &Parent, const Twine &Name, Type *Result,
+                 const DebugLoc &Loc)
     : Draft(createLike(Parent, Name, Result)),
       B(BasicBlock::Create(Parent.getContext(), "entry", Draft)) {
   DISubprogram *Old = Parent.getSubprogram();
@@ -43,7 +46,8 @@ Outline::Outline(Function &Parent, const Twine &Name, Type *Result, const DebugL
   unsigned Line = Loc && !Loc.getInlinedAt() ? Loc.getLine() : Old->getLine();
   DISubprogram *New = Info.createFunction(
       Old->getUnit(), Draft->getName(), Draft->getName(), Old->getFile(), Line,
-      Info.createSubroutineType(Info.getOrCreateTypeArray({})), Line, DINode::FlagZero,
+      Info.createSubroutineType(Info.getOrCreateTypeArray({})), Line,
+      DINode::FlagZero,
       DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized |
           DISubprogram::SPFlagLocalToUnit);
   Info.finalizeSubprogram(New);
@@ -63,7 +67,8 @@ Bindings Outline::bindings() {
           [this](const DebugLoc &Loc) {
             DISubprogram *New = Draft->getSubprogram();
             return New ? DebugLoc::replaceInlinedAtSubprogram(
-                             Loc->getWithoutAtom(), *New, B.getContext(), Scopes)
+                             Loc->getWithoutAtom(), *New, B.getContext(),
+                             Scopes)
                        : DebugLoc();
           }};
 }
@@ -80,10 +85,12 @@ Function *Outline::finish(SmallVectorImpl<Value *> &LiveIns) {
   }
   for (const std::unique_ptr<Argument> &Extra : Extras)
     Standins.push_back(Extra.get());
-  SmallVector<Type *> Types(map_range(Standins, std::mem_fn(&Argument::getType)));
+  SmallVector<Type *> Types(
+      map_range(Standins, std::mem_fn(&Argument::getType)));
 
-  Function *F = Function::Create(FunctionType::get(Draft->getReturnType(), Types, false),
-                                 Function::InternalLinkage, "", Draft->getParent());
+  Function *F =
+      Function::Create(FunctionType::get(Draft->getReturnType(), Types, false),
+                       Function::InternalLinkage, "", Draft->getParent());
   F->copyAttributesFrom(Draft);
   F->takeName(Draft);
   F->setSubprogram(Draft->getSubprogram());

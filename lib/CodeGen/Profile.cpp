@@ -9,21 +9,26 @@ namespace polyloom {
 
 constexpr int64_t FirstOutcome = 2;
 
-NestProfile::NestProfile(Flow &B, StringRef Place, ArrayRef<std::string> Reasons)
+NestProfile::NestProfile(Flow &B, StringRef Place,
+                         ArrayRef<std::string> Reasons)
     : B(B), Started(B.slot(B.getInt64Ty())) {
   Module &M = B.module();
   Type *Int = B.getInt64Ty();
   IRBuilder<>(Started->getParent(), std::next(Started->getIterator()))
       .CreateStore(B.index(0), Started);
   Type *Table = ArrayType::get(Int, FirstOutcome + 1 + Reasons.size());
-  Counters = new GlobalVariable(M, Table, false, GlobalValue::PrivateLinkage,
-                                Constant::getNullValue(Table), "polyloom.profile");
+  Counters =
+      new GlobalVariable(M, Table, false, GlobalValue::PrivateLinkage,
+                         Constant::getNullValue(Table), "polyloom.profile");
   Counters->setAlignment(Align(8));
 
-  Function *Report = Function::Create(FunctionType::get(B.getVoidTy(), false),
-                                      Function::InternalLinkage, "polyloom.report", M);
+  Function *Report =
+      Function::Create(FunctionType::get(B.getVoidTy(), false),
+                       Function::InternalLinkage, "polyloom.report", M);
   Flow R(BasicBlock::Create(M.getContext(), "entry", Report));
-  auto Get = [&](size_t Index) { return R.CreateLoad(Int, counter(R, R.index(int64_t(Index)))); };
+  auto Get = [&](size_t Index) {
+    return R.CreateLoad(Int, counter(R, R.index(int64_t(Index))));
+  };
   auto Seconds = [&](size_t Index) {
     return R.CreateFMul(R.CreateSIToFP(Get(Index), R.getDoubleTy()),
                         ConstantFP::get(R.getDoubleTy(), 1e-9));
@@ -31,13 +36,18 @@ NestProfile::NestProfile(Flow &B, StringRef Place, ArrayRef<std::string> Reasons
   auto Print = [&](StringRef Format, ArrayRef<Value *> Arguments) {
     SmallVector<Value *> All = {R.getInt32(2), R.CreateGlobalString(Format)};
     append_range(All, Arguments);
-    R.CreateCall(M.getOrInsertFunction("dprintf", FunctionType::get(R.getInt32Ty(), {R.getInt32Ty(), R.getPtrTy()}, true)), All);
+    R.CreateCall(
+        M.getOrInsertFunction(
+            "dprintf", FunctionType::get(R.getInt32Ty(),
+                                         {R.getInt32Ty(), R.getPtrTy()}, true)),
+        All);
   };
   Value *Failures = R.index(0);
   for (size_t Index = 0; Index < Reasons.size(); ++Index)
     Failures = R.plus(Failures, Get(FirstOutcome + 1 + Index));
   Print("polyloom: %s: optimized %lld runs %.6f s, original %lld runs %.6f s",
-        {R.CreateGlobalString(Place), Get(FirstOutcome), Seconds(1), Failures, Seconds(0)});
+        {R.CreateGlobalString(Place), Get(FirstOutcome), Seconds(1), Failures,
+         Seconds(0)});
   for (auto [Index, Reason] : enumerate(Reasons)) {
     Value *Count = Get(FirstOutcome + 1 + Index);
     R.branch(R.CreateIsNotNull(Count), [&, &Reason = Reason] {
@@ -61,8 +71,9 @@ Value *NestProfile::now() {
                                               B.getInt32Ty(), B.getPtrTy()),
                {B.getInt32(MonotonicClock), Time});
   auto Part = [&](unsigned Index) {
-    return B.CreateSExt(B.CreateLoad(Long, B.CreateConstGEP1_64(Long, Time, Index)),
-                        B.getInt64Ty());
+    return B.CreateSExt(
+        B.CreateLoad(Long, B.CreateConstGEP1_64(Long, Time, Index)),
+        B.getInt64Ty());
   };
   Value *Whole = B.times(Part(0), 1000000000);
   return B.plus(Whole, Part(1));
@@ -80,7 +91,8 @@ void NestProfile::stop(bool Optimized) {
   Value *Since = B.CreateLoad(B.getInt64Ty(), Started);
   B.branch(B.CreateIsNotNull(Since), [&] {
     B.CreateAtomicRMW(AtomicRMWInst::Add, counter(B, B.index(Optimized)),
-                      B.minus(now(), Since), Align(8), AtomicOrdering::Monotonic);
+                      B.minus(now(), Since), Align(8),
+                      AtomicOrdering::Monotonic);
     B.CreateStore(B.index(0), Started);
   });
 }

@@ -10,7 +10,8 @@ namespace polyloom {
 class NestProfile {
 public:
   /// Adds the counters, and a destructor that prints them under \p Place.
-  NestProfile(Flow &B, llvm::StringRef Place, llvm::ArrayRef<std::string> Reasons);
+  NestProfile(Flow &B, llvm::StringRef Place,
+              llvm::ArrayRef<std::string> Reasons);
 
   /// Starts the clock.
   void start();

@@ -26,7 +26,8 @@ void Values::locate(const DebugLoc &Loc) {
     B.SetCurrentDebugLocation(Outer.Location(Loc));
 }
 
-Instruction *Values::apply(const Instruction &Operation, ArrayRef<Value *> Operands) {
+Instruction *Values::apply(const Instruction &Operation,
+                           ArrayRef<Value *> Operands) {
   Instruction *Copy = Operation.clone();
   for (auto [Index, Operand] : enumerate(Operands))
     Copy->setOperand(Index, Operand);
@@ -43,15 +44,15 @@ Value *Values::invariant(unsigned Id) {
   if (I.K == Invariant::LiveIn)
     return Known[Id] = isa<Constant>(I.V) ? I.V : Outer.LiveIn(I.V);
   return Known[Id] = hoisted([&]() -> Value * {
-    SmallVector<Value *> Operands;
-    for (unsigned Operand : I.Operands)
-      Operands.push_back(invariant(Operand));
-    if (I.K == Invariant::Op)
-      return apply(*cast<Instruction>(I.V), Operands);
-    if (!Operands.empty())
-      return B.CreatePtrAdd(Operands[0], polynomial(I.Poly));
-    return B.floorDiv(polynomial(I.Poly), I.Divisor);
-  });
+           SmallVector<Value *> Operands;
+           for (unsigned Operand : I.Operands)
+             Operands.push_back(invariant(Operand));
+           if (I.K == Invariant::Op)
+             return apply(*cast<Instruction>(I.V), Operands);
+           if (!Operands.empty())
+             return B.CreatePtrAdd(Operands[0], polynomial(I.Poly));
+           return B.floorDiv(polynomial(I.Poly), I.Divisor);
+         });
 }
 
 Value *Values::number(unsigned Id) { return polynomial(Polynomial::atom(Id)); }
@@ -81,7 +82,8 @@ Value *Values::polynomial(const Polynomial &P) {
 Value *Values::chosenBase(const Array &A, Value *Choice) {
   Value *Base = invariant(A.Bases[0]);
   for (auto [Rank, Id] : drop_begin(enumerate(A.Bases)))
-    Base = B.CreateSelect(B.CreateICmpEQ(Choice, B.getInt64(Rank)), invariant(Id), Base);
+    Base = B.CreateSelect(B.CreateICmpEQ(Choice, B.getInt64(Rank)),
+                          invariant(Id), Base);
   return Base;
 }
 
@@ -90,11 +92,13 @@ Value *Values::named(StringRef Name) {
     return polynomial(Polynomial::term(S.parameter(Name), 1));
   if (Value *V = Names.lookup(Name))
     return V;
-  throw LimitExceeded{"a loop bound depends on a tile that is not around it", ""};
+  throw LimitExceeded{"a loop bound depends on a tile that is not around it",
+                      ""};
 }
 
 Value *Values::affine(const isl::aff &Rational, ArrayRef<Value *> At) {
-  isl::val Denominator = isl::manage(isl_aff_get_denominator_val(Rational.get()));
+  isl::val Denominator =
+      isl::manage(isl_aff_get_denominator_val(Rational.get()));
   isl::aff F = Denominator.is_one() ? Rational : Rational.scale(Denominator);
   // What changes least is summed first, so that it can be hoisted.
   Value *Sum = B.index(0);
@@ -103,8 +107,10 @@ Value *Values::affine(const isl::aff &Rational, ArrayRef<Value *> At) {
       int64_t Factor = coefficientOf(F, Type, I);
       if (!Factor)
         continue;
-      Value *Term = Type == isl_dim_param ? named(isl_aff_get_dim_name(F.get(), Type, I))
-                    : Type == isl_dim_in  ? At[I]
+      Value *Term = Type == isl_dim_param
+                        ? named(isl_aff_get_dim_name(F.get(), Type, I))
+                    : Type == isl_dim_in
+                        ? At[I]
                         : affine(isl::manage(isl_aff_get_div(F.get(), I)), At);
       Sum = B.plus(Sum, B.times(Term, Factor));
     }
@@ -118,7 +124,8 @@ Value *Values::contains(const isl::set &Set, ArrayRef<Value *> At) {
     Value *All = B.getTrue();
     for (const Constraint &C : constraintsOf(Part)) {
       Value *V = affine(C.Value, At);
-      All = B.both(All, C.IsEquality ? B.CreateIsNull(V) : B.atMost(B.index(0), V));
+      All = B.both(All,
+                   C.IsEquality ? B.CreateIsNull(V) : B.atMost(B.index(0), V));
     }
     Any = B.either(Any, All);
   }
@@ -189,7 +196,8 @@ Value *Values::expression(const isl::ast_expr &E) {
     return B.floorDiv(X, cast<ConstantInt>(Y)->getSExtValue());
   case isl_ast_expr_op_pdiv_r:
   case isl_ast_expr_op_zdiv_r:
-    return B.minus(X, B.times(B.floorDiv(X, cast<ConstantInt>(Y)->getSExtValue()), Y));
+    return B.minus(
+        X, B.times(B.floorDiv(X, cast<ConstantInt>(Y)->getSExtValue()), Y));
   case isl_ast_expr_op_eq:
     return B.CreateICmpEQ(X, Y);
   case isl_ast_expr_op_le:

@@ -18,10 +18,10 @@ std::vector<Version::Compared> describeArrays(const Scop &S);
 
 /// Compares memory with \p Snapshot, which it frees, and each pair of
 /// \p Results; reports the first difference as one at \p Place, and aborts.
-void compareSnapshot(Flow &B, llvm::Value *Snapshot,
-                     llvm::ArrayRef<Version::Compared> Arrays,
-                     llvm::ArrayRef<std::pair<llvm::Value *, llvm::Value *>> Results,
-                     llvm::StringRef Place);
+void compareSnapshot(
+    Flow &B, llvm::Value *Snapshot, llvm::ArrayRef<Version::Compared> Arrays,
+    llvm::ArrayRef<std::pair<llvm::Value *, llvm::Value *>> Results,
+    llvm::StringRef Place);
 
 } // namespace polyloom
 

@@ -9,12 +9,14 @@ using namespace llvm;
 
 namespace polyloom {
 
-Version emitVersion(const Scop &S, const Placement &Where, const Schedule &Order,
-                    const Ast &Code, StringRef Name, const Options &Opts) {
+Version emitVersion(const Scop &S, const Placement &Where,
+                    const Schedule &Order, const Ast &Code, StringRef Name,
+                    const Options &Opts) {
   Function &Parent = *Where.Exit->getParent();
   const SizeTest &Size = Order.Worthwhile;
   bool TestsSize = !Size.Extents.empty(), Early = stageOf(S, Size) == 0;
-  Outline Body(Parent, Name + ".polyloom", Type::getInt32Ty(Parent.getContext()), S.Loc);
+  Outline Body(Parent, Name + ".polyloom",
+               Type::getInt32Ty(Parent.getContext()), S.Loc);
   Flow &B = Body.builder();
   Values V(S, B, Body.bindings());
   V.locate(S.Loc);
@@ -33,7 +35,8 @@ Version emitVersion(const Scop &S, const Placement &Where, const Schedule &Order
 
   V.locate(S.Loc);
   for (auto [Old, Id] : Where.LiveOuts) {
-    Value *Last = B.CreateLoad(Mem.storedType({Id, {}, Old->getType()}), Mem.slotOf(Id));
+    Value *Last =
+        B.CreateLoad(Mem.storedType({Id, {}, Old->getType()}), Mem.slotOf(Id));
     B.CreateStore(B.CreateTrunc(Last, Old->getType()), Body.extraParameter());
   }
   Mem.release();

@@ -101,11 +101,10 @@ Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
 
 /// Adds to \p Buffers the pointers that \p Base selects among, and returns the
 /// rank of the chosen one.
-Polynomial Accesses::choiceOf(const Polynomial &Base, std::set<unsigned> &Buffers,
-                              const Use &U) {
+Polynomial Accesses::choiceOf(const Polynomial &Base,
+                              std::set<unsigned> &Buffers, const Use &U) {
   std::optional<unsigned> Id = Base.asAtom();
-  if (Id && !Symbols::isVariant(*Id))
-  {
+  if (Id && !Symbols::isVariant(*Id)) {
     auto Place = Buffers.insert(*Id).first;
     return std::distance(Buffers.begin(), Place);
   }
@@ -146,9 +145,9 @@ Accesses::Key Accesses::classify(Use &U) {
   }
   K.Indirect = !isLinear(U.Offset);
   if (isa<LoadInst>(U.I))
-    K.Hoisted = Syms.Invariants.find(U.I) ||
-                (U.Model.Ty->isPointerTy() &&
-                 !Syms.hasData(Syms.evaluate(U.I, L).P));
+    K.Hoisted =
+        Syms.Invariants.find(U.I) ||
+        (U.Model.Ty->isPointerTy() && !Syms.hasData(Syms.evaluate(U.I, L).P));
   return K;
 }
 
@@ -159,18 +158,22 @@ void Accesses::unify(std::vector<Key> &Keys) {
       if (K.K != Array::Memory || K.Hoisted || K.Indirect)
         break;
       std::optional<Polynomial> Slot = Syms.Invariants.addressOf(K.Bases[0]);
-      if (Other.K == Array::Alternating && is_contained(Other.Bases, K.Bases[0])) {
+      if (Other.K == Array::Alternating &&
+          is_contained(Other.Bases, K.Bases[0])) {
         U.Choice = find(Other.Bases, K.Bases[0]) - Other.Bases.begin();
         K = {Other.K, Other.Bases};
       } else if (Other.K == Array::Rows && Slot) {
         // One row of the table may have been loaded ahead of the others.
-        std::optional<int64_t> At = (*Slot - Polynomial::atom(Other.Bases[0])).asConstant();
+        std::optional<int64_t> At =
+            (*Slot - Polynomial::atom(Other.Bases[0])).asConstant();
         auto Neighbour = find_if(Uses, [&, &Other = Other](const Use &Load) {
           return Load.Model.Ty->isPointerTy() && !Load.Writes &&
-                 Syms.Invariants.find(getUnderlyingObject(Load.Pointer)) == Other.Bases[0];
+                 Syms.Invariants.find(getUnderlyingObject(Load.Pointer)) ==
+                     Other.Bases[0];
         });
         if (At && *At % Other.RowStep == 0 && Neighbour != Uses.end()) {
-          Syms.Invariants.assumeStillThere(K.Bases[0], *cast<LoadInst>(Neighbour->I));
+          Syms.Invariants.assumeStillThere(K.Bases[0],
+                                           *cast<LoadInst>(Neighbour->I));
           U.Choice = *At / Other.RowStep;
           K = {Other.K, Other.Bases, Other.RowStep};
         }
@@ -239,9 +242,9 @@ void Accesses::spread(Use &To, Use *From, ArrayRef<Key> Keys) {
     Polynomial Iterator = Syms.iterator(Domain.tuple_dim());
     Forms.boundIterator(0, Count);
     Domain = resized(Domain, Domain.tuple_dim() + 1);
-    Domain = Domain.intersect(whereNonNegative(Forms.function(Iterator, Domain)))
-                 .intersect(
-                     whereNegative(Forms.function(Iterator - Count, Domain)));
+    Domain =
+        Domain.intersect(whereNonNegative(Forms.function(Iterator, Domain)))
+            .intersect(whereNegative(Forms.function(Iterator - Count, Domain)));
     Inside += Iterator * Stride;
   }
   for (Use *Side : {From, &To})
@@ -272,11 +275,10 @@ bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
         isl::set Sample = Forms.sample(Values, Size, Form.Strides);
         if (Sample.is_empty())
           continue;
-        auto Row = int64_t(std::min(
-            Length->evaluate([&](unsigned Id) {
-              return double(Forms.sampleOf(Id, Size, Form.Strides));
-            }),
-            1e15));
+        auto Row = int64_t(std::min(Length->evaluate([&](unsigned Id) {
+          return double(Forms.sampleOf(Id, Size, Form.Strides));
+        }),
+                                    1e15));
         int64_t First = toInt(Sample.dim_min_val(0));
         int64_t Last = toInt(Sample.dim_max_val(0));
         int64_t Rows = Row > 0 ? divideFloorSigned(First + Last, 2 * Row) : 0;
@@ -374,11 +376,13 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
       Values = Values.unite(relationOf(U->Domain, {F}).range());
       if (U->Model.Cells > 1 && Dim + 1 == A.Strides.size())
         Values = Values.unite(
-            relationOf(U->Domain, {F.add_constant(U->Model.Cells - 1)}).range());
+            relationOf(U->Domain, {F.add_constant(U->Model.Cells - 1)})
+                .range());
     }
     Values = Values.intersect_params(S.Context).coalesce();
-    A.Extent.push_back({lowestOf(Values, 0).coalesce().gist_params(S.Context),
-                        highestOf(Values, 0).coalesce().gist_params(S.Context)});
+    A.Extent.push_back(
+        {lowestOf(Values, 0).coalesce().gist_params(S.Context),
+         highestOf(Values, 0).coalesce().gist_params(S.Context)});
   }
   S.Arrays.push_back(A);
 }

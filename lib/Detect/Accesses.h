@@ -48,7 +48,7 @@ private:
   Key classify(Use &U);
   Key classifyRow(Use &U, const Polynomial &Slot);
   Polynomial choiceOf(const Polynomial &Base, std::set<unsigned> &Buffers,
- const Use &U);
+                      const Use &U);
   void unify(std::vector<Key> &Keys);
   void spread(Use &To, Use *From, llvm::ArrayRef<Key> Keys);
   void model(const Key &K, llvm::ArrayRef<Use *> Members);

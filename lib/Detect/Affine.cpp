@@ -78,9 +78,10 @@ isl::pw_aff AffineForms::atomFunction(const Atom &A, const isl::set &Where) {
   isl::set IfFalse = satisfying(Syms.negate(Test), Where);
   // On a tie either will do, so one of the two may be enough.
   auto Suffices = [&](const Polynomial &P, const isl::set &Others) {
-    return isEmpty(A.K == Atom::Select || &P == &A.A
-                       ? Others
-                       : Others.subtract(whereZero(function(A.A - A.B, Where))));
+    return isEmpty(
+        A.K == Atom::Select || &P == &A.A
+            ? Others
+            : Others.subtract(whereZero(function(A.A - A.B, Where))));
   };
   if (Suffices(A.A, IfFalse))
     return function(A.A, Where);
@@ -114,8 +115,8 @@ isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
       S.Parameters.push_back(M);
       Syms.Invariants.use(Polynomial::term(M, 1));
     }
-    Sum = Sum.add(isl::pw_aff(
-        parameterOn(Space, Scop::parameterName(Index)).scale(C)));
+    Sum = Sum.add(
+        isl::pw_aff(parameterOn(Space, Scop::parameterName(Index)).scale(C)));
   }
   return Sum;
 }

@@ -127,7 +127,8 @@ bool Symbols::isPointer(unsigned Id) const {
   auto Recurse = [&](unsigned Inner) { return isPointer(Inner); };
   return A.K == Atom::Row ||
          (A.K == Atom::Data && A.V->getType()->isPointerTy()) ||
-         (A.K == Atom::Select && (A.A.anyAtom(Recurse) || A.B.anyAtom(Recurse)));
+         (A.K == Atom::Select &&
+          (A.A.anyAtom(Recurse) || A.B.anyAtom(Recurse)));
 }
 
 bool Symbols::isAffine(const Polynomial &P) const {
@@ -174,9 +175,9 @@ std::optional<Polynomial> Symbols::exactQuotient(const Polynomial &Dividend,
     if (M.empty() || isVariant(M[0]) || isPointer(M[0]) ||
         (M.size() > 1 && !isVariant(M[1])))
       return std::nullopt;
-    Quotient += Polynomial::term(Monomial(drop_begin(M)), C) *
-                Polynomial::atom(
-                    Invariants.quotient(Polynomial::atom(M[0]), Divisor));
+    Quotient +=
+        Polynomial::term(Monomial(drop_begin(M)), C) *
+        Polynomial::atom(Invariants.quotient(Polynomial::atom(M[0]), Divisor));
   }
   return Quotient;
 }

@@ -33,10 +33,10 @@ static bool isCandidate(const Loop &L, const Options &Opts) {
 
 static std::optional<Refusal> screen(const Loop &L, const Options &Opts) {
   if (heightOf(L) > Opts.MaxDepth)
-    return refusalFor({"it is more than " + std::to_string(Opts.MaxDepth) +
-                           " loops deep",
-                       "max-depth"},
-                      L.getStartLoc());
+    return refusalFor(
+        {"it is more than " + std::to_string(Opts.MaxDepth) + " loops deep",
+         "max-depth"},
+        locationOf(L));
   return screen(L);
 }
 
@@ -49,17 +49,18 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
     std::optional<Refusal> Why = screen(*L, Opts);
     // The address of a block cannot be moved to a copy.
     if (!Why && any_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
-      Why = {Refusal::IrregularControlFlow, L->getStartLoc(),
+      Why = {Refusal::IrregularControlFlow, locationOf(*L),
              "a computed goto in its function"};
     if (!Why)
       return true;
-    Found.push_back({L->getStartLoc(), *Why});
+    Found.push_back({locationOf(*L), *Why});
   }
   append_range(Misses, Found);
   return false;
 }
 
-/// Whether \p B may run after its sibling \p A, in one iteration of their parent.
+/// Whether \p B may run after its sibling \p A, in one iteration of their
+/// parent.
 static bool leadsTo(const Loop &A, const Loop &B) {
   const Loop *Parent = A.getParentLoop();
   df_iterator_default_set<BasicBlock *> Seen;
@@ -118,8 +119,7 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
   }
   if ((L && L->getHeader() == BB) || Path.size() >= MaxLinkLength ||
       is_contained(Path, BB) || Planned.contains(BB) ||
-      !isa<BranchInst>(BB->getTerminator()) ||
-      any_of(*BB, [](Instruction &I) {
+      !isa<BranchInst>(BB->getTerminator()) || any_of(*BB, [](Instruction &I) {
         return isa<MemIntrinsic>(I) || I.isLifetimeStartOrEnd() || screen(I);
       }))
     return nullptr;
@@ -143,7 +143,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Detected Result{std::make_unique<Scop>(Isl.get()),
                   {R.preheader()->getTerminator(), R.exit()}};
   Scop &S = *Result.Model;
-  S.Loc = R.loops()[0]->getStartLoc();
+  S.Loc = locationOf(*R.loops()[0]);
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
   AffineForms Forms(S, Syms, Opts);
@@ -166,7 +166,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
 
 std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
                                          ArrayRef<Link> Links) {
-  DebugLoc Loc = Nests[0]->getStartLoc();
+  DebugLoc Loc = locationOf(*Nests[0]);
   try {
     Region R(Nests, Links, LI, DT);
     Hints H{Taken};
@@ -198,7 +198,7 @@ void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links) {
   if (!Why)
     return;
   if (Nests.size() == 1) {
-    Misses.push_back({Nests[0]->getStartLoc(), *Why});
+    Misses.push_back({locationOf(*Nests[0]), *Why});
     visit(Nests[0]->getSubLoops());
     return;
   }
@@ -227,7 +227,8 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
   std::map<Loop *, Run> Runs;
   SmallVector<Loop *> Starts = Sorted;
   if (Starts.size() <= 4 * MaxRunLength)
-    std::stable_partition(Starts.begin(), Starts.end(), std::not_fn(IsEclipsed));
+    std::stable_partition(Starts.begin(), Starts.end(),
+                          std::not_fn(IsEclipsed));
   for (Loop *L : Starts) {
     if (Planned.contains(L->getHeader()) ||
         getBooleanLoopAttribute(L, VisitedLoop) || screen(*L, Opts))
@@ -249,7 +250,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
       visitRun(Found->second.Nests, Found->second.Links);
     } else if (std::optional<Refusal> Why = screen(*L, Opts);
                Why && isCandidate(*L, Opts)) {
-      Misses.push_back({L->getStartLoc(), *Why});
+      Misses.push_back({locationOf(*L), *Why});
       visit(L->getSubLoops());
     }
   }

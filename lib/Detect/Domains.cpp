@@ -131,23 +131,38 @@ isl::set Domains::iterations(const Loop &L, const Polynomial &Below) {
       .coalesce();
 }
 
+/// Whether \p V is computed from memory that varies, or from floating point.
+bool Domains::readsData(Value *V) {
+  SmallSetVector<Value *, 16> Seen;
+  Seen.insert(V);
+  for (size_t Next = 0; Next != Seen.size(); ++Next) {
+    Value *Each = Seen[Next];
+    if (Syms.Invariants.find(Each))
+      continue;
+    if (isa<LoadInst, FCmpInst>(Each))
+      return true;
+    Seen.insert_range(cast<Instruction>(Each)->operand_values());
+  }
+  return false;
+}
+
 Execution Domains::enter(const Loop &L, const Execution &Entry) {
   SmallVector<ExitForm, 2> Exits;
   for (BasicBlock *From : R.exitsOf(L)) {
     auto *Branch = cast<BranchInst>(From->getTerminator());
     std::optional<ExitForm> Exit = Syms.exitOf(L, From);
     if (!Exit || !Forms.isTame(Exit->Count))
-      throw Refusal{Syms.predicate(Branch->getCondition(), &L, true)
-                        ? Refusal::UncountableLoop
-                        : Refusal::DataDependentExit,
-                    L.getStartLoc()};
+      throw Refusal{readsData(Branch->getCondition())
+                        ? Refusal::DataDependentExit
+                        : Refusal::UncountableLoop,
+                    locationOf(L)};
     Exits.push_back(*Exit);
   }
   bool NonEmpty = true;
   for (const ExitForm &Exit : Exits) {
     for (unsigned Id : Exit.OnEntry)
       if (!assumeHolds(Id, Entry.Domain, Assumption::Form))
-        throw Refusal{Refusal::UncountableLoop, L.getStartLoc()};
+        throw Refusal{Refusal::UncountableLoop, locationOf(L)};
     NonEmpty &= !Exit.OnEntry.empty() && Exits.size() == 1 &&
                         Syms.condition(Exit.OnEntry.back()).P == Exit.Count
                     ? true
@@ -159,7 +174,7 @@ Execution Domains::enter(const Loop &L, const Execution &Entry) {
   Polynomial Count = BackEdges[&L] = Syms.backEdgesOf(L).value().P;
   Forms.boundIterator(Syms.formOf(L).First.P, Count);
   if (!Forms.isTame(Syms.iterator(0) * 64))
-    throw Refusal{Refusal::UncountableLoop, L.getStartLoc()};
+    throw Refusal{Refusal::UncountableLoop, locationOf(L)};
 
   isl::set Domain = iterations(L, Count + 1);
   for (const ExitForm &Exit : Exits) {
@@ -213,8 +228,8 @@ bool Domains::assumeHolds(unsigned ConditionId, const isl::set &Where,
   const Polynomial &Gap = Syms.condition(C.Left).P;
   Polynomial Moving = Gap.termsWith(Symbols::isVariant);
   return !Moving.isZero() &&
-         Forms.assumeNonNegative(
-             (Moving.begin()->second > 0 ? -Gap : Gap) - 1, Where, K);
+         Forms.assumeNonNegative((Moving.begin()->second > 0 ? -Gap : Gap) - 1,
+                                 Where, K);
 }
 
 /// \p Branch leaves the region on its other side, which must not happen.
@@ -247,7 +262,8 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
   auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
   if (!Branch)
     throw Refusal{Refusal::IrregularControlFlow,
-                  BB->getTerminator()->getDebugLoc(), "a switch with many cases"};
+                  BB->getTerminator()->getDebugLoc(),
+                  "a switch with many cases"};
   if (BasicBlock *Only = BB->getUniqueSuccessor())
     return addEdge(BB, Only, Here);
   const Loop *L = R.loopOf(BB);
@@ -261,14 +277,23 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
 
   // A test on narrow or scattered values is better left to run time.
   std::optional<Predicate> Test = Syms.predicate(Branch->getCondition(), L);
+  std::set<const Atom *> Divisions;
+  if (Test)
+    Syms.mentions(Test->Id, [&](const Atom &A) {
+      if (A.K == Atom::Floor)
+        Divisions.insert(&A);
+      return false;
+    });
   if (Test && Forms.isTame(Test->Id) &&
+      Divisions.size() <= (Here.Domain.involves_locals() ? 0U : 2U) &&
       none_of(Test->Requires, [](const Need &N) {
         int64_t Bound = std::abs(N.NonNegative.coefficient({}));
         return !Symbols::isInvariant(N.NonNegative) && Bound > 100 &&
                Bound < 1 << 17;
       })) {
     isl::set Yes = Forms.satisfying(Test->Id, Here.Domain).coalesce();
-    isl::set No = Forms.satisfying(Syms.negate(Test->Id), Here.Domain).coalesce();
+    isl::set No =
+        Forms.satisfying(Syms.negate(Test->Id), Here.Domain).coalesce();
     if (std::max(Yes.n_basic_set(), No.n_basic_set()) <= MaxDisjuncts) {
       require(Test->Requires, Here.Domain);
       addEdge(BB, Branch->getSuccessor(0),
@@ -288,9 +313,10 @@ void Domains::require(const Needs &All, const isl::set &Where) {
   for (const Need &N : All) {
     if (N.Guess)
       Guesses.insert(N.Guess);
-    else if (!Forms.assumeNonNegative(
-                 N.NonNegative, N.When ? Forms.satisfying(*N.When, Where) : Where,
-                 Assumption::NoWrap))
+    else if (!Forms.assumeNonNegative(N.NonNegative,
+                                      N.When ? Forms.satisfying(*N.When, Where)
+                                             : Where,
+                                      Assumption::NoWrap))
       throw Refusal{Refusal::UnsupportedInstruction, S.Loc,
                     "an index that is not linear and may wrap"};
   }
@@ -364,8 +390,8 @@ void Domains::stageHoisted() {
     isl::set Reached = of(Origin->getParent())->Domain;
     if (S.stageOf(parametersOf(Reached)) >= Stage) {
       for (const Loop *L = R.loopOf(Origin->getParent()); L; L = R.parentOf(L))
-        Reached = Reached.intersect(resized(iterations(*L, 1),
-                                            Reached.tuple_dim()));
+        Reached =
+            Reached.intersect(resized(iterations(*L, 1), Reached.tuple_dim()));
       for (const std::string &Name : parametersOf(Reached))
         if (S.stageOf(ArrayRef(Name)) >= Stage)
           Reached = Reached.project_out_param(Name);
@@ -375,10 +401,10 @@ void Domains::stageHoisted() {
     // The context cannot vouch for it: some of that is checked only later.
     isl::set Missed = Reached.params().complement().coalesce();
     if (!Missed.is_empty())
-      S.Assumptions.push_back({Assumption::Reachable,
-                               "the nest may not reach its use of " +
-                                   S.Invariants[Id].Name,
-                               Missed});
+      S.Assumptions.push_back(
+          {Assumption::Reachable,
+           "the nest may not reach its use of " + S.Invariants[Id].Name,
+           Missed});
   }
 }
 

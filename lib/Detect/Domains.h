@@ -47,6 +47,7 @@ private:
 
   void assumeLoopsRun();
   std::optional<Execution> merge(const llvm::BasicBlock *BB);
+  bool readsData(llvm::Value *V);
   Execution enter(const llvm::Loop &L, const Execution &Entry);
   void leave(llvm::BasicBlock *BB, const Execution &Here);
   void leaveCounted(llvm::BasicBlock *BB, const Execution &Here);

@@ -24,14 +24,16 @@ static void expand(SwitchInst &Switch) {
       Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), B.GetInsertBlock());
   };
   for (unsigned Index = 0; Index <= Switch.getNumCases(); ++Index) {
-    BasicBlock *Next = BasicBlock::Create(From->getContext(), "", From->getParent());
+    BasicBlock *Next =
+        BasicBlock::Create(From->getContext(), "", From->getParent());
     if (Index == 0) {
       B.CreateBr(Next);
     } else {
       auto Case = Switch.case_begin() + (Index - 1);
       Reroute(Case->getCaseSuccessor());
-      B.CreateCondBr(B.CreateICmpEQ(Switch.getCondition(), Case->getCaseValue()),
-                     Case->getCaseSuccessor(), Next);
+      B.CreateCondBr(
+          B.CreateICmpEQ(Switch.getCondition(), Case->getCaseValue()),
+          Case->getCaseSuccessor(), Next);
     }
     B.SetInsertPoint(Next);
   }
@@ -77,8 +79,8 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM)
   }
   SmallVector<BasicBlock *> Blocks;
   for (BasicBlock &BB : Original)
-    Map[&BB] = Blocks.emplace_back(CloneBasicBlock(
-        &BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
+    Map[&BB] = Blocks.emplace_back(
+        CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
   canonicalize(*Copy);
 }

@@ -87,11 +87,11 @@ std::optional<unsigned> InvariantTable::number(Value *V, unsigned Depth) {
     return numberLoad(*Load, Depth);
   if (auto *Phi = dyn_cast<PHINode>(I))
     return Inside ? numberPhi(*Phi, Depth) : std::nullopt;
-  bool Simple =
-      isa<BinaryOperator, CastInst, ICmpInst, SelectInst, GetElementPtrInst,
-          MinMaxIntrinsic>(I) &&
-      all_of(I->operands(),
-             [](const Use &U) { return U->getType()->isIntOrPtrTy(); });
+  bool Simple = isa<BinaryOperator, CastInst, ICmpInst, SelectInst,
+                    GetElementPtrInst, MinMaxIntrinsic>(I) &&
+                all_of(I->operands(), [](const Use &U) {
+                  return U->getType()->isIntOrPtrTy();
+                });
   if (Inside ? !isa<CallBase>(I) || isPureCall(*I)
              : Simple && isSafeToSpeculativelyExecute(I))
     return numberOperation(*I, Depth);
@@ -161,7 +161,10 @@ std::optional<Polynomial> InvariantTable::addressOf(unsigned Id) const {
 
 void InvariantTable::assumeStillThere(unsigned Id, LoadInst &Neighbour) {
   auto Entry = find_if(Loads, [&](const auto &E) { return E.second == Id; });
-  unsigned Again = add({Invariant::Op, Neighbour.getType(), S.adopt(Neighbour.clone()), {Entry->first.first}});
+  unsigned Again = add({Invariant::Op,
+                        Neighbour.getType(),
+                        S.adopt(Neighbour.clone()),
+                        {Entry->first.first}});
   Extras[Again].Origins.push_back(&Neighbour);
   Extras[Again].MayTrap = true;
   assumeEqual(Id, Again);
@@ -219,7 +222,8 @@ std::optional<unsigned> InvariantTable::numberLoad(LoadInst &Load,
         !isDereferenceableAndAlignedPointer(
             Object.V, Align(1),
             APInt(DL.getIndexTypeSizeInBits(Object.Ty),
-                  Offset + DL.getTypeStoreSize(Ty).getFixedValue(), false, true),
+                  Offset + DL.getTypeStoreSize(Ty).getFixedValue(), false,
+                  true),
             DL);
   } else {
     Id = liveIn(&Load);
@@ -259,11 +263,11 @@ std::optional<unsigned> InvariantTable::numberPhi(PHINode &Phi,
     return any_of(Loads, [&](auto &Entry) { return Entry.second == Id; });
   };
   if (Sources.size() == 2)
-    for (auto [Load, Other] : {std::pair(Sources[0], Sources[1]),
-                               std::pair(Sources[1], Sources[0])})
-      if (IsLoad(Load) && isa<PHINode>(S.Invariants[Other].V
-                                           ? S.Invariants[Other].V
-                                           : S.Invariants[Load].V)) {
+    for (auto [Load, Other] :
+         {std::pair(Sources[0], Sources[1]), std::pair(Sources[1], Sources[0])})
+      if (IsLoad(Load) &&
+          isa<PHINode>(S.Invariants[Other].V ? S.Invariants[Other].V
+                                             : S.Invariants[Load].V)) {
         assumeEqual(Load, Other);
         return Load;
       }

@@ -44,9 +44,7 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
     // Evaluating the inner count may look at Phi itself, so nothing of it is
     // kept.
     auto Saved = std::make_pair(Values, Forms);
-    Values[{&Phi, L}] = {
-                             make(Atom{Atom::Iterator, 0, 0, -1, &Phi}),
-                         true};
+    Values[{&Phi, L}] = {make(Atom{Atom::Iterator, 0, 0, -1, &Phi}), true};
     bool WasMarked = !NonEmpty.insert(Inner).second;
     std::optional<Symbol> Count = backEdgesOf(*Inner);
     if (!WasMarked)
@@ -162,10 +160,13 @@ std::optional<Symbol> Symbols::rotation(PHINode &Phi, const Loop &L,
   constexpr int64_t MaxRing = 4;
   SmallVector<Symbol, MaxRing> Turns;
   for (PHINode *Member = &Phi; Turns.empty() || Member != &Phi;) {
-    if (!Member || Member->getParent() != L.getHeader() || Turns.size() == MaxRing)
+    if (!Member || Member->getParent() != L.getHeader() ||
+        Turns.size() == MaxRing)
       return std::nullopt;
-    Turns.push_back(evaluate(Member->getIncomingValueForBlock(L.getLoopPreheader()), Scope));
-    Member = dyn_cast<PHINode>(Member->getIncomingValueForBlock(L.getLoopLatch()));
+    Turns.push_back(evaluate(
+        Member->getIncomingValueForBlock(L.getLoopPreheader()), Scope));
+    Member =
+        dyn_cast<PHINode>(Member->getIncomingValueForBlock(L.getLoopLatch()));
   }
   std::optional<Symbol> Count = countOf(L, Scope);
   if (!Count || any_of(Turns, [&](const Symbol &X) { return hasData(X.P); }))
@@ -175,7 +176,8 @@ std::optional<Symbol> Symbols::rotation(PHINode &Phi, const Loop &L,
   Symbol Result = Turns.back();
   Result.Requires.add(Count->Requires);
   for (int64_t Turn = Length - 1; Turn-- > 0;) {
-    Result.P = select(make(Condition{Condition::Zero, Phase - Turn}), Turns[Turn].P, Result.P);
+    Result.P = select(make(Condition{Condition::Zero, Phase - Turn}),
+                      Turns[Turn].P, Result.P);
     Result.Exact &= Turns[Turn].Exact;
     Result.Requires.add(Turns[Turn].Requires);
   }
@@ -187,7 +189,8 @@ std::optional<Symbol> Symbols::carriedRow(PHINode &Phi, const Loop &L,
                                           const Loop *Scope) {
   Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch()), *Origin = Next;
   for (unsigned Hops = 0; Hops < 3 && isa<PHINode>(Origin); ++Hops)
-    if (auto *Other = cast<PHINode>(Origin); Other->getParent() == L.getHeader())
+    if (auto *Other = cast<PHINode>(Origin);
+        Other->getParent() == L.getHeader())
       Origin = Other->getIncomingValueForBlock(L.getLoopLatch());
   auto *Load = dyn_cast<LoadInst>(Origin);
   if (!Load || Scope != &L || !Phi.getType()->isPointerTy() ||
@@ -197,14 +200,18 @@ std::optional<Symbol> Symbols::carriedRow(PHINode &Phi, const Loop &L,
   std::optional<unsigned> Row = Result.P.asAtom();
   unsigned Iterator = iterator(R.depthOf(&L) - 1).asAtom().value();
   if (!Row || !isVariant(*Row) || atom(*Row).K != Atom::Row ||
-      mentions(atom(*Row).A, [](const Atom &A) { return A.K != Atom::Iterator; }))
+      mentions(atom(*Row).A,
+               [](const Atom &A) { return A.K != Atom::Iterator; }))
     return std::nullopt;
-  Polynomial Slot = atom(*Row).A.substituted(Iterator, Polynomial::atom(Iterator) - 1);
+  Polynomial Slot =
+      atom(*Row).A.substituted(Iterator, Polynomial::atom(Iterator) - 1);
   Polynomial FirstSlot = Slot.substituted(Iterator, formOf(L).First.P);
-  Symbol First = evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
+  Symbol First =
+      evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
   std::optional<unsigned> Given = First.P.asAtom();
   if (First.P != make(Atom{Atom::Row, FirstSlot})) {
-    if (!Given || isVariant(*Given) || Invariants.addressOf(*Given) != FirstSlot)
+    if (!Given || isVariant(*Given) ||
+        Invariants.addressOf(*Given) != FirstSlot)
       return std::nullopt;
     Invariants.assumeStillThere(*Given, *Load);
   }
@@ -220,7 +227,8 @@ std::optional<Symbol> Symbols::headerPhi(PHINode &Phi, const Loop &L,
   std::optional<Polynomial> Step = stepOf(Phi);
   if (!Step)
     return carriedRow(Phi, L, Scope);
-  Symbol Result = evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
+  Symbol Result =
+      evaluate(Phi.getIncomingValueForBlock(L.getLoopPreheader()), Scope);
   std::optional<Symbol> Count = countOf(L, Scope);
   if (!Count || hasData(Result.P))
     return std::nullopt;
@@ -358,9 +366,9 @@ std::optional<Symbol> Symbols::backEdgesOf(const Loop &L) {
     std::optional<ExitForm> Exit = exitOf(L, From);
     if (!Exit)
       return std::nullopt;
-    Result = Symbol{
-        Result ? make(Atom{Atom::Min, Result->P, Exit->Count}) : Exit->Count,
-        true};
+    Result = Symbol{Result ? make(Atom{Atom::Min, Result->P, Exit->Count})
+                           : Exit->Count,
+                    true};
   }
   if (Result && !NonEmpty.count(&L))
     Result->P = make(Atom{Atom::Max, Result->P, 0});

@@ -1,5 +1,7 @@
 #include "polyloom/Detect/Refusal.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -53,6 +55,19 @@ static const Wording Wordings[] = {
     {"Limit", "{0}"},
 };
 static_assert(std::size(Wordings) == Refusal::Limit + 1);
+
+DebugLoc locationOf(const Loop &L) {
+  // Only clang records it. Elsewhere the test that ends the loop is closest.
+  MDNode *Id = L.getLoopID();
+  if (BasicBlock *Latch = L.getLoopLatch();
+      Latch && (!Id || none_of(Id->operands(), [](const MDOperand &Part) {
+        return isa<DILocation>(Part);
+      })))
+    if (const DebugLoc &End = Latch->getTerminator()->getDebugLoc();
+        End && End.getLine())
+      return End;
+  return L.getStartLoc();
+}
 
 StringRef Refusal::name() const { return Wordings[K].Name; }
 

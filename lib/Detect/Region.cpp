@@ -37,7 +37,7 @@ void Region::addBlock(BasicBlock *BB) {
 void Region::addLoop(Loop &L) {
   BasicBlock *Exit = exitOf(L);
   if (!L.isLoopSimplifyForm())
-    throw Refusal{Refusal::IrregularControlFlow, L.getStartLoc(),
+    throw Refusal{Refusal::IrregularControlFlow, locationOf(L),
                   "a jump into or out of a loop"};
   if (!Exit || any_of(predecessors(Exit), [&](BasicBlock *From) {
         return LI.getLoopFor(From) != &L ||
@@ -46,7 +46,7 @@ void Region::addLoop(Loop &L) {
       }))
     throw Refusal{L.hasNoExitBlocks() ? Refusal::UncountableLoop
                                       : Refusal::DataDependentExit,
-                  L.getStartLoc()};
+                  locationOf(L)};
   Loops.push_back(&L);
   size_t End = Blocks.size() + L.getNumBlocks();
   SmallVector<BasicBlock *> Ready = {L.getHeader()};
@@ -68,7 +68,7 @@ void Region::addLoop(Loop &L) {
         Ready.push_back(To);
   }
   if (Blocks.size() != End)
-    throw Refusal{Refusal::IrregularControlFlow, L.getStartLoc(),
+    throw Refusal{Refusal::IrregularControlFlow, locationOf(L),
                   "a jump into the middle of a loop"};
 }
 

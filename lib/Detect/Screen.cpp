@@ -85,8 +85,9 @@ static bool usesX87(const Instruction &I) {
                 .getValueAsString()
                 .contains("+sse2");
   };
-  return IsX87(I.getType()) ||
-         any_of(I.operands(), [&](const Use &U) { return IsX87(U->getType()); });
+  return IsX87(I.getType()) || any_of(I.operands(), [&](const Use &U) {
+           return IsX87(U->getType());
+         });
 }
 
 static std::optional<Refusal> screenCall(const CallBase &Call) {
@@ -100,10 +101,10 @@ static std::optional<Refusal> screenCall(const CallBase &Call) {
     return std::nullopt;
   const Function *Callee = Call.getCalledFunction();
   if (Callee && Callee->isIntrinsic())
-    return Refusal{Refusal::UnsupportedInstruction, Loc,
-                   "a call of '" +
-                       Callee->getName().split('.').second.split('.').first.str() +
-                       "'"};
+    return Refusal{
+        Refusal::UnsupportedInstruction, Loc,
+        "a call of '" +
+            Callee->getName().split('.').second.split('.').first.str() + "'"};
   return Refusal{Refusal::OpaqueCall, Loc,
                  Callee ? "'" + demangle(Callee->getName()) + "'"
                         : "a function through a pointer"};
@@ -142,9 +143,9 @@ std::optional<Refusal> screen(const Instruction &I) {
           InsertElementInst, ShuffleVectorInst>(I))
     return std::nullopt;
   return Refusal{Refusal::UnsupportedInstruction, Loc,
-                 isa<AllocaInst>(I)
-                     ? "a variable-length local array"
-                     : std::string("the operation '") + I.getOpcodeName() + "'"};
+                 isa<AllocaInst>(I) ? "a variable-length local array"
+                                    : std::string("the operation '") +
+                                          I.getOpcodeName() + "'"};
 }
 
 static std::optional<Refusal> screenPragmas(const Loop &L) {
@@ -165,12 +166,12 @@ static std::optional<Refusal> screenPragmas(const Loop &L) {
       {Flag("llvm.loop.pipeline.disable") == true, "pipelining"}};
   for (auto [Disabled, What] : Wishes)
     if (Disabled)
-      return Refusal{Refusal::DisabledByPragma, L.getStartLoc(), What};
+      return Refusal{Refusal::DisabledByPragma, locationOf(L), What};
 
   if (Flag("llvm.loop.vectorize.enable") == true || Width > 1)
     for (const PHINode &Phi : L.getHeader()->phis())
       if (Phi.getType()->isFPOrFPVectorTy())
-        return Refusal{Refusal::ForcedReduction, L.getStartLoc()};
+        return Refusal{Refusal::ForcedReduction, locationOf(L)};
   return std::nullopt;
 }
 

@@ -21,8 +21,8 @@ static Polynomial quotientOf(const Polynomial &P, const Polynomial &Divisor) {
   Polynomial Quotient;
   for (const auto &[M, C] : P.factorOf(Lead))
     Quotient += Polynomial::term(
-        M, Lead.empty() ? divideFloorSigned(2 * C + Scale, 2 * Scale)
-                        : C / Scale);
+        M,
+        Lead.empty() ? divideFloorSigned(2 * C + Scale, 2 * Scale) : C / Scale);
   return Quotient;
 }
 
@@ -49,9 +49,8 @@ static std::set<Polynomial> stepsOf(ArrayRef<Polynomial> Offsets) {
 }
 
 /// The stride that explains the largest steps with the least left over.
-static std::optional<Polynomial> outermostStride(ArrayRef<Polynomial> Offsets,
-                                                 int64_t Cell,
-                                                 bool ConstantRows) {
+static std::optional<Polynomial>
+outermostStride(ArrayRef<Polynomial> Offsets, int64_t Cell, bool ConstantRows) {
   std::set<Polynomial> Steps = stepsOf(Offsets), Candidates;
   Monomial Lead;
   for (const Polynomial &Step : Steps)

@@ -103,14 +103,16 @@ void Builder::planSites() {
     if (!When)
       continue;
     if (!L || L->getHeader() != BB)
-      for (BasicBlock *From : SetVector<BasicBlock *>(pred_begin(BB), pred_end(BB)))
+      for (BasicBlock *From :
+           SetVector<BasicBlock *>(pred_begin(BB), pred_end(BB)))
         planPasses(From, BB);
     for (Instruction &I : *BB) {
       if (!R.defines(&I))
         break;
       bool Held = Vars.variableOf(&I);
       if (isa<StoreInst, MemIntrinsic>(I) || (Held && !isa<PHINode>(I)))
-        Sites.push_back({Held ? Site::Define : Site::Store, &I, BB, BB, L, When});
+        Sites.push_back(
+            {Held ? Site::Define : Site::Store, &I, BB, BB, L, When});
       SiteAfter[&I] = Sites.size();
       if (Preserved.contains(&I))
         Sites.push_back({Site::Preserve, &I, BB, BB, L, When});
@@ -143,10 +145,10 @@ bool Builder::isOverwritten(const Instruction &Def) const {
   Instruction *Name = Vars.variableOf(&Def);
   for (auto [Index, Other] : enumerate(Sites)) {
     // Passing a value within one variable writes nothing.
-    bool Writes = Other.K == Site::Define ||
-                  (Other.K == Site::Pass &&
-                   (Vars.variableOf(Other.Incoming) != Name ||
-                    Preserved.contains(Other.Incoming)));
+    bool Writes =
+        Other.K == Site::Define ||
+        (Other.K == Site::Pass && (Vars.variableOf(Other.Incoming) != Name ||
+                                   Preserved.contains(Other.Incoming)));
     if (Writes && Vars.variableOf(Other.I) == Name && mayIntervene(Def, Index))
       return true;
   }
@@ -289,7 +291,8 @@ unsigned Builder::compute(Instruction &I) {
            cast<StoreInst>(U)->getParent() == I.getParent();
   });
   if ((Slow || Stored) && Sites[Here].I != &I &&
-      (!Computed.insert(&I).second || R.loopOf(I.getParent()) != Sites[Here].L)) {
+      (!Computed.insert(&I).second ||
+       R.loopOf(I.getParent()) != Sites[Here].L)) {
     Missing.insert(&I);
     return fixed(Syms.Invariants.liveIn(PoisonValue::get(I.getType())));
   }
@@ -345,10 +348,9 @@ unsigned Builder::gate(unsigned Id) {
       Missing.insert(G.Test);
     }
     if (!G.Wanted)
-      Test = operation(
-          BinaryOperator::CreateXor(PoisonValue::get(Bool),
-                                    PoisonValue::get(Bool)),
-          {Test, value(ConstantInt::getTrue(Bool))});
+      Test = operation(BinaryOperator::CreateXor(PoisonValue::get(Bool),
+                                                 PoisonValue::get(Bool)),
+                       {Test, value(ConstantInt::getTrue(Bool))});
     return Join(Node::AndThen, Result, Test);
   }
   for (const Execution &Way : G.Ways) {
@@ -394,9 +396,8 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
     New.Loops.push_back(S.Loops.size());
     S.Loops.push_back({"e" + std::to_string(New.depth()), New.Loc});
   }
-  New.Domain = New.Domain.intersect_params(S.Context)
-                   .coalesce()
-                   .gist_params(S.Context);
+  New.Domain =
+      New.Domain.intersect_params(S.Context).coalesce().gist_params(S.Context);
 
   if (At.K == Site::Pass &&
       (isa<UndefValue>(At.Incoming) ||
@@ -444,7 +445,8 @@ void Builder::checkErrno() {
   if (Values == NoErrno)
     return;
   for (Statement &Each : S.Statements)
-    Each.OrderedEffect = Values == (DomainError | RangeError) && Each.hasEffect();
+    Each.OrderedEffect =
+        Values == (DomainError | RangeError) && Each.hasEffect();
   for (const Accesses::Use &U : Memory.all()) {
     // errno is an int of its own, not an element or a field.
     MDNode *Tag = U.I->getMetadata(LLVMContext::MD_tbaa);
@@ -461,7 +463,7 @@ void Builder::run(Placement &Where, const Options &Opts) {
     std::string Name = Counter ? sourceNameOf(Counter) : "";
     if (Name.empty() || Syms.stepOf(*Counter) != 1)
       Name = "i" + std::to_string(Index);
-    S.Loops.push_back({Name, L->getStartLoc()});
+    S.Loops.push_back({Name, locationOf(*L)});
   }
   size_t Arrays = S.Arrays.size();
   for (unsigned Round = 0;; ++Round) {

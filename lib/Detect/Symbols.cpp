@@ -92,7 +92,8 @@ Symbol Symbols::signedValue(Value *V, const Loop *Scope) {
 }
 
 Symbol Symbols::unsignedValue(Value *V, const Loop *Scope) {
-  if (auto *Known = dyn_cast<ConstantInt>(V); Known && Known->getBitWidth() < 62)
+  if (auto *Known = dyn_cast<ConstantInt>(V);
+      Known && Known->getBitWidth() < 62)
     return {int64_t(Known->getZExtValue()), true};
   Symbol Result = evaluate(V, Scope);
   needRange(Result, DL.getTypeSizeInBits(V->getType()), false);
@@ -175,8 +176,9 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
     if (Bits == 1 || Bits > DL.getTypeSizeInBits(X->getType()))
       return std::nullopt;
     auto *Trunc = dyn_cast<TruncInst>(&Op);
-    bool Exact = A.Exact && (Trunc ? Trunc->hasNoSignedWrap()
-                     : isa<FreezeInst>(Op) && A.P.asAtom().has_value());
+    bool Exact =
+        A.Exact && (Trunc ? Trunc->hasNoSignedWrap()
+                          : isa<FreezeInst>(Op) && A.P.asAtom().has_value());
     return Known(Exact ? A : truncated(A, Bits));
   }
   case Instruction::SExt:
@@ -204,12 +206,14 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
     if (!match(Op.getOperand(1), m_APInt(C)) || C->isZero() ||
         C->uge(Shift ? std::min(Bits, 40U) : 1U << 30) || C->isNegative())
       return std::nullopt;
-    int64_t Divisor = Shift ? int64_t(1) << C->getZExtValue() : C->getSExtValue();
-    bool Signed = is_contained({Instruction::AShr, Instruction::SDiv},
-                               Op.getOpcode());
+    int64_t Divisor =
+        Shift ? int64_t(1) << C->getZExtValue() : C->getSExtValue();
+    bool Signed =
+        is_contained({Instruction::AShr, Instruction::SDiv}, Op.getOpcode());
     // Shifting up and back down extends a narrower value.
-    if (const APInt *Up = nullptr; Shift && match(X, m_Shl(m_Value(Y), m_APInt(Up))) &&
-                                   Up->uge(*C) && Up->ult(Bits - 1) && Up->ult(48)) {
+    if (const APInt *Up = nullptr;
+        Shift && match(X, m_Shl(m_Value(Y), m_APInt(Up))) && Up->uge(*C) &&
+        Up->ult(Bits - 1) && Up->ult(48)) {
       Symbol A = truncated(evaluate(Y, Scope), Bits - Up->getZExtValue());
       needRange(A, Bits - Up->getZExtValue(), Signed);
       A.P = A.P * (int64_t(1) << (*Up - *C).getZExtValue());
@@ -368,9 +372,10 @@ std::optional<Symbol> Symbols::piecewise(Instruction &I, const Loop *Scope) {
   case Instruction::SExt:
     if (!I.getOperand(0)->getType()->isIntegerTy(1))
       return std::nullopt;
-    return choice(I.getOperand(0),
-                  ConstantInt::getSigned(I.getType(), isa<ZExtInst>(I) ? 1 : -1),
-                  ConstantInt::get(I.getType(), 0), Scope);
+    return choice(
+        I.getOperand(0),
+        ConstantInt::getSigned(I.getType(), isa<ZExtInst>(I) ? 1 : -1),
+        ConstantInt::get(I.getType(), 0), Scope);
   case Instruction::SDiv:
   case Instruction::UDiv:
   case Instruction::SRem:

@@ -137,6 +137,8 @@ public:
   /// Whether some atom of \p P, at any depth, passes \p Test.
   bool mentions(const Polynomial &P,
                 llvm::function_ref<bool(const Atom &)> Test) const;
+  bool mentions(unsigned ConditionId,
+                llvm::function_ref<bool(const Atom &)> Test) const;
   bool hasData(const Polynomial &P) const;
   /// Whether no iterator in \p P is multiplied by anything but a constant.
   bool isAffine(const Polynomial &P) const;
@@ -154,8 +156,10 @@ private:
   Symbol opaque(llvm::Value *V);
   Symbol compute(llvm::Value *V, const llvm::Loop *Scope);
   std::optional<Symbol> polynomial(llvm::Operator &Op, const llvm::Loop *Scope);
-  std::optional<Symbol> address(llvm::GEPOperator &GEP, const llvm::Loop *Scope);
-  std::optional<Symbol> piecewise(llvm::Instruction &I, const llvm::Loop *Scope);
+  std::optional<Symbol> address(llvm::GEPOperator &GEP,
+                                const llvm::Loop *Scope);
+  std::optional<Symbol> piecewise(llvm::Instruction &I,
+                                  const llvm::Loop *Scope);
   std::optional<Symbol> division(llvm::Instruction &I, const llvm::Loop *Scope);
   std::optional<Symbol> extremum(llvm::IntrinsicInst &I,
                                  const llvm::Loop *Scope);
@@ -166,8 +170,6 @@ private:
   void needRange(Symbol &Value, unsigned Bits, bool Signed);
   std::optional<Predicate> comparison(llvm::ICmpInst &Compare,
                                       const llvm::Loop *Scope, bool Plain);
-  bool mentions(unsigned ConditionId,
-                llvm::function_ref<bool(const Atom &)> Test) const;
 
   std::optional<Symbol> headerPhi(llvm::PHINode &Phi, const llvm::Loop &L,
                                   const llvm::Loop *Scope);

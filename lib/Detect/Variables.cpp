@@ -127,7 +127,7 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
                                 R.loopOf(In->getParent()) == R.parentOf(L)
                   : Held  ? !errnoValuesOf(*In)
                           : !isa<LoadInst, PHINode>(In) && !In->hasOneUse() &&
-                               R.loopOf(In->getParent()) == L;
+                                R.loopOf(In->getParent()) == L;
     if (!Wanted)
       continue;
     Classes.insert(In);

@@ -49,7 +49,9 @@ std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
   if (S.Guard || S.hasEffect() || (Cell & (Both | 1U << Depth)) != Both)
     return std::nullopt;
   std::vector<unsigned> Varies = S.iteratorsOfNodes();
-  auto InKernel = [&](unsigned Index) { return (Varies[Index] & Both) == Both; };
+  auto InKernel = [&](unsigned Index) {
+    return (Varies[Index] & Both) == Both;
+  };
 
   Operands Result;
   for (auto [Index, N] : enumerate(S.Nodes)) {
@@ -63,7 +65,8 @@ std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
         .push_back(Index);
     Result.Bits = std::max(Result.Bits, N.Ty->getScalarSizeInBits());
     for (unsigned Operand : N.Operands) {
-      auto &Side = Varies[Operand] & 1U << Column ? Result.Columns : Result.Rows;
+      auto &Side =
+          Varies[Operand] & 1U << Column ? Result.Columns : Result.Rows;
       if (InKernel(Operand) || S.Nodes[Operand].K == Node::Fixed ||
           is_contained(Side, Operand))
         continue;

@@ -38,8 +38,9 @@ static void noteBounds(const isl::set &Set, unsigned Windows, bool IsDomain,
           (Bits & Windows ? R.BoundsWindow : R.BoundsOther) = true;
         // It bounds the distance between two iterators.
         if (Factor > 0 && IsDomain && popcount(Bits) == 2)
-          R.BoundsWindow |= coefficientOf(C.Value, isl_dim_in, Log2_32(Bits)) ==
-                            -coefficientOf(C.Value, isl_dim_in, countr_zero(Bits));
+          R.BoundsWindow |=
+              coefficientOf(C.Value, isl_dim_in, Log2_32(Bits)) ==
+              -coefficientOf(C.Value, isl_dim_in, countr_zero(Bits));
       }
     }
 }
@@ -48,7 +49,8 @@ isl::set sampleParameters(const Scop &S, int64_t Size) {
   std::map<std::string, Role> Roles;
   for (const Statement &Stmt : S.Statements) {
     noteBounds(Stmt.Domain, windowsOf(Stmt), true, Roles);
-    for (const Access &A : concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+    for (const Access &A :
+         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
       for (const isl::pw_aff &Subscript : A.Subscripts) {
         if (!Subscript.isa_aff())
           for (const Piece &P : piecesOf(Subscript))
@@ -87,9 +89,10 @@ std::optional<Middle> middleOf(const isl::set &Set) {
     int64_t Low = toInt(M.Point.dim_min_val(Dim));
     int64_t High = toInt(M.Point.dim_max_val(Dim));
     isl::aff Iterator = dimensionOn(Set.space(), Dim);
-    int64_t At = toInt(
-        M.Point.intersect(whereNonNegative(Iterator.add_constant(-(Low + High) / 2)))
-            .dim_min_val(Dim));
+    int64_t At = toInt(M.Point
+                           .intersect(whereNonNegative(
+                               Iterator.add_constant(-(Low + High) / 2)))
+                           .dim_min_val(Dim));
     M.Point = M.Point.intersect(whereZero(Iterator.add_constant(-At)));
     M.Counts.push_back(High - Low + 1);
   }

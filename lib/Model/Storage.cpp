@@ -19,7 +19,8 @@ static const Position *sharedPosition(const Axis &A, ArrayRef<unsigned> Users,
   for (unsigned User : Users) {
     ArrayRef<int64_t> Factors = A.At.at(User).Factors;
     if (A.At.at(User).Shift != First.Shift ||
-        Factors.take_front(Depth) != ArrayRef(First.Factors).take_front(Depth) ||
+        Factors.take_front(Depth) !=
+            ArrayRef(First.Factors).take_front(Depth) ||
         any_of(Factors.drop_front(Depth), [](int64_t F) { return F != 0; }))
       return nullptr;
   }

@@ -102,8 +102,9 @@ bool Mapping::isUnobservable() const {
     if (S.commonDepth(Index, Writers[0]) < Depth)
       continue;
     auto CopiesHit = [&, &Stmt = Stmt](const Access &A) {
-      return resized(Stmt.relation(A).intersect(Stmt.relation(cellIn(Stmt))).domain(),
-                     Depth);
+      return resized(
+          Stmt.relation(A).intersect(Stmt.relation(cellIn(Stmt))).domain(),
+          Depth);
     };
     for (const Access &A : Stmt.Reads) {
       if (A.ArrayId != Cell.ArrayId)
@@ -118,8 +119,10 @@ bool Mapping::isUnobservable() const {
     if (Stmt.Write.ArrayId != Cell.ArrayId || isSpill(Stmt))
       continue;
     isl::set Copies = CopiesHit(Stmt.Write);
-    if (any_of(Writers, [&](unsigned W) { return mayPrecede(W, Index, Copies); }) &&
-        any_of(Readers, [&](unsigned R) { return mayPrecede(Index, R, Copies); }))
+    if (any_of(Writers,
+               [&](unsigned W) { return mayPrecede(W, Index, Copies); }) &&
+        any_of(Readers,
+               [&](unsigned R) { return mayPrecede(Index, R, Copies); }))
       return false;
   }
   return true;

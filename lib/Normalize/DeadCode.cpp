@@ -22,7 +22,8 @@ static void dropUnusedTemporaries(Scop &S) {
 
 /// The instances of \p Victim for which \p Cell, one cell of its write, is
 /// written again before anything reads it.
-static isl::set overwritten(const Scop &S, unsigned Victim, const Access &Cell) {
+static isl::set overwritten(const Scop &S, unsigned Victim,
+                            const Access &Cell) {
   isl::set Dead = isl::set::empty(S.Statements[Victim].Domain.space());
   for (auto [Killer, K] : enumerate(S.Statements)) {
     if (K.Write.ArrayId != Cell.ArrayId || K.Guard ||
@@ -79,7 +80,8 @@ void eliminateDeadCode(Scop &S) {
     }
     if (Dead.is_empty())
       continue;
-    isl::set Live = V.Domain.intersect_params(S.Context).subtract(Dead).coalesce();
+    isl::set Live =
+        V.Domain.intersect_params(S.Context).subtract(Dead).coalesce();
     // A domain in many pieces costs more than the stores that it saves.
     if (Live.is_empty())
       S.Statements.erase(S.Statements.begin() + Victim);

@@ -9,9 +9,10 @@ void findInteriors(Scop &S) {
   constexpr int64_t Size = 256;
   for (Statement &Stmt : S.Statements) {
     SmallVector<isl::pw_aff> Cased;
-    for (const Access &A : concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
-      for (const isl::pw_aff &Subscript :
-           drop_begin(A.Subscripts, S.Arrays[A.ArrayId].K == Array::Alternating))
+    for (const Access &A :
+         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+      for (const isl::pw_aff &Subscript : drop_begin(
+               A.Subscripts, S.Arrays[A.ArrayId].K == Array::Alternating))
         if (Subscript.n_piece() > 1)
           Cased.push_back(Subscript);
     std::optional<Middle> M =

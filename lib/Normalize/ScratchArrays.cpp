@@ -14,7 +14,8 @@ static unsigned reusingLoops(const Scop &S, unsigned Id,
   for (unsigned User : Users) {
     const Statement &Stmt = S.Statements[User];
     Depth = std::min(Depth, S.commonDepth(Users[0], User));
-    for (const Access &A : concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write))) {
+    for (const Access &A :
+         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write))) {
       if (A.ArrayId != Id)
         continue;
       if (A.Cells != 1 || A.Ty != First.Write.Ty)
@@ -40,7 +41,8 @@ static bool isFilledFirst(const Scop &S, unsigned Id, ArrayRef<unsigned> Users,
         if (const Statement &W = S.Statements[Writer];
             W.Write.ArrayId == Id && !Left.is_empty())
           Left = Left.subtract(
-              equated(conflictsOf(S, Writer, W.Write, Reader, A), Depth).range());
+              equated(conflictsOf(S, Writer, W.Write, Reader, A), Depth)
+                  .range());
       if (!Left.is_empty())
         return false;
     }
@@ -60,17 +62,18 @@ static void privatize(Scop &S, unsigned Id) {
     return;
   unsigned Depth = reusingLoops(S, Id, Users);
   // Copies of a whole grid for each time step would not fit anywhere.
-  if (Depth < S.Arrays[Id].Strides.size() || !isFilledFirst(S, Id, Users, Depth))
+  if (Depth < S.Arrays[Id].Strides.size() ||
+      !isFilledFirst(S, Id, Users, Depth))
     return;
 
   // Each cell is copied out in the last iteration that writes it.
   Access Original = S.Statements[Users[0]].Write;
   unsigned Rank = Original.Subscripts.size();
-  isl::map Writers = isl::map::empty(
-      relationOf(setSpace(S.ctx(), Rank).universe_set(), {})
-          .space()
-          .domain()
-          .add_unnamed_tuple(Depth));
+  isl::map Writers =
+      isl::map::empty(relationOf(setSpace(S.ctx(), Rank).universe_set(), {})
+                          .space()
+                          .domain()
+                          .add_unnamed_tuple(Depth));
   for (unsigned User : Users)
     if (const Statement &W = S.Statements[User]; W.Write.ArrayId == Id)
       Writers = Writers.unite(isl::manage(
@@ -86,7 +89,8 @@ static void privatize(Scop &S, unsigned Id) {
   if (Last.n_basic_set() != 1)
     return;
 
-  unsigned Temp = S.addTemporary(S.Arrays[Id].Name + "_private", Original.Ty, Depth);
+  unsigned Temp =
+      S.addTemporary(S.Arrays[Id].Name + "_private", Original.Ty, Depth);
   S.Arrays[Temp].Extent = S.Arrays[Id].Extent;
   auto Redirect = [&](Access &A, unsigned Dims) {
     Access Private = S.temporaryAccess(Temp, Dims);

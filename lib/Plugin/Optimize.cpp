@@ -31,8 +31,8 @@ struct Pending {
 class FunctionOptimizer {
 public:
   FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
-                    ProfileSummaryInfo &Heat, const Options &Opts, Remarks &Report,
-                    uint64_t &Transformed)
+                    ProfileSummaryInfo &Heat, const Options &Opts,
+                    Remarks &Report, uint64_t &Transformed)
       : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
         Transformed(Transformed),
         Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)) {}
@@ -70,7 +70,8 @@ bool FunctionOptimizer::isCold(const Placement &Where) {
 
 void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
   if (!Opts.Force && isCold(Where))
-    return Report.missed(S.Loc, "Cold", "the profile shows that it hardly runs");
+    return Report.missed(S.Loc, "Cold",
+                         "the profile shows that it hardly runs");
   if (!Target.HasHeap && (needsRowCheck(S) || Opts.Verify || Opts.Profile))
     return Report.missed(S.Loc, "Freestanding",
                          "checking it at run time needs the C library");
@@ -82,13 +83,15 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "NoEffect", "it has no effect");
   std::vector<Dependence> Deps =
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
-  Schedule Order = chooseSchedule(S, Deps, Target, Opts, Isl, [&](const LimitExceeded &Why) {
-    Report.note(S.Loc, "Dropped", "a schedule was dropped: " + Why.str());
-  });
+  Schedule Order =
+      chooseSchedule(S, Deps, Target, Opts, Isl, [&](const LimitExceeded &Why) {
+        Report.note(S.Loc, "Dropped", "a schedule was dropped: " + Why.str());
+      });
   if (!Opts.Force && Order.Gain < LeastGain)
-    return Report.missed(S.Loc, "NoGain",
-                         "no schedule is expected to be faster; -polyloom-force "
-                         "transforms it anyway");
+    return Report.missed(
+        S.Loc, "NoGain",
+        "no schedule is expected to be faster; -polyloom-force "
+        "transforms it anyway");
   if (!Opts.CodeGen || Transformed >= Opts.BisectLimit)
     return Report.missed(S.Loc, "NoCodeGen",
                          Opts.CodeGen ? "it is past -polyloom-bisect-limit"
@@ -106,7 +109,8 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
 
 bool FunctionOptimizer::run() {
   FunctionCopy Copy(F, FAM);
-  for (const Miss &M : detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
+  for (const Miss &M :
+       detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
          optimize(*Found.Model, Found.Where);
        }))
     Report.missed(M);
@@ -125,7 +129,8 @@ bool FunctionOptimizer::run() {
 /// Why no nest of \p F is touched, or nothing.
 static std::string exemptionOf(const Function &F, const Options &Opts) {
   if (F.hasOptNone() || F.hasOptSize())
-    return "its function is compiled for size or without optimization; use -O2 or -O3";
+    return "its function is compiled for size or without optimization; use -O2 "
+           "or -O3";
   if (F.getParent()->getTargetTriple().isGPU())
     return "it is compiled for a GPU";
   if (F.hasFnAttribute(Attribute::StrictFP))
@@ -141,8 +146,9 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   FunctionAnalysisManager &FAM =
       MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   ProfileSummaryInfo &Heat = MAM.getResult<ProfileSummaryAnalysis>(M);
-  bool Listening = M.getContext().getLLVMRemarkStreamer() ||
-                   M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
+  bool Listening =
+      M.getContext().getLLVMRemarkStreamer() ||
+      M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
   uint64_t Transformed = 0;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
@@ -154,7 +160,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
       if (Listening)
         for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(*F)))
           if (!L->isInnermost())
-            Report.missed(L->getStartLoc(), "Inactive", Exempt);
+            Report.missed(locationOf(*L), "Inactive", Exempt);
     } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
       FunctionOptimizer(*F, FAM, Heat, Opts, Report, Transformed).run();
     }

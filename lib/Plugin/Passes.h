@@ -17,7 +17,8 @@ struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
   /// If set, nothing is optimized, and nests get a remark with this cause.
   std::string Inactive;
 
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
   static llvm::StringRef name() { return "polyloom"; }
   static bool isRequired() { return true; }
 };
@@ -28,7 +29,8 @@ struct PrintPass : llvm::PassInfoMixin<PrintPass> {
   Options Opts;
   Stage Shown;
 
-  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM);
   static llvm::StringRef name() { return "polyloom-print"; }
   static bool isRequired() { return true; }
 };
@@ -37,7 +39,8 @@ struct PrintPass : llvm::PassInfoMixin<PrintPass> {
 struct ErrorPass : llvm::PassInfoMixin<ErrorPass> {
   std::string Message;
 
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
   static bool isRequired() { return true; }
 };
 

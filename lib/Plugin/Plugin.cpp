@@ -20,8 +20,9 @@ namespace {
 struct Flags {
   Flags() {
     for (const OptionInfo &Info : optionTable())
-      Values.emplace_back(StringRef(Names.emplace_back(std::string("polyloom-") + Info.Name)),
-                          cl::desc(Info.Help), cl::ValueOptional, cl::cat(Category));
+      Values.emplace_back(
+          StringRef(Names.emplace_back(std::string("polyloom-") + Info.Name)),
+          cl::desc(Info.Help), cl::ValueOptional, cl::cat(Category));
   }
   cl::OptionCategory Category{"Polyloom options"};
   std::deque<std::string> Names;
@@ -34,7 +35,8 @@ Flags CommandLine;
 static Expected<Options> readOptions(StringRef Parameters) {
   Options Opts;
   if (Error E = Opts.parse(std::getenv("POLYLOOM_OPTIONS")))
-    return createStringError(llvm::toString(std::move(E)) + " (in POLYLOOM_OPTIONS)");
+    return createStringError(llvm::toString(std::move(E)) +
+                             " (in POLYLOOM_OPTIONS)");
   for (auto [Info, Given] : zip(optionTable(), CommandLine.Values))
     for (const std::string &Value : Given)
       if (Error E = Opts.set(Info.Name, Value))
@@ -54,7 +56,8 @@ static void withOptions(ModulePassManager &Passes, StringRef Parameters,
 }
 
 static std::optional<PrintPass::Stage> printedStage(StringRef Name) {
-  static const StringRef Stages[] = {"detect", "scops", "deps", "schedule", "ast"};
+  static const StringRef Stages[] = {"detect", "scops", "deps", "schedule",
+                                     "ast"};
   if (!Name.consume_front("print<polyloom-") || !Name.consume_back(">") ||
       !is_contained(Stages, Name))
     return std::nullopt;
@@ -65,7 +68,8 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
                             ArrayRef<PassBuilder::PipelineElement>) {
   if (std::optional<PrintPass::Stage> Stage = printedStage(Text)) {
     withOptions(Passes, "", [&](Options &Opts) {
-      Passes.addPass(createModuleToFunctionPassAdaptor(PrintPass{{}, Opts, *Stage}));
+      Passes.addPass(
+          createModuleToFunctionPassAdaptor(PrintPass{{}, Opts, *Stage}));
     });
     return true;
   }
@@ -89,7 +93,8 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
 static bool parseFunctionPass(StringRef Text, FunctionPassManager &Passes,
                               ArrayRef<PassBuilder::PipelineElement>) {
   std::optional<PrintPass::Stage> Stage = printedStage(Text);
-  std::optional<Options> Opts = Stage ? expectedToOptional(readOptions("")) : std::nullopt;
+  std::optional<Options> Opts =
+      Stage ? expectedToOptional(readOptions("")) : std::nullopt;
   if (Opts)
     Passes.addPass(PrintPass{{}, *Opts, *Stage});
   return Opts.has_value();

@@ -16,7 +16,8 @@ namespace polyloom {
 
 static std::string placeOf(const DebugLoc &Where) {
   DebugLoc Loc = userLocation(Where);
-  return Loc ? formatv(" at {0}:{1}", Loc->getFilename(), Loc.getLine()).str() : "";
+  return Loc ? formatv(" at {0}:{1}", Loc->getFilename(), Loc.getLine()).str()
+             : "";
 }
 
 static void printScop(Scop &S, PrintPass::Stage Shown, const Machine &Target,
@@ -31,10 +32,12 @@ static void printScop(Scop &S, PrintPass::Stage Shown, const Machine &Target,
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
   if (Shown == PrintPass::Deps)
     return Print([&] { printDependences(S, Deps, OS); });
-  Schedule Order = chooseSchedule(S, Deps, Target, Opts, Isl, [&](const LimitExceeded &Why) {
-    OS << "  // dropped: " << Why.str() << "\n";
-  });
-  OS << formatv("  // {0}; estimated gain {1:F2}\n", join(Order.Summary, ", "), Order.Gain);
+  Schedule Order =
+      chooseSchedule(S, Deps, Target, Opts, Isl, [&](const LimitExceeded &Why) {
+        OS << "  // dropped: " << Why.str() << "\n";
+      });
+  OS << formatv("  // {0}; estimated gain {1:F2}\n", join(Order.Summary, ", "),
+                Order.Gain);
   if (Shown == PrintPass::Schedule)
     return Print([&] { Order.print(S, OS); });
   Ast Code = Isl.phase("loop generation", [&] { return Ast(S, *Order.Root); });
@@ -54,16 +57,16 @@ PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
       raw_string_ostream Buffer(Text);
       size_t Loops = Found.Where.Latches.size();
       printScop(S, Shown, Target, Opts, Isl, Buffer);
-      OS << "SCoP in '" << readableName(F) << "'" << placeOf(S.Loc) << ": " << Loops
-         << " loops, " << S.Statements.size() << " statements\n"
+      OS << "SCoP in '" << readableName(F) << "'" << placeOf(S.Loc) << ": "
+         << Loops << " loops, " << S.Statements.size() << " statements\n"
          << Text;
     });
   }
   if (Shown == Detect)
     for (const Miss &M : Misses)
       OS << "Refused in '" << readableName(F) << "'"
-         << placeOf(M.Why.Loc ? M.Why.Loc : M.Loc) << ": " << M.Why.name() << ": "
-         << M.Why.message() << "\n";
+         << placeOf(M.Why.Loc ? M.Why.Loc : M.Loc) << ": " << M.Why.name()
+         << ": " << M.Why.message() << "\n";
   return PreservedAnalyses::all();
 }
 

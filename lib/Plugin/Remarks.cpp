@@ -32,23 +32,28 @@ std::string readableName(const Function &F) {
 
 void Remarks::optimized(const Scop &S, const Schedule &Order) {
   Entries.push_back({Entry::Optimized, userLocation(S.Loc), "Optimized",
-                     "optimized loop nest in '" + readableName(F) + "': " +
-                         join(Order.Summary, ", ")});
+                     "optimized loop nest in '" + readableName(F) +
+                         "': " + join(Order.Summary, ", ")});
   for (const SourceLoop &L : S.Loops)
     Covered.push_back(userLocation(L.Loc));
-  note(S.Loc, "Estimate", formatv("estimated to run {0:F1} times as fast", Order.Gain));
+  note(S.Loc, "Estimate",
+       formatv("estimated to run {0:F1} times as fast", Order.Gain));
 }
 
-void Remarks::missed(const DebugLoc &Loc, StringRef Name, const std::string &Why) {
-  Entries.push_back({Entry::Missed, userLocation(Loc), Name, "loop nest not optimized: " + Why});
+void Remarks::missed(const DebugLoc &Loc, StringRef Name,
+                     const std::string &Why) {
+  Entries.push_back({Entry::Missed, userLocation(Loc), Name,
+                     "loop nest not optimized: " + Why});
 }
 
 void Remarks::missed(const Miss &M) {
   DebugLoc Cause = userLocation(M.Why.Loc);
-  missed(Cause && Cause.getLine() ? Cause : M.Loc, M.Why.name(), M.Why.message());
+  missed(Cause && Cause.getLine() ? Cause : M.Loc, M.Why.name(),
+         M.Why.message());
 }
 
-void Remarks::note(const DebugLoc &Loc, StringRef Name, const std::string &Text) {
+void Remarks::note(const DebugLoc &Loc, StringRef Name,
+                   const std::string &Text) {
   Entries.push_back({Entry::Note, userLocation(Loc), Name, Text});
 }
 
@@ -68,7 +73,8 @@ void Remarks::flush(bool WithMisses) {
     if (E.K == Entry::Note)
       Emit(OptimizationRemarkAnalysis(PassName, E.Name, E.Loc, Region), E.Text);
     if (E.K != Entry::Missed || !WithMisses ||
-        any_of(Covered, [&](const DebugLoc &Loc) { return SamePlace(Loc, E.Loc); }))
+        any_of(Covered,
+               [&](const DebugLoc &Loc) { return SamePlace(Loc, E.Loc); }))
       continue;
     Covered.push_back(E.Loc);
     Emit(OptimizationRemarkMissed(PassName, E.Name, E.Loc, Region), E.Text);

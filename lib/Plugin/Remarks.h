@@ -15,9 +15,11 @@ public:
   explicit Remarks(llvm::Function &F) : F(F) {}
 
   void optimized(const Scop &S, const Schedule &Order);
-  void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name, const std::string &Why);
+  void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name,
+              const std::string &Why);
   void missed(const Miss &M);
-  void note(const llvm::DebugLoc &Loc, llvm::StringRef Name, const std::string &Text);
+  void note(const llvm::DebugLoc &Loc, llvm::StringRef Name,
+            const std::string &Text);
   /// Emits them all; the misses only if \p WithMisses.
   void flush(bool WithMisses);
 

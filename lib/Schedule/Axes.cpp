@@ -50,11 +50,12 @@ int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
           popcount(Mine.Moves) == int(S.Statements[Stmt].depth()))
         for (auto [X, Y] : zip(Mine.Factors, Theirs.Factors))
           SameSubscript |= X[*P.Dim] && Y[Lead];
-  bool SameLoop = S.Statements[Stmt].Loops[*P.Dim] ==
-                  S.Statements[Leader].Loops[Lead];
+  bool SameLoop =
+      S.Statements[Stmt].Loops[*P.Dim] == S.Statements[Leader].Loops[Lead];
   bool SameRole = (Cost.Profiles[Stmt].Streams.back().Moves >> *P.Dim & 1) ==
                   (Cost.Profiles[Leader].Streams.back().Moves >> Lead & 1);
-  return 16 * SameLoop + 8 * SameSubscript + 6 * SameRole + 4 * Close + (*P.Dim == Lead);
+  return 16 * SameLoop + 8 * SameSubscript + 6 * SameRole + 4 * Close +
+         (*P.Dim == Lead);
 }
 
 std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
@@ -76,8 +77,8 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   SmallVector<unsigned> Order = {Leader};
   for (size_t Next = 0; Order.size() < T.Stmts.size(); ++Next) {
     if (Next == Order.size())
-      Order.push_back(
-          *find_if(T.Stmts, [&](unsigned X) { return !is_contained(Order, X); }));
+      Order.push_back(*find_if(
+          T.Stmts, [&](unsigned X) { return !is_contained(Order, X); }));
     for (unsigned Id : T.Open)
       for (auto [Near, Far] : {std::pair(Deps[Id].Source, Deps[Id].Sink),
                                std::pair(Deps[Id].Sink, Deps[Id].Source)})
@@ -85,6 +86,8 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
           Order.push_back(Far);
   }
 
+  // A statement joins a loop without an iterator of its own only if it must.
+  bool Inseparable = Deps.components(T.Open, T.Stmts).size() == 1;
   Axis A;
   A.At[Leader] = PositionOf(Leader, Dim);
   size_t Tries = 3 * Order.size();
@@ -103,11 +106,12 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
       });
       // The lanes of a register tile must agree on the position.
       if (const ScheduleNode *Block = T.block(); Block && !P.Dim)
-        for (const ScheduleNode *N : make_range(find(T.Above, Block), T.Above.end()))
+        for (const ScheduleNode *N :
+             make_range(find(T.Above, Block), T.Above.end()))
           for (const Axis &Outer : N->Axes)
             if (std::optional<unsigned> Moving = Outer.At.at(Stmt).Dim)
               Taken |= P.Factors[*Moving] != 0;
-      if (!Taken && shift(T, A))
+      if (!Taken && (P.Dim || Inseparable) && shift(T, A))
         Candidates.push_back({affinity(T, A, Stmt, Leader), P});
     }
     stable_sort(Candidates, [](auto &X, auto &Y) { return X.first > Y.first; });
@@ -127,7 +131,8 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   return A;
 }
 
-/// The same with the least skew that works, by the first of \p SkewBy or by all.
+/// The same with the least skew that works, by the first of \p SkewBy or by
+/// all.
 std::optional<Axis> Search::alignSkewed(const Task &T, unsigned Leader,
                                         unsigned Dim, ArrayRef<Axis> SkewBy) {
   for (size_t Count = 1; Count <= SkewBy.size(); ++Count)

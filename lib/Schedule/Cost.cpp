@@ -10,7 +10,8 @@ namespace polyloom {
 
 namespace {
 
-constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8, WindowOps = 120;
+constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8,
+                 TlbEntries = 64, WindowOps = 120;
 /// What a line costs that misses each level, on top of the levels before.
 constexpr double MissCycles[] = {1, 2.5, 6};
 /// How much of each level holds useful data.
@@ -59,7 +60,7 @@ private:
                unsigned Level, const ScheduleNode *Block);
   double recurrence(ArrayRef<Visitor> Body, const Coverage &C) const;
   double maskedShare(const Visitor &V, const ScheduleNode &Block, const Axis &A,
- bool InLanes) const;
+                     bool InLanes) const;
   double body(ArrayRef<Visitor> Body, Coverage C, double Trips) const;
   double contraction(const Visitor &V) const;
   double overlapped(double Compute, ArrayRef<Visitor> Group) const;
@@ -104,15 +105,17 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
       continue;
     if (!Whole) {
       // It stays in a register if the loops above fix all of its copies.
-      InRegisters[Id] = A.Extent.empty() && all_of(seq(A.Depth), [&](unsigned D) {
-        return any_of(Above, [&](const ScheduleNode *N) {
-          return N->Axes[0].Step == 1 &&
-                 N->Axes[0].At.at(User->Leaf->Stmt).Dim == D &&
-                 all_of(enumerate(S.Statements), [&](const auto &E) {
-                   return !touches(E.value(), Id) || N->Axes[0].At.count(E.index());
-                 });
-        });
-      });
+      InRegisters[Id] =
+          A.Extent.empty() && all_of(seq(A.Depth), [&](unsigned D) {
+            return any_of(Above, [&](const ScheduleNode *N) {
+              return N->Axes[0].Step == 1 &&
+                     N->Axes[0].At.at(User->Leaf->Stmt).Dim == D &&
+                     all_of(enumerate(S.Statements), [&](const auto &E) {
+                       return !touches(E.value(), Id) ||
+                              N->Axes[0].At.count(E.index());
+                     });
+            });
+          });
       continue;
     }
     Storage Place = storageOf(S, Id, Root, Above);
@@ -152,16 +155,16 @@ void Estimate::forStreams(ArrayRef<Visitor> Group, Fn Use) const {
         double Span = 1;
         double Widest = &Row == &T.Factors.back() ? LineBytes / T.CellBytes : 1;
         for (auto [Factor, Free] : zip(Row, V.Free))
-          Span += std::min(double(std::abs(Factor)), Widest) *
-                  (Free - 1);
+          Span += std::min(double(std::abs(Factor)), Widest) * (Free - 1);
         Spans.push_back(Span);
       }
       auto *Same = find_if(Areas, [&](const Area &A) {
         return A.First->ArrayId == T.ArrayId &&
-               all_of(zip(A.Spans, Spans), [](auto Pair) {
-                 auto [X, Y] = Pair;
-                 return X < 1.3 * Y && Y < 1.3 * X;
-               }) &&
+               all_of(zip(A.Spans, Spans),
+                      [](auto Pair) {
+                        auto [X, Y] = Pair;
+                        return X < 1.3 * Y && Y < 1.3 * X;
+                      }) &&
                (A.V != &V || A.First->Factors == T.Factors);
       });
       if (Same == Areas.end()) {
@@ -171,7 +174,8 @@ void Estimate::forStreams(ArrayRef<Visitor> Group, Fn Use) const {
       Same->Writes |= T.Writes;
       for (auto [Low, High, At] : zip(Same->Low, Same->High, T.Offsets))
         if (std::abs(At - Low) < 16)
-          std::tie(Low, High) = std::pair(std::min(Low, At), std::max(High, At));
+          std::tie(Low, High) =
+              std::pair(std::min(Low, At), std::max(High, At));
     }
   for (const Area &A : Areas) {
     double Lines = 1, Run = 1;
@@ -196,17 +200,18 @@ double Estimate::footprint(ArrayRef<Visitor> Group) const {
 
 /// Charges \p Group for bringing its data into \p Level at each execution.
 void Estimate::charge(ArrayRef<Visitor> Group, unsigned Level) {
-  forStreams(Group, [&](const Visitor &V, double Lines, double Run, bool Writes) {
-    double Inside = 1;
-    for (double Free : V.Free)
-      Inside *= Free;
-    // The prefetcher needs a few lines to get going.
-    double Scatter = 1 + (Level ? 4 : 0.5) / Run;
-    if (Level && V.Abreast > MaxStreams && Run * LineBytes > 512)
-      Scatter *= std::min(3.0, V.Abreast / MaxStreams);
-    Memory[V.Slot] += V.Volume / Inside * Lines * Scatter * MissCycles[Level] *
-                      (Writes && Level ? 1.5 : 1);
-  });
+  forStreams(Group,
+             [&](const Visitor &V, double Lines, double Run, bool Writes) {
+               double Inside = 1;
+               for (double Free : V.Free)
+                 Inside *= Free;
+               // The prefetcher needs a few lines to get going.
+               double Scatter = 1 + (Level ? 4 : 0.5) / Run;
+               if (Level && V.Abreast > MaxStreams && Run * LineBytes > 512)
+                 Scatter *= std::min(3.0, V.Abreast / MaxStreams);
+               Memory[V.Slot] += V.Volume / Inside * Lines * Scatter *
+                                 MissCycles[Level] * (Writes && Level ? 2 : 1);
+             });
 }
 
 /// Narrows \p Group to one step of \p N, and settles the cache levels below
@@ -215,19 +220,31 @@ unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<Visitor> &Group,
                          unsigned Level) {
   for (const Axis &A : N.Axes) {
     for (Visitor &V : Group)
-      if (N.K == ScheduleNode::Block && any_of(V.P->Streams, [&](const Stream &T) {
+      if (N.K == ScheduleNode::Block &&
+          any_of(V.P->Streams, [&](const Stream &T) {
             return !InRegisters[T.ArrayId] &&
-                   (T.Moves & ~T.Adjacent) >> A.At.at(V.Leaf->Stmt).Dim.value() & 1;
+                   (T.Moves & ~T.Adjacent) >>
+                           A.At.at(V.Leaf->Stmt).Dim.value() &
+                       1;
           }))
         V.Abreast = std::max(V.Abreast, double(A.Step));
     SmallVector<Visitor, 4> Whole(Group.begin(), Group.end());
     for (Visitor &V : Group) {
       V.Promoted |= is_contained(N.Promoted, V.Leaf->Stmt);
-      if (std::optional<unsigned> Dim = A.At.at(V.Leaf->Stmt).Dim)
-        V.Free[*Dim] = std::min(V.Free[*Dim], double(A.Step));
+      std::optional<unsigned> Dim = A.At.at(V.Leaf->Stmt).Dim;
+      if (!Dim)
+        continue;
+      // Of two iterators that stay close, the inner loop is the short one.
+      for (const Profile::Coupling &Bound : V.P->Coupled)
+        if (unsigned Other = countr_zero(Bound.Dims);
+            Bound.Binds && Log2_32(Bound.Dims) == *Dim && A.Step == 1 &&
+            V.Free[Other] > 4 * V.Free[*Dim])
+          std::swap(V.Free[Other], V.Free[*Dim]);
+      V.Free[*Dim] = std::min(V.Free[*Dim], double(A.Step));
     }
     double Bytes = Level ? footprint(Group) : 0;
-    while (Level && Bytes <= double(M.Caches[Level - 1]) * UsableShare[Level - 1])
+    while (Level &&
+           Bytes <= double(M.Caches[Level - 1]) * UsableShare[Level - 1])
       charge(Whole, --Level);
   }
   return Level;
@@ -241,7 +258,8 @@ double Estimate::recurrence(ArrayRef<Visitor> Body, const Coverage &C) const {
     for (const Stream &Read : drop_end(V.P->Streams))
       for (const Visitor &W : Body) {
         const Stream &Write = W.P->Streams.back();
-        if (!Dim || Write.ArrayId != Read.ArrayId || Write.Factors != Read.Factors)
+        if (!Dim || Write.ArrayId != Read.ArrayId ||
+            Write.Factors != Read.Factors)
           continue;
         bool Moves = Read.Moves >> *Dim & 1, Near = true;
         for (auto [Row, X, Y] : zip(Read.Factors, Read.Offsets, Write.Offsets))
@@ -252,7 +270,14 @@ double Estimate::recurrence(ArrayRef<Visitor> Body, const Coverage &C) const {
         bool Held = InRegisters[Read.ArrayId] || V.Promoted ||
                     (Moves ? !C.Block : When.AsWritten);
         double Chain = Read.Latency + (Held ? 0 : 4);
-        for (const Axis &A : C.Block ? ArrayRef(C.Block->Axes) : ArrayRef<Axis>())
+        // Lanes that lie apart are stored and gathered one by one.
+        if (!Held && C.Block && C.Block->Lanes > 1 &&
+            !(Read.Adjacent >>
+                  C.Block->Axes.back().At.at(V.Leaf->Stmt).Dim.value() &
+              1))
+          Chain += 12;
+        for (const Axis &A :
+             C.Block ? ArrayRef(C.Block->Axes) : ArrayRef<Axis>())
           if (!(Read.Moves >> A.At.at(V.Leaf->Stmt).Dim.value() & 1))
             Chain *= double(A.Step);
         Longest = std::max(Longest, Chain);
@@ -261,7 +286,8 @@ double Estimate::recurrence(ArrayRef<Visitor> Body, const Coverage &C) const {
   return Longest;
 }
 
-/// By how much the steps of \p A that the domain cuts slow a register tile down.
+/// By how much the steps of \p A that the domain cuts slow a register tile
+/// down.
 double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
                              const Axis &A, bool InLanes) const {
   unsigned Stmt = V.Leaf->Stmt, Dim = A.At.at(Stmt).Dim.value();
@@ -291,11 +317,12 @@ static bool testsLanes(const Visitor &V, const ScheduleNode &Block,
                        const ScheduleNode &Loop) {
   const Position &Inner = Loop.Axes[0].At.at(V.Leaf->Stmt);
   return Inner.Dim && any_of(Block.Axes, [&](const Axis &A) {
-    unsigned Dim = A.At.at(V.Leaf->Stmt).Dim.value();
-    return Inner.Factors[Dim] || any_of(V.P->Coupled, [&](auto &Bound) {
-      return Bound.Binds && Bound.Dims >> Dim & 1 && Bound.Dims >> *Inner.Dim & 1;
-    });
-  });
+           unsigned Dim = A.At.at(V.Leaf->Stmt).Dim.value();
+           return Inner.Factors[Dim] || any_of(V.P->Coupled, [&](auto &Bound) {
+                    return Bound.Binds && Bound.Dims >> Dim & 1 &&
+                           Bound.Dims >> *Inner.Dim & 1;
+                  });
+         });
 }
 
 /// The cycles for all executions of the leaves in \p Body, which run together.
@@ -304,28 +331,35 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
                    return A.K == Assumption::InBounds;
                  });
   // In a skewed tile each call tests which of its lanes have work.
-  std::function<bool(const ScheduleNode &)> HasSkew = [&](const ScheduleNode &N) {
-    return any_of(N.Axes, [&](const Axis &A) {
-             auto Found = A.At.find(Body[0].Leaf->Stmt);
-             return Found != A.At.end() && Found->second.Dim && !Found->second.isPlain();
-           }) ||
-           any_of(N.Children, [&](const ScheduleTree &Child) { return HasSkew(*Child); });
-  };
+  std::function<bool(const ScheduleNode &)> HasSkew =
+      [&](const ScheduleNode &N) {
+        return any_of(N.Axes,
+                      [&](const Axis &A) {
+                        auto Found = A.At.find(Body[0].Leaf->Stmt);
+                        return Found != A.At.end() && Found->second.Dim &&
+                               !Found->second.isPlain();
+                      }) ||
+               any_of(N.Children, [&](const ScheduleTree &Child) {
+                 return HasSkew(*Child);
+               });
+      };
   bool Skewed = C.Block && HasSkew(*C.Block);
   unsigned Bits = 8;
   bool Vectorizes = C.Loop && !Checked && !(C.Block && C.Block->Lanes > 1);
   for (const Visitor &V : Body) {
     Bits = std::max(Bits, V.P->Bits);
-    Vectorizes = Vectorizes && V.P->LoopVectorizable &&
-                 !(C.Block && (Skewed || testsLanes(V, *C.Block, *C.Loop))) &&
-                 (C.Loop->Parallel || (V.P->Reorderable && V.Promoted) ||
-                  (V.P->Reorderable && InRegisters[V.P->Streams.back().ArrayId]));
+    Vectorizes =
+        Vectorizes && V.P->LoopVectorizable &&
+        !(C.Block && (Skewed || testsLanes(V, *C.Block, *C.Loop))) &&
+        (C.Loop->Parallel || (V.P->Reorderable && V.Promoted) ||
+         (V.P->Reorderable && InRegisters[V.P->Streams.back().ArrayId]));
     for (const Stream &T : V.P->Streams)
       Vectorizes &= !(When.AsWritten && T.Cased);
   }
 
   auto Cycles = [&](unsigned LoopLanes) {
-    double Arithmetic = 0, Loads = 0, Stores = 0, Ops = 2, Passes = 0, Held = 0;
+    double Arithmetic = 0, Loads = 0, Stores = 0, Ops = 2, Passes = 0, Held = 0,
+           Stalls = 0;
     for (const Visitor &V : Body) {
       unsigned Stmt = V.Leaf->Stmt;
       auto Bit = [&](const Axis &A) {
@@ -335,7 +369,8 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       unsigned Lanes = LoopLanes, Across = LoopLanes > 1 ? Inner : 0, Tiled = 0;
       double Covered = LoopLanes, Waste = 1;
       SmallVector<std::pair<unsigned, double>, 2> Unrolled;
-      for (const Axis &A : C.Block ? ArrayRef(C.Block->Axes) : ArrayRef<Axis>()) {
+      for (const Axis &A :
+           C.Block ? ArrayRef(C.Block->Axes) : ArrayRef<Axis>()) {
         bool InLanes = C.Block->Lanes > 1 && &A == &C.Block->Axes.back();
         if (InLanes)
           std::tie(Lanes, Across) = std::pair(C.Block->Lanes, Bit(A));
@@ -373,9 +408,20 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
           continue;
         }
         double Count = Weight * Copies(T.Moves) * (Hoisted(T.Moves) ? 0.3 : 1);
-        if (T.Moves & Across && !(T.Adjacent & Across)) {
+        bool Scattered = T.Moves & Across && !(T.Adjacent & Across);
+        // Walking down a column defeats the prefetcher, and then the TLB.
+        if (Inner && any_of(drop_end(T.Factors, !T.Factors.empty()),
+                            [&](const auto &Row) {
+                              return Row[countr_zero(Inner)] != 0;
+                            }))
+          Stalls += Weight * (Scattered && !C.Block ? Lanes : 1) *
+                    (T.Writes ? 2 : 1) *
+                    (Trips > TlbEntries ? 1.5
+                     : Trips > 6        ? 0.3
+                                        : 0);
+        if (Scattered) {
           Count *= Lanes;
-          Arithmetic += Count * 0.4;
+          Arithmetic += Count * (T.Writes ? 0.8 : 0.4);
         } else if (V.P->Guarded && Lanes > 1 && T.Writes) {
           Count *= M.HasMasks ? 8 : 2 * Lanes;
         }
@@ -389,7 +435,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
     }
     Ops += 2 * Passes;
     double Total = std::max({Arithmetic, Loads / 2, Stores, Ops / 4.5}) +
-                   0.1 * (Arithmetic + Loads / 2 + Stores);
+                   0.1 * (Arithmetic + Loads / 2 + Stores) + Stalls;
     if (C.Block && Held > 0.8 * M.Registers)
       Total += Passes * (Held - 0.8 * M.Registers);
     if (!C.Loop)
@@ -400,24 +446,28 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       Total = std::max(Total, Passes * recurrence(Body, C) * Exposed);
     }
     // A vector loop is entered through checks and left through a remainder.
-    double Entry = LoopCycles + (LoopLanes > 1 ? 6 + Total / Passes * LoopLanes / 2 : 0);
+    double Entry =
+        LoopCycles + (LoopLanes > 1 ? 6 + Total / Passes * LoopLanes / 2 : 0);
     return Total + Passes * LoopLanes / Trips * Entry;
   };
   unsigned Lanes = M.lanes(Bits);
-  return Vectorizes && Trips >= Lanes ? std::min(Cycles(1), Cycles(Lanes))
-                                      : Cycles(1);
+  // LLVM has had all of its passes to polish the scalar code of the source.
+  double Scalar = Cycles(1) * (When.AsWritten || C.Block ? 1 : 1.25);
+  return Vectorizes && Trips >= 2 * Lanes ? std::min(Scalar, Cycles(Lanes))
+                                          : Scalar;
 }
 
 double Estimate::contraction(const Visitor &V) const {
   const ScheduleNode::Product &P = V.Leaf->Shape;
-  double Rows = V.Free[P.Row], Columns = V.Free[P.Column], Depth = V.Free[P.Depth];
+  double Rows = V.Free[P.Row], Columns = V.Free[P.Column],
+         Depth = V.Free[P.Depth];
   auto Steps = [](double Count, int64_t Step) {
     return std::ceil(Count / double(Step));
   };
   unsigned Both = 1U << P.Row | 1U << P.Column;
   double PerVector = 0, RowPack = 0.5, ColumnPack = 0.5;
   for (const Profile::Work &W : V.P->Arithmetic)
-    ((W.Moves & Both) == Both      ? PerVector
+    ((W.Moves & Both) == Both  ? PerVector
      : W.Moves >> P.Column & 1 ? ColumnPack
                                : RowPack) += W.Cycles;
   for (const Stream &T : V.P->Streams)
@@ -428,12 +478,13 @@ double Estimate::contraction(const Visitor &V) const {
   double Vectors = Cells / V.Leaf->Lanes;
   bool Adjacent = V.P->Streams.back().Adjacent >> P.Column & 1;
   double Edges = Steps(Rows, P.TileRows) + Steps(Columns, P.TileColumns);
-  double Once =
-      400 + Tiles * Depth * std::max(Vectors * PerVector, 4.0) * 1.08 +
-      Steps(Depth, P.BlockDepth) *
-          (Tiles * (40 + (Adjacent ? 3 * Vectors : 3 * Cells)) + Edges * Cells * 3) +
-      Depth * (Columns * ColumnPack +
-               Rows * RowPack * Steps(Columns, P.BlockColumns));
+  double Once = 400 +
+                Tiles * Depth * std::max(Vectors * PerVector, 4.0) * 1.08 +
+                Steps(Depth, P.BlockDepth) *
+                    (Tiles * (40 + (Adjacent ? 3 * Vectors : 3 * Cells)) +
+                     Edges * Cells * 3) +
+                Depth * (Columns * ColumnPack +
+                         Rows * RowPack * Steps(Columns, P.BlockColumns));
   return Once * V.Volume / (Rows * Columns * Depth);
 }
 
@@ -459,8 +510,8 @@ double Estimate::visit(const ScheduleNode &N, SmallVector<Visitor, 4> Group,
     ArrayRef<Visitor> Rest = Group;
     for (const ScheduleTree &Child : N.Children) {
       size_t Count = leavesOf(*Child).size();
-      Sum += visit(*Child, SmallVector<Visitor, 4>(Rest.take_front(Count)), Level,
-                   Block);
+      Sum += visit(*Child, SmallVector<Visitor, 4>(Rest.take_front(Count)),
+                   Level, Block);
       Rest = Rest.drop_front(Count);
     }
     return Sum;
@@ -472,7 +523,9 @@ double Estimate::visit(const ScheduleNode &N, SmallVector<Visitor, 4> Group,
       Trips = std::max(Trips, V.Free[*Dim]);
   Level = enter(N, Group, Level);
   const ScheduleNode &Child = *N.Children[0];
-  auto IsLeaf = [](const ScheduleTree &C) { return C->K == ScheduleNode::Leaf; };
+  auto IsLeaf = [](const ScheduleTree &C) {
+    return C->K == ScheduleNode::Leaf;
+  };
   if (N.K == ScheduleNode::Loop && N.Axes[0].Step == 1 &&
       (IsLeaf(N.Children[0]) ||
        (Child.K == ScheduleNode::Sequence && all_of(Child.Children, IsLeaf)))) {

@@ -86,14 +86,15 @@ ScheduleTree Converter::convert(const isl::schedule_node &N, FreeDims Free) {
     Tree = ScheduleNode::loop(A, Tree);
   ArrayRef<uint64_t> Asked = Opts.TileSizes;
   for (size_t Index = Tiles ? Band.size() : 0; Index-- > 0;) {
-    auto Size = int64_t(Asked.empty() ? 32 : Asked[std::min(Index, Asked.size() - 1)]);
+    auto Size =
+        int64_t(Asked.empty() ? 32 : Asked[std::min(Index, Asked.size() - 1)]);
     Tree = ScheduleNode::loop({Band[Index].At, Size}, Tree);
   }
   return Tree;
 }
 
-ScheduleTree scheduleWithIsl(const Scop &S, ArrayRef<Dependence> Deps, bool Fuse,
-                             const Options &Opts) {
+ScheduleTree scheduleWithIsl(const Scop &S, ArrayRef<Dependence> Deps,
+                             bool Fuse, const Options &Opts) {
   isl::union_set Domain = isl::union_set::empty(S.ctx());
   Converter::FreeDims Free;
   for (auto [Index, Stmt] : enumerate(S.Statements)) {

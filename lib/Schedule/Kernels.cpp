@@ -52,7 +52,8 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
            })))
         continue;
       using Shape = std::pair<int64_t, int64_t>;
-      static const Shape Both[] = {{2, 1}, {2, 2}, {4, 1}, {4, 2}, {6, 2}, {8, 1}};
+      static const Shape Both[] = {{2, 1}, {2, 2}, {4, 1},
+                                   {4, 2}, {6, 2}, {8, 1}};
       static const Shape OnlyVector[] = {{1, 1}, {1, 2}, {1, 4}};
       static const Shape OnlyJam[] = {{2, 1}, {4, 1}, {8, 1}};
       // The loops inside do not depend on the shape.
@@ -73,7 +74,15 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         });
         if (!Tree)
           break;
-        offer(C, T, Tree, 1.12 + 0.005 * double(Rows * Count));
+        // What keeps nothing in registers gains little over LLVM's vectors.
+        bool Idle =
+            all_of(Body->K == ScheduleNode::Loop ? ArrayRef(Body)
+                                                 : ArrayRef(Body->Children),
+                   [](const ScheduleTree &N) {
+                     return N->Parallel && N->Promoted.empty();
+                   });
+        offer(C, T, Tree,
+              (Idle && Vector ? 1.5 : 1.12) + 0.005 * double(Rows * Count));
       }
     }
 }
@@ -84,17 +93,19 @@ static bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims) {
     return false;
   for (const Constraint &C : constraintsOf(Part))
     for (unsigned Dim = 0; Dim < countOf(C.Value, isl_dim_in); ++Dim)
-      if (Dims >> Dim & 1 && std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) > 1)
+      if (Dims >> Dim & 1 &&
+          std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) > 1)
         return false;
   return true;
 }
 
 /// The register tile with the fewest loads for each operation, and blocks such
 /// that a strip of columns stays in the first cache and the rows in the second.
-static void sizeProduct(ScheduleNode &N, const Operands &Parts, const Machine &M,
-                        const Options &Opts) {
+static void sizeProduct(ScheduleNode &N, const Operands &Parts,
+                        const Machine &M, const Options &Opts) {
   ScheduleNode::Product &P = N.Shape;
-  auto Rows = int64_t(Parts.Rows.size()), Columns = int64_t(Parts.Columns.size());
+  auto Rows = int64_t(Parts.Rows.size()),
+       Columns = int64_t(Parts.Columns.size());
   double Best = HUGE_VAL;
   N.Lanes = M.lanes(Parts.Bits);
   P.TileRows = 1;
@@ -103,7 +114,8 @@ static void sizeProduct(ScheduleNode &N, const Operands &Parts, const Machine &M
     // Rows are broadcast one at a time; one more register holds a product.
     int64_t Count = std::min<int64_t>(
         8, (M.Registers - Columns * Vectors - Rows - 1) / Vectors);
-    double Loads = double(Rows * Count + Columns * Vectors) / double(Count * Vectors);
+    double Loads =
+        double(Rows * Count + Columns * Vectors) / double(Count * Vectors);
     if (Count > 0 && Loads < 0.9 * Best) {
       Best = Loads;
       P.TileRows = Count;
@@ -112,14 +124,18 @@ static void sizeProduct(ScheduleNode &N, const Operands &Parts, const Machine &M
   }
   int64_t Bytes = Parts.Bits / 8;
   auto Fit = [](uint64_t Space, int64_t Each, int64_t Unit, int64_t Most) {
-    return std::clamp(int64_t(Space) / Each / Unit, int64_t(1), Most / Unit) * Unit;
+    return std::clamp(int64_t(Space) / Each / Unit, int64_t(1), Most / Unit) *
+           Unit;
   };
   P.BlockDepth = Fit(M.Caches[0] / 2, P.TileColumns * Columns * Bytes, 8, 384);
-  P.BlockRows = Fit(M.Caches[1] * 3 / 8, P.BlockDepth * Rows * Bytes, P.TileRows, 480);
+  P.BlockRows =
+      Fit(M.Caches[1] * 3 / 8, P.BlockDepth * Rows * Bytes, P.TileRows, 480);
   P.BlockColumns = Fit(std::min<uint64_t>(M.Caches[2] / 2, 4 << 20),
                        P.BlockDepth * Columns * Bytes, P.TileColumns, 4096);
   if (ArrayRef<uint64_t> Asked = Opts.TileSizes; !Asked.empty()) {
-    auto At = [&](size_t Index) { return Asked[std::min(Index, Asked.size() - 1)]; };
+    auto At = [&](size_t Index) {
+      return Asked[std::min(Index, Asked.size() - 1)];
+    };
     P.BlockRows = int64_t(alignTo(At(0), P.TileRows));
     P.BlockColumns = int64_t(alignTo(At(1), P.TileColumns));
     P.BlockDepth = int64_t(At(2));
@@ -148,7 +164,8 @@ void Search::offerContractions(Choice &C, const Task &T) {
       !all_of(Parts, [&](auto &Part) { return hasUnitBounds(Part, Free); }))
     return;
 
-  for (auto [Row, Column] : {std::pair(Outer, Inner), std::pair(Inner, Outer)}) {
+  for (auto [Row, Column] :
+       {std::pair(Outer, Inner), std::pair(Inner, Outer)}) {
     std::optional<Operands> Split = operandsOf(Update, Row, Column, Depth);
     if (!Split || M.lanes(Split->Bits) < 2)
       continue;
@@ -166,7 +183,8 @@ void Search::offerContractions(Choice &C, const Task &T) {
         N.Instances = Part;
       Pieces.push_back(std::make_shared<ScheduleNode>(N));
     }
-    offer(C, T, ScheduleNode::sequence(Pieces), Opts.TileSizes.empty() ? 1 : 1e-4);
+    offer(C, T, ScheduleNode::sequence(Pieces),
+          Opts.TileSizes.empty() ? 1 : 1e-4);
   }
 }
 

@@ -32,10 +32,11 @@ static void collect(const Scop &S, const ScheduleNode &N,
       if (std::string Name = originName(Level++);
           is_contained(parametersOf(Instances), Name)) {
         isl::space Space = setSpace(S.ctx(), Instances.tuple_dim());
-        Instances = Instances
-                        .intersect(isl::pw_aff(stepOf(A, N.Stmt, Space).scale(A.Step))
-                                       .eq_set(parameterOn(Space, Name)))
-                        .project_out_param(Name);
+        Instances =
+            Instances
+                .intersect(isl::pw_aff(stepOf(A, N.Stmt, Space).scale(A.Step))
+                               .eq_set(parameterOn(Space, Name)))
+                .project_out_param(Name);
       }
   Visits.push_back({Path, Instances});
 }
@@ -86,7 +87,8 @@ static const char *check(const Dependence &D, const Visit &From,
           return "two registers hold one cell";
     for (const Axis &A : N->Axes)
       if (!Descend(Along(A, A.Step), N->Parallel))
-        return N->Parallel ? "a parallel loop carries it" : "a loop reverses it";
+        return N->Parallel ? "a parallel loop carries it"
+                           : "a loop reverses it";
     if (N->K == ScheduleNode::Block)
       Block = N;
     if (N->K == ScheduleNode::Sequence &&
@@ -126,7 +128,8 @@ static bool canShareLoops(const Visit &V) {
       if (P.Dim && (N->K == ScheduleNode::Block || !LaneDims.empty()))
         LaneDims.push_back(*P.Dim);
       else if (N->K == ScheduleNode::Block ||
-               any_of(LaneDims, [&](unsigned Dim) { return P.Factors[Dim] != 0; }))
+               any_of(LaneDims,
+                      [&](unsigned Dim) { return P.Factors[Dim] != 0; }))
         return false;
     }
   return true;

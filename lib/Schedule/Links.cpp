@@ -36,7 +36,8 @@ isl::aff Links::functionOf(const Query &Q) const {
 int64_t Links::minimum(const Query &Q) {
   if (auto Known = Minima.find(Q); Known != Minima.end())
     return Known->second;
-  std::optional<int64_t> Least = minimumOn(Pieces[Q.first].Pairs, functionOf(Q));
+  std::optional<int64_t> Least =
+      minimumOn(Pieces[Q.first].Pairs, functionOf(Q));
   return Minima[Q] = std::clamp(Least.value_or(-Far), -Far, Far);
 }
 
@@ -91,7 +92,9 @@ LinkIds Links::among(ArrayRef<unsigned> Ids, ArrayRef<unsigned> Stmts) const {
 std::vector<SmallVector<unsigned>>
 Links::components(ArrayRef<unsigned> Ids, ArrayRef<unsigned> Stmts) const {
   size_t Count = Stmts.size();
-  auto IndexOf = [&](unsigned Stmt) { return find(Stmts, Stmt) - Stmts.begin(); };
+  auto IndexOf = [&](unsigned Stmt) {
+    return find(Stmts, Stmt) - Stmts.begin();
+  };
   std::vector<BitVector> Before(Count, BitVector(Count));
   for (unsigned Id : Ids)
     Before[IndexOf((*this)[Id].Sink)].set(IndexOf((*this)[Id].Source));

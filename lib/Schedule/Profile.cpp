@@ -26,8 +26,8 @@ static Timing timingOf(const Instruction &I, const Machine &M) {
   if (Id == Intrinsic::fmuladd || Id == Intrinsic::fma)
     return {M.HasFma ? 0.5 : 0.7, M.HasFma ? 4.0 : 3.0};
   if (isa<CallInst>(I))
-    return hasVectorForm({Node::Op, I.getType(), 0, {},
-                          const_cast<Instruction *>(&I)})
+    return hasVectorForm(
+               {Node::Op, I.getType(), 0, {}, const_cast<Instruction *>(&I)})
                ? Timing{0.4, 2}
                : Timing{20, 40};
   switch (I.getOpcode()) {
@@ -52,10 +52,9 @@ static Timing timingOf(const Instruction &I, const Machine &M) {
 static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
   const Array &Arr = S.Arrays[A.ArrayId];
   Stream Result{A.ArrayId};
-  Result.CellBytes =
-      Arr.K == Array::Temporary
-          ? std::max(1U, A.Ty->getScalarSizeInBits() / 8)
-          : double(Arr.Strides.back().coefficient({}));
+  Result.CellBytes = Arr.K == Array::Temporary
+                         ? std::max(1U, A.Ty->getScalarSizeInBits() / 8)
+                         : double(Arr.Strides.back().coefficient({}));
   Result.Bytes = Result.CellBytes * A.Cells;
   Result.Moves = iteratorsOf(A, Dims);
   unsigned Irregular = 0;
@@ -106,12 +105,13 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
       P.Arithmetic.push_back({Moves[Index], T.Throughput});
     if (N.K != Node::Read)
       continue;
-    Stream &Read = P.Streams.emplace_back(streamOf(S, Stmt.Reads[N.Id], Stmt.depth()));
+    Stream &Read =
+        P.Streams.emplace_back(streamOf(S, Stmt.Reads[N.Id], Stmt.depth()));
     Read.Moves = Moves[Index];
     Read.Latency = Latency[Index];
-    Read.Cased = any_of(Whole.Reads[N.Id].Subscripts, [](auto &F) {
-      return F.n_piece() > 1;
-    }) && Whole.Interior;
+    Read.Cased = any_of(Whole.Reads[N.Id].Subscripts,
+                        [](auto &F) { return F.n_piece() > 1; }) &&
+                 Whole.Interior;
     P.TileVectorizable &= !Stmt.Reads[N.Id].Address;
   }
   P.Streams.push_back(streamOf(S, Stmt.Write, Stmt.depth()));
@@ -144,8 +144,10 @@ std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
       P.Coupled = Profiles[Index - 1].Coupled;
       continue;
     }
-    std::optional<Middle> A = middleOf(Stmt.Domain.intersect_params(Samples[0]));
-    std::optional<Middle> B = middleOf(Stmt.Domain.intersect_params(Samples[1]));
+    std::optional<Middle> A =
+        middleOf(Stmt.Domain.intersect_params(Samples[0]));
+    std::optional<Middle> B =
+        middleOf(Stmt.Domain.intersect_params(Samples[1]));
     if (B)
       findCouplings(P, Stmt, *B);
     for (unsigned Dim = 0; Dim < Stmt.depth(); ++Dim) {

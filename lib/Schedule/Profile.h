@@ -43,7 +43,8 @@ struct Profile {
   /// A bound on several iterators.
   struct Coupling {
     unsigned Dims;
-    /// Whether it ends a loop in the middle of the domain, not only at a border.
+    /// Whether it ends a loop in the middle of the domain, not only at a
+    /// border.
     bool Binds;
   };
   llvm::SmallVector<Coupling, 2> Coupled;

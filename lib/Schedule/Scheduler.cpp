@@ -38,10 +38,9 @@ static SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     return Product;
   };
   auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
-  unsigned Main = *max_element(Stmts,
-                               [&](unsigned A, unsigned B) {
-                                 return Volume(A, Typical) < Volume(B, Typical);
-                               });
+  unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
+    return Volume(A, Typical) < Volume(B, Typical);
+  });
   double Size = Typical;
   while (Size > 8 && Wins({Size / 1.25}, LeastGain))
     Size /= 1.25;
@@ -61,7 +60,7 @@ static SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     double Full = Cost.Profiles[Main].count(Dim, Size);
     int64_t Short = 1;
     while (double(2 * Short) <= Full &&
-           !Wins({Typical, Loop, double(Short)}, 1.05))
+           !Wins({Typical, Loop, double(Short)}, 1.2))
       Short *= 2;
     Test.Extents.push_back({Count, Short});
     // A loop that adds no data, such as one over time steps, need not be long.
@@ -70,7 +69,8 @@ static SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     });
     Test.Extents.back().CountsToVolume = !Repeats;
     if (!Repeats)
-      Least *= Cost.Profiles[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
+      Least *=
+          Cost.Profiles[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
   }
   Test.LeastVolume = int64_t(std::min(Least, 1e15));
   return Test;
@@ -87,13 +87,15 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
   ScheduleTree Source = Isl.phase("scheduling", [&] {
     Cost.emplace(S, M, Opts);
     Pieces.emplace(Heeded);
-    return Search(*Cost, *Pieces, Candidate::Original).annotate(originalSchedule(S));
+    return Search(*Cost, *Pieces, Candidate::Original)
+        .annotate(originalSchedule(S));
   });
   Scenario Typical{typicalSize(S)}, AsWritten = Typical;
   AsWritten.AsWritten = true;
   double Before = Cost->estimate(*Source, AsWritten);
   auto GainOf = [&](const ScheduleTree &Tree) {
-    return Before / (Cost->estimate(*Tree, Typical) + entryCycles(S, Typical.Size));
+    return Before /
+           (Cost->estimate(*Tree, Typical) + entryCycles(S, Typical.Size));
   };
 
   Schedule Best{Source, {}, GainOf(Source)};
@@ -108,10 +110,13 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
         return Found ? Finder.annotate(Found) : nullptr;
       });
       double Gain = Tree ? GainOf(Tree) : 0;
-      if (Gain <= (Insist ? 0 : Best.Gain * (Family < Candidate::IslFused ? 1.02 : 1.3)))
+      if (Gain <=
+          (Insist ? 0
+                  : Best.Gain * (Family < Candidate::IslFused ? 1.02 : 1.3)))
         return;
-      std::string Violation = Isl.phase(
-          "the legality check", [&] { return findViolation(S, Heeded, *Tree); });
+      std::string Violation = Isl.phase("the legality check", [&] {
+        return findViolation(S, Heeded, *Tree);
+      });
       if (Violation.empty())
         Best = {Tree, {}, Gain};
       else

@@ -1,7 +1,5 @@
 #include "Search.h"
 
-#include "llvm/Support/raw_ostream.h"
-
 using namespace llvm;
 
 namespace polyloom {
@@ -55,7 +53,6 @@ double Search::price(const Task &T, const ScheduleTree &Tree) {
 
 void Search::offer(Choice &C, const Task &T, const ScheduleTree &Tree,
                    double Doubt) {
-  if (Tree && getenv("DBG") && T.Above.size() <= (size_t)atoi(getenv("DBG"))) { errs() << "OFFER depth " << T.Above.size() << " " << price(T, Tree)/1e6 << "\n"; Schedule{Tree}.print(S, errs()); }
   if (double Price = price(T, Tree) * Doubt; Price < C.Cost)
     C = {Tree, Price};
 }
@@ -99,8 +96,8 @@ void Search::promote(const Task &T, ScheduleNode &Loop) {
         continue;
       Accumulates |= D.Accumulates;
       Alone &= D.Accumulates && (!Block || all_of(Block->Axes, [&](auto &A) {
-                                   return Deps.isLevel(Id, A);
-                                 }));
+                 return Deps.isLevel(Id, A);
+               }));
     }
     if (Accumulates && Alone)
       Loop.Promoted.push_back(Stmt);
@@ -109,8 +106,7 @@ void Search::promote(const Task &T, ScheduleNode &Loop) {
 
 ScheduleTree Search::loop(const Task &T, const Axis &A, Completion Complete) {
   ScheduleNode N{ScheduleNode::Loop, {}, {A}};
-  N.Parallel =
-      all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); });
+  N.Parallel = all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); });
   if (A.Step == 1)
     promote(T, N);
   return nest(T, N, Complete);
@@ -220,8 +216,8 @@ ScheduleTree Search::together(const Task &T) {
     Key.insert(Key.end(), {Stmt, T.freeDims(S, Stmt)});
     for (const ScheduleNode *N : T.Above)
       if (N->Axes[0].Step > 1 || N == T.Above.back())
-        Key.insert(Key.end(), {N->Axes[0].Step,
-                               N->Axes[0].At.at(Stmt).Dim.value_or(-1)});
+        Key.insert(Key.end(),
+                   {N->Axes[0].Step, N->Axes[0].At.at(Stmt).Dim.value_or(-1)});
   }
   if (auto Found = Known.find(Key); Found != Known.end() && T.Parts.empty())
     return Found->second;
@@ -235,10 +231,10 @@ ScheduleTree Search::together(const Task &T) {
   if (Opts.RegisterTiling)
     offerContractions(C, T);
   // Nothing else comes near a contraction whose loops are all long.
-  bool Settled = C.Best &&
-                 all_of(seq(S.Statements[*Leader].depth()), [&](unsigned Dim) {
-                   return Cost.Profiles[*Leader].count(Dim, Typical.Size) > 100;
-                 });
+  bool Settled =
+      C.Best && all_of(seq(S.Statements[*Leader].depth()), [&](unsigned Dim) {
+        return Cost.Profiles[*Leader].count(Dim, Typical.Size) > 100;
+      });
   if (!Settled) {
     if (Opts.RegisterTiling)
       offerBlocks(C, T, Axes);
@@ -247,7 +243,8 @@ ScheduleTree Search::together(const Task &T) {
     for (const Axis &A : ArrayRef(Axes).take_front(Depth > 4 ? 2 : 4))
       offer(C, T, loop(T, A, [&](const Task &Inner) { return best(Inner); }),
             &A == Axes.begin() ? 1 : 1.04);
-    if (Opts.Tiling && (S.Statements[*Leader].depth() <= 4 || Depth > 3 || !Opts.TileSizes.empty())) {
+    if (Opts.Tiling && (S.Statements[*Leader].depth() <= 4 || Depth > 3 ||
+                        !Opts.TileSizes.empty())) {
       for (const Axis &A : Axes)
         offerPanels(C, T, A);
       offerTiles(C, T, *Leader, Axes);
@@ -311,10 +308,17 @@ ScheduleTree Search::fuse(const Task &T, ArrayRef<SmallVector<unsigned>> Groups,
   return Sequence(Runs);
 }
 
+/// The best schedule that starts from separate components.
+ScheduleTree Search::apart(const Task &T) {
+  return fuse(T, Deps.components(T.Open, T.Stmts),
+              [&](const Task &Part) { return together(Part); });
+}
+
 ScheduleTree Search::best(const Task &T) {
   if (Effort < 0 || !leaderOf(T))
     return inSourceOrder(T);
-  std::vector<SmallVector<unsigned>> Components = Deps.components(T.Open, T.Stmts);
+  std::vector<SmallVector<unsigned>> Components =
+      Deps.components(T.Open, T.Stmts);
 
   // Components that pass temporaries to each other are decided on as a whole.
   std::vector<SmallVector<unsigned>> Clusters;
@@ -328,15 +332,12 @@ ScheduleTree Search::best(const Task &T) {
       Clusters[Index].append(Later);
     Clusters.resize(Index + 1);
   }
-  auto Together = [&](const Task &Part) { return together(Part); };
   return fuse(T, Clusters, [&](const Task &Cluster) {
-    std::vector<SmallVector<unsigned>> Parts =
-        Deps.components(Cluster.Open, Cluster.Stmts);
-    if (Parts.size() == 1)
+    if (Deps.components(Cluster.Open, Cluster.Stmts).size() == 1)
       return together(Cluster);
     Choice C;
     offer(C, Cluster, together(Cluster));
-    offer(C, Cluster, fuse(Cluster, Parts, Together),
+    offer(C, Cluster, apart(Cluster),
           Family == Candidate::Distributed ? 1e-3 : 1.1);
     return C.Best;
   });

@@ -69,6 +69,7 @@ private:
                     llvm::ArrayRef<llvm::SmallVector<unsigned>> Groups,
                     Completion Plan);
   ScheduleTree together(const Task &T);
+  ScheduleTree apart(const Task &T);
   ScheduleTree inSourceOrder(const Task &T);
   std::optional<unsigned> leaderOf(const Task &T) const;
   bool sharesCopies(const Task &T, llvm::ArrayRef<unsigned> A,

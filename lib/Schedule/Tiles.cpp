@@ -36,7 +36,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
                         ArrayRef<Axis> Axes) {
   unsigned Free = T.freeDims(S, Leader);
   if (T.Tiled || T.Panel || Axes.empty() || popcount(Free) < 2 ||
- (popcount(Free) > 4 && T.Stmts.size() == 1 && Opts.TileSizes.empty()))
+      (popcount(Free) > 4 && T.Stmts.size() == 1 && Opts.TileSizes.empty()))
     return;
   const Profile &P = Cost.Profiles[Leader];
   auto DimOf = [&](const Axis &A) { return A.At.at(Leader).Dim.value(); };
@@ -47,8 +47,10 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     bool Asked = !Opts.TileSizes.empty();
     for (auto [Index, Size] : enumerate(Sizes))
       if (Asked)
-        Size = int64_t(Opts.TileSizes[std::min(Index, Opts.TileSizes.size() - 1)]);
-      else if (P.count(DimOf(Band[Index]), Typical.Size) <= 1.25 * double(Size) &&
+        Size =
+            int64_t(Opts.TileSizes[std::min(Index, Opts.TileSizes.size() - 1)]);
+      else if (P.count(DimOf(Band[Index]), Typical.Size) <=
+                   1.25 * double(Size) &&
                !(Skewed && Index == 0))
         Size = 0;
     if (isIndependent(Band) && *max_element(Sizes) > 1 &&
@@ -63,7 +65,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   if (Axes.size() > 1 && (P.Counts.size() <= 3 || !Opts.TileSizes.empty()))
     Offer(Axes, SmallVector<int64_t>(Axes.size(), 32), false, Best);
 
-  // Large tiles that bound the temporaries of a group which may then fall apart.
+  // Large tiles that bound the temporaries of a group which may then fall
+  // apart.
   unsigned Depth = 0;
   for (const Stream &Use : P.Streams)
     Depth = std::max(Depth, S.Arrays[Use.ArrayId].Depth);
@@ -72,8 +75,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
   if (count(Sizes, 960) > 1)
     *find(Sizes, 960) = 480;
-  if (T.Stmts.size() > 1)
-    Offer(Axes, Sizes, false, Best);
+  if (Deps.components(T.Open, T.Stmts).size() > 1)
+    Offer(Axes, Sizes, false, [&](const Task &Inner) { return apart(Inner); });
 
   // Strips of a loop that walks along rows, so that those stay in the cache.
   for (auto [Index, A] : enumerate(Axes))
@@ -99,8 +102,11 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   double Bytes = 0;
   for (auto [Id, A] : enumerate(S.Arrays))
     if (A.Strides.size() + 1 >= Band.size() + (A.K == Array::Alternating) &&
-        any_of(T.Stmts, [&, Id = Id](unsigned X) { return touches(S.Statements[X], Id); }))
-      Bytes += double(A.Strides.back().coefficient({})) * double(A.Bases.size());
+        any_of(T.Stmts, [&, Id = Id](unsigned X) {
+          return touches(S.Statements[X], Id);
+        }))
+      Bytes +=
+          double(A.Strides.back().coefficient({})) * double(A.Bases.size());
   double Cells = double(M.Caches[1]) / 2 / std::max(Bytes, 1.0);
   auto Fit = [](double Count) {
     return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, 4096.0))));
@@ -111,7 +117,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   } else if (Band.size() == 3) {
     Offer(Band, {32, Fit(Cells / 512), 512}, true, Steps);
   } else {
-    int64_t Side = Fit(std::sqrt(Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
+    int64_t Side = Fit(std::sqrt(
+        Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
     Offer(Band, {16, Side, Side, 256}, true, Steps);
   }
 }
@@ -152,9 +159,11 @@ ScheduleTree Search::panels(const Task &T, bool BulkLast) {
     isl::set Free = All;
     isl::aff Origin = parameterOn(All.space(), originName(Level));
     for (unsigned Dim = 0; Dim < All.tuple_dim(); ++Dim) {
-      isl::pw_aff Distance = isl::pw_aff(dimensionOn(All.space(), Dim)).sub(Origin);
-      isl::set Outside = BulkLast ? whereNonNegative(Distance.add_constant(-A.Step - 1))
-                                  : whereNegative(Distance.add_constant(1));
+      isl::pw_aff Distance =
+          isl::pw_aff(dimensionOn(All.space(), Dim)).sub(Origin);
+      isl::set Outside =
+          BulkLast ? whereNonNegative(Distance.add_constant(-A.Step - 1))
+                   : whereNegative(Distance.add_constant(1));
       if (Dim != A.At.at(Stmt).Dim && T.freeDims(S, Stmt) >> Dim & 1 &&
           !Free.is_disjoint(Tied) && !Free.intersect(Tied).is_subset(Outside) &&
           !Free.intersect_params(S.Context).is_disjoint(Outside))
@@ -195,15 +204,17 @@ void Search::offerPanels(Choice &C, const Task &T, const Axis &A) {
   bool Reduces = !(Cost.Profiles[Leader].Streams.back().Moves >> Dim & 1);
   bool Second = T.Panel > 16 && T.Above.back()->Axes[0].Step == T.Panel &&
                 T.Above.back()->Axes[0].At.at(Leader).Dim == Dim;
-  if ((T.Panel && !Second) || Reduces != (Depth == 3))
+  if ((T.Panel && !Second) || (Reduces && Depth == 2))
     return;
-  int64_t Width = Reduces && !Second ? 128 : 16;
+  int64_t Width = Depth == 2 || Second ? 16 : Reduces ? 128 : 48;
   if (!Opts.TileSizes.empty())
     Width = std::max<int64_t>(2, int64_t(Opts.TileSizes[0]) / (Second ? 4 : 1));
-  offer(C, T,
-        loop(T, {A.At, Width},
-             [&](const Task &Inner) { return panels(Inner, Reduces); }),
-        Opts.TileSizes.empty() ? 1.1 : 1e-3);
+  for (bool BulkLast : {true, false})
+    if (Reduces ? BulkLast : !Second && (Depth == 2 || T.Stmts.size() == 1))
+      offer(C, T,
+            loop(T, {A.At, Width},
+                 [&](const Task &Inner) { return panels(Inner, BulkLast); }),
+            Opts.TileSizes.empty() ? 1.1 : 1e-3);
 }
 
 } // namespace polyloom

@@ -76,7 +76,8 @@ isl::space setSpace(isl::ctx Ctx, unsigned Dims, StringRef Name) {
   isl::space Space = isl::manage(isl_space_set_alloc(Ctx.get(), 0, Dims));
   if (Name.empty())
     return Space;
-  return isl::manage(isl_space_set_tuple_name(Space.release(), isl_dim_set, Name.str().c_str()));
+  return isl::manage(isl_space_set_tuple_name(Space.release(), isl_dim_set,
+                                              Name.str().c_str()));
 }
 
 isl::aff constantOn(const isl::space &Space, int64_t Value) {

@@ -30,14 +30,17 @@ static std::string setNumber(Options &O, StringRef Value) {
 template <std::vector<uint64_t> Options::*Member, uint64_t Least, uint64_t Most,
           size_t Count>
 static std::string setNumbers(Options &O, StringRef Value) {
+  // A comma cannot stand in the parameters of a pass, but a colon can.
   SmallVector<StringRef> Words;
-  Value.split(Words, ',');
+  SplitString(Value, Words, ",:");
   std::vector<uint64_t> Numbers(Words.size());
+  bool Valid = !Words.empty() && Words.size() <= Count;
   for (auto [Word, Number] : zip(Words, Numbers))
-    if (Words.size() > Count || Word.getAsInteger(10, Number) ||
-        Number < Least || Number > Most)
-      return "up to " + utostr(Count) + " numbers from " + utostr(Least) +
-             " to " + utostr(Most) + ", separated by commas";
+    Valid &=
+        !Word.getAsInteger(10, Number) && Number >= Least && Number <= Most;
+  if (!Valid)
+    return "up to " + utostr(Count) + " numbers from " + utostr(Least) +
+           " to " + utostr(Most) + ", separated by commas";
   O.*Member = std::move(Numbers);
   return "";
 }

@@ -46,7 +46,8 @@ struct AstNode {
   std::vector<AstNode> Children;
   std::optional<isl::ast_node> Tree;
   std::optional<isl::set> Ragged;
-  /// The node whose steps these are, or the register tile that the loops are in.
+  /// The node whose steps these are, or the register tile that the loops are
+  /// in.
   const ScheduleNode *Node = nullptr;
   const Axis *Along = nullptr;
   unsigned Level = 0;
@@ -62,7 +63,9 @@ public:
   const Callee &calleeOf(const isl::ast_node_user &Call) const;
   /// The schedule's loop that the for nodes below a mark belong to.
   const ScheduleNode &loopOf(const isl::ast_node_mark &Mark) const;
-  const Storage &storageOf(unsigned ArrayId) const { return Places.at(ArrayId); }
+  const Storage &storageOf(unsigned ArrayId) const {
+    return Places.at(ArrayId);
+  }
   const std::map<unsigned, Storage> &temporaries() const { return Places; }
   llvm::ArrayRef<const ScheduleNode *> contractions() const { return Products; }
 

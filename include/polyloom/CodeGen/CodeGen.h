@@ -39,13 +39,15 @@ struct Version {
 
 /// Adds the functions of a Version to the module of \p Where, and changes
 /// nothing else. \p Name is that of the function that the Scop came from.
-Version emitVersion(const Scop &S, const Placement &Where, const Schedule &Order,
-                    const Ast &Code, llvm::StringRef Name, const Options &Opts);
+Version emitVersion(const Scop &S, const Placement &Where,
+                    const Schedule &Order, const Ast &Code,
+                    llvm::StringRef Name, const Options &Opts);
 
 /// Makes the code at \p Where try \p New first. Versions that follow it in
 /// the same function must have been installed before.
-void install(const Version &New, const Placement &Where, const llvm::DebugLoc &Loc,
-             llvm::StringRef Name, const Options &Opts);
+void install(const Version &New, const Placement &Where,
+             const llvm::DebugLoc &Loc, llvm::StringRef Name,
+             const Options &Opts);
 
 /// Simplifies a new function as far as the passes after the plugin would not.
 void cleanUp(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

@@ -7,7 +7,14 @@
 
 #include <string>
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace polyloom {
+
+/// Where \p L is written.
+llvm::DebugLoc locationOf(const llvm::Loop &L);
 
 struct Refusal {
   enum Kind {

@@ -28,7 +28,9 @@ struct Machine {
   static Machine of(const llvm::Function &F,
                     const llvm::TargetTransformInfo &TTI, const Options &Opts);
 
-  unsigned lanes(unsigned Bits) const { return std::max(1U, VectorBits / Bits); }
+  unsigned lanes(unsigned Bits) const {
+    return std::max(1U, VectorBits / Bits);
+  }
 };
 
 } // namespace polyloom

@@ -10,14 +10,15 @@
 namespace polyloom {
 
 /// The estimated speed-up below which a nest is left alone.
-constexpr double LeastGain = 1.15;
+constexpr double LeastGain = 1.25;
 
 /// The cheapest candidate that passes the legality check; at worst the order
 /// of the source. Each candidate is a phase of \p Isl, and is dropped if that
 /// runs out, which \p Dropped hears of.
-Schedule chooseSchedule(const Scop &S, llvm::ArrayRef<Dependence> Deps,
-                        const Machine &M, const Options &Opts, IslContext &Isl,
-                        llvm::function_ref<void(const LimitExceeded &)> Dropped);
+Schedule
+chooseSchedule(const Scop &S, llvm::ArrayRef<Dependence> Deps, const Machine &M,
+               const Options &Opts, IslContext &Isl,
+               llvm::function_ref<void(const LimitExceeded &)> Dropped);
 
 /// How \p Root breaks a dependence, loses or repeats an instance, or claims
 /// something untrue of a loop; empty if it does not. This shares no reasoning

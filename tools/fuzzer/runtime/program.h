@@ -3,8 +3,12 @@
 // TYPEx2 and TYPEx3 are the elements of arrays of structs.
 #define DEFINE_TYPE(name, type)                                                \
   typedef type name;                                                           \
-  typedef struct { type m0, m1; } name##x2;                                    \
-  typedef struct { type m0, m1, m2; } name##x3
+  typedef struct {                                                             \
+    type m0, m1;                                                               \
+  } name##x2;                                                                  \
+  typedef struct {                                                             \
+    type m0, m1, m2;                                                           \
+  } name##x3
 DEFINE_TYPE(i8, signed char);
 DEFINE_TYPE(u8, unsigned char);
 DEFINE_TYPE(i16, short);
@@ -20,7 +24,12 @@ DEFINE_TYPE(f64, double);
 #define CALLER __attribute__((noinline, optnone)) static void
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define SWAP(a, b) do { void *old = a; a = b; b = old; } while (0)
+#define SWAP(a, b)                                                             \
+  do {                                                                         \
+    void *old = a;                                                             \
+    a = b;                                                                     \
+    b = old;                                                                   \
+  } while (0)
 
 f64 sqrt(f64), exp(f64), fabs(f64);
 f32 sqrtf(f32), expf(f32), fabsf(f32);
