@@ -104,7 +104,10 @@ for host in ["clang", "clang++", "opt", "flang"]:
 offer("flang", (tools / "flang").exists(), "install flang-22")
 
 has_rustc = "LLVM version: 22." in (answer("rustc", "-vV") or "")
-offer("rustc", has_rustc, "no rustc with LLVM 22, such as 1.95, is on PATH")
+if "address" in params.get("sanitize", ""):
+    offer("rustc", False, "it hangs or crashes with ASan's runtime preloaded")
+else:
+    offer("rustc", has_rustc, "no rustc with LLVM 22 (1.95) is on PATH")
 if has_rustc:
     install_host("rustc", answer("rustc", "--print=sysroot") + "/bin/rustc")
 

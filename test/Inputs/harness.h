@@ -47,7 +47,8 @@ DEFINE_ARRAY(doubles, double, (draw() + 1) / 1021.0)
 DEFINE_ARRAY(floats, float, (float)(draw() + 1) / 1021.0f)
 DEFINE_ARRAY(ints, int, draw() - 512)
 
-DRIVER static inline void show(const char *name, const void *data, size_t size) {
+DRIVER static inline void show(const char *name, const void *data,
+                               size_t size) {
   uint32_t hash = 2166136261u;
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ ((const unsigned char *)data)[i]) * 16777619u;
@@ -67,7 +68,6 @@ DRIVER static inline void finish(const char *name) {
 #define TRY(...) (__VA_ARGS__, finish(#__VA_ARGS__))
 
 // Sets `n` to empty, tiny, odd and ragged sizes.
-#define FOR_SIZES(n)                                                           \
-  for (int n = 0; n < 70; n = n < 5 ? n + 1 : 2 * n - 1)
+#define FOR_SIZES(n) for (int n = 0; n < 70; n = n < 5 ? n + 1 : 2 * n - 1)
 
 #endif
