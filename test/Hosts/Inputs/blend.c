@@ -1,0 +1,1 @@
+double blend(double x, double y) { return x + y / 3; }
