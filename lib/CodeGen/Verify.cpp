@@ -57,7 +57,7 @@ Value *takeSnapshot(Values &V, Guard &G) {
     return Before;
   };
   B.CreateStore(B.index(8), Used);
-  G.forSpans(Written, Advance);
+  G.forSpans(Written, [&](const Span &Each) { Advance(Each); });
   Value *Snapshot = allocate(B, B.CreateLoad(Int, Used));
   G.require(B.CreateIsNotNull(Snapshot), "there is no memory");
   B.CreateStore(G.countSpans(Written), Snapshot);

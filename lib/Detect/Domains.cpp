@@ -8,6 +8,8 @@ namespace polyloom {
 
 /// A branch that splits a domain into more is taken to depend on data.
 constexpr unsigned MaxDisjuncts = 6;
+/// So are further branches on remainders, which make isl very slow.
+constexpr unsigned MaxLattices = 2;
 
 Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms)
     : S(S), R(R), Syms(Syms), Forms(Forms) {
@@ -285,7 +287,7 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
       return false;
     });
   if (Test && Forms.isTame(Test->Id) &&
-      Divisions.size() <= (Here.Domain.involves_locals() ? 0U : 2U) &&
+      (Divisions.empty() || (Divisions.size() <= 2 && !Here.Domain.involves_locals() && ++Lattices <= MaxLattices)) &&
       none_of(Test->Requires, [](const Need &N) {
         int64_t Bound = std::abs(N.NonNegative.coefficient({}));
         return !Symbols::isInvariant(N.NonNegative) && Bound > 100 &&

@@ -63,6 +63,7 @@ private:
   const Region &R;
   Symbols &Syms;
   AffineForms &Forms;
+  unsigned Lattices = 0;
   std::deque<Gate> Gates;
   std::map<const llvm::BasicBlock *, Execution> Blocks;
   std::map<Edge, Execution> Edges;

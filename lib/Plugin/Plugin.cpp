@@ -4,27 +4,48 @@
 
 #include "polyloom/Support/Isl.h"
 
+#include "llvm-c/Core.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 
 #include <cstdlib>
 #include <deque>
+#include <dlfcn.h>
 
 using namespace llvm;
 
 namespace polyloom {
 
+/// Ends a host of another LLVM version before its objects are misread.
+static void checkHost() {
+  unsigned Major = 0, Minor = 0, Patch = 0;
+  // It is looked up, since old versions lack it.
+  if (auto *GetVersion = reinterpret_cast<decltype(&LLVMGetVersion)>(
+          dlsym(RTLD_DEFAULT, "LLVMGetVersion"))) {
+    GetVersion(&Major, &Minor, &Patch);
+    if (Major != LLVM_VERSION_MAJOR) {
+      std::fprintf(
+          stderr,
+          "error: Polyloom needs LLVM %d, but this compiler has LLVM %u\n",
+          LLVM_VERSION_MAJOR, Major);
+      std::_Exit(1);
+    }
+  }
+}
+
 namespace {
 /// One command-line option for each entry of the table.
 struct Flags {
   Flags() {
+    checkHost();
+    static cl::OptionCategory Category("Polyloom options");
     for (const OptionInfo &Info : optionTable())
       Values.emplace_back(
           StringRef(Names.emplace_back(std::string("polyloom-") + Info.Name)),
           cl::desc(Info.Help), cl::ValueOptional, cl::cat(Category));
   }
-  cl::OptionCategory Category{"Polyloom options"};
   std::deque<std::string> Names;
   std::deque<cl::list<std::string>> Values;
 };

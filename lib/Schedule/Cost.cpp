@@ -2,6 +2,7 @@
 
 #include "polyloom/Model/Operands.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Type.h"
 
 using namespace llvm;
@@ -360,6 +361,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
   auto Cycles = [&](unsigned LoopLanes) {
     double Arithmetic = 0, Loads = 0, Stores = 0, Ops = 2, Passes = 0, Held = 0,
            Stalls = 0;
+    SmallDenseSet<unsigned, 32> Done;
     for (const Visitor &V : Body) {
       unsigned Stmt = V.Leaf->Stmt;
       auto Bit = [&](const Axis &A) {
@@ -395,11 +397,13 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       auto Hoisted = [&](unsigned Moves) { return Inner && !(Moves & Inner); };
       unsigned Own = V.P->Streams.back().Moves;
       for (const Profile::Work &W : V.P->Arithmetic)
-        if (!Hoisted(W.Moves) || (W.Moves & Own) == Own) {
+        if ((!Hoisted(W.Moves) || (W.Moves & Own) == Own) && Done.insert(W.Number).second) {
           Arithmetic += Weight * Copies(W.Moves) * W.Cycles;
           Ops += Weight * Copies(W.Moves);
         }
       for (const Stream &T : V.P->Streams) {
+        if (!T.Writes && !Done.insert(T.Number).second)
+          continue;
         bool InPlace = T.ArrayId == V.P->Streams.back().ArrayId &&
                        T.Factors == V.P->Streams.back().Factors;
         if (InRegisters[T.ArrayId] ||
@@ -452,7 +456,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
   };
   unsigned Lanes = M.lanes(Bits);
   // LLVM has had all of its passes to polish the scalar code of the source.
-  double Scalar = Cycles(1) * (When.AsWritten || C.Block ? 1 : 1.25);
+  double Scalar = Cycles(1) * (When.AsWritten || (C.Block && (C.Block->Lanes > 1 || !C.Loop || !C.Loop->Parallel)) ? 1 : 1.25);
   return Vectorizes && Trips >= 2 * Lanes ? std::min(Scalar, Cycles(Lanes))
                                           : Scalar;
 }

@@ -29,7 +29,16 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
 
   SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr};
   for (const Axis &A : Axes) {
-    if (!all_of(T.Stmts, [&](unsigned X) { return A.At.at(X).isPlain(); }))
+    // Lanes along a narrow band would mostly be idle.
+    auto HasRoom = [&](unsigned Stmt) {
+      const Profile &P = Cost.Profiles[Stmt];
+      return A.At.at(Stmt).isPlain() && none_of(P.Coupled, [&](const Profile::Coupling &Bound) {
+        unsigned Inner = Log2_32(Bound.Dims);
+        return Bound.Binds && Bound.Dims >> A.At.at(Stmt).Dim.value() & 1 &&
+               P.count(Inner, Typical.Size) < 32;
+      });
+    };
+    if (!all_of(T.Stmts, HasRoom))
       continue;
     Jams.push_back(&A);
     if (Vectorizable && Lanes > 1 &&

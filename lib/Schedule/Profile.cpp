@@ -80,13 +80,38 @@ static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
   return Result;
 }
 
+using Numbering = std::map<std::vector<int64_t>, unsigned>;
+
+/// Value numbers for the nodes of \p Stmt.
+static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt, Numbering &Known) {
+  std::vector<unsigned> Numbers;
+  for (const Node &N : Stmt.Nodes) {
+    std::vector<int64_t> Key = {N.K};
+    if (N.K == Node::Read) {
+      Stream Read = streamOf(S, Stmt.Reads[N.Id], Stmt.depth());
+      Key.push_back(Read.ArrayId);
+      append_range(Key, Stmt.Loops);
+      append_range(Key, Read.Offsets);
+      for (ArrayRef<int64_t> Row : Read.Factors)
+        append_range(Key, Row);
+    } else {
+      Key.push_back(N.Operation ? N.Operation->getOpcode() : N.K == Node::Fixed ? N.Id : Known.size());
+    }
+    for (unsigned Operand : N.Operands)
+      Key.push_back(Numbers[Operand]);
+    Numbers.push_back(Known.try_emplace(Key, Known.size()).first->second);
+  }
+  return Numbers;
+}
+
 static Profile profileOf(const Scop &S, const Statement &Whole,
-                         const Machine &M) {
+                         const Machine &M, Numbering &Known) {
   Statement Stmt = Whole.interior();
   Profile P;
   P.Reorderable = isReorderableReduction(Stmt);
   P.Guarded = Stmt.Guard.has_value();
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
+  std::vector<unsigned> Numbers = numberNodes(S, Stmt, Known);
   std::vector<double> Latency(Stmt.Nodes.size());
   for (unsigned Index = Stmt.Nodes.size(); Index-- > 0;) {
     const Node &N = Stmt.Nodes[Index];
@@ -102,12 +127,13 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
     if (Vector && N.K != Node::Index && N.K != Node::Fixed)
       P.Bits = std::max(P.Bits, N.Ty->getScalarSizeInBits());
     if (T.Throughput > 0)
-      P.Arithmetic.push_back({Moves[Index], T.Throughput});
+      P.Arithmetic.push_back({Moves[Index], T.Throughput, Numbers[Index]});
     if (N.K != Node::Read)
       continue;
     Stream &Read =
         P.Streams.emplace_back(streamOf(S, Stmt.Reads[N.Id], Stmt.depth()));
     Read.Moves = Moves[Index];
+    Read.Number = Numbers[Index];
     Read.Latency = Latency[Index];
     Read.Cased = any_of(Whole.Reads[N.Id].Subscripts,
                         [](auto &F) { return F.n_piece() > 1; }) &&
@@ -136,8 +162,9 @@ std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
   constexpr int64_t Small = 256, Large = 1024;
   isl::set Samples[] = {sampleParameters(S, Small), sampleParameters(S, Large)};
   std::vector<Profile> Profiles;
+  Numbering Known;
   for (auto [Index, Stmt] : enumerate(S.Statements)) {
-    Profile &P = Profiles.emplace_back(profileOf(S, Stmt, M));
+    Profile &P = Profiles.emplace_back(profileOf(S, Stmt, M, Known));
     if (Index > 0 && S.Statements[Index - 1].Loops == Stmt.Loops &&
         S.Statements[Index - 1].Domain.is_equal(Stmt.Domain)) {
       P.Counts = Profiles[Index - 1].Counts;

@@ -24,6 +24,8 @@ struct Stream {
   bool Cased = false;
   /// The cycles from this read to the statement's result.
   double Latency = 0;
+  /// For a read, as in Profile::Work.
+  unsigned Number = 0;
 };
 
 struct Profile {
@@ -32,6 +34,8 @@ struct Profile {
     unsigned Moves;
     /// Of throughput, for a scalar or a vector alike.
     double Cycles;
+    /// Equal for operations that compute the same, also in other statements.
+    unsigned Number;
   };
   llvm::SmallVector<Stream, 4> Streams;
   llvm::SmallVector<Work, 4> Arithmetic;
