@@ -74,6 +74,21 @@ Value *Instance::load(const Access &A) {
                           Wide, Address, Alignment, InOrder(Mask),
                           Constant::getNullValue(Wide)))
                     : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
+  } else if (!Mask && Stride > 1 && Stride <= MaxInterleaving) {
+    // Two loads, which may overlap, cover exactly the first to the last lane.
+    int Step = int(*Stride), Half = Step * int(Lanes) / 2,
+        Second = Step * (int(Lanes) - 1) + 1 - Half;
+    Type *Wide = FixedVectorType::get(Ty, Half);
+    Value *Address = Mem.address(A, First);
+    SmallVector<int> Picks;
+    for (int Cell = 0; Picks.size() < Lanes; Cell += Step)
+      Picks.push_back(Cell < Half ? Cell : Half + Cell - Second);
+    Value *Low = B.CreateAlignedLoad(Wide, Address, Alignment);
+    Result = B.CreateShuffleVector(
+        Low,
+        B.CreateAlignedLoad(Wide, B.CreateConstGEP1_64(Ty, Address, Second),
+                            Alignment),
+        Picks);
   } else {
     Result = PoisonValue::get(FixedVectorType::get(Ty, Lanes));
     for (unsigned Index = 0; Index < Lanes; ++Index) {
@@ -208,6 +223,18 @@ Value *Instance::evaluate(unsigned Index) {
   return Known[Index] = Result;
 }
 
+/// For a statement without a vector form. One test skips all lanes where it
+/// can.
+void Instance::runLaneByLane(const isl::set *Domain) {
+  auto Each = [&] {
+    for (unsigned Index = 0; Index < Lanes; ++Index)
+      Instance(V, Mem, Stmt, lane(Index)).run(Domain);
+  };
+  if (Domain || !Stmt.Guard || !runsInVectors(Stmt, *Stmt.Guard))
+    return Each();
+  where(B.any(evaluate(*Stmt.Guard)), true, Each);
+}
+
 void Instance::run(const isl::set *Domain) {
   auto Assign = [&] {
     Value *Result = evaluate(Stmt.Value);
@@ -221,6 +248,8 @@ void Instance::run(const isl::set *Domain) {
       Assign();
   };
   V.locate(Stmt.Loc);
+  if (Lanes > 1 && !runsInVectors(Stmt))
+    return runLaneByLane(Domain);
   if (Domain)
     where(V.contains(*Domain, vectorIterators()), true, Guarded);
   else

@@ -32,6 +32,7 @@ private:
   Iterators vectorIterators();
   Value *laneMask(unsigned Index);
   Value *operation(const Node &N);
+  void runLaneByLane(const isl::set *Domain);
   Value *lazily(const Node &N);
   /// Runs \p Body with only the lanes in which \p Test holds.
   void where(Value *Test, bool Skips, Flow::Body Body);

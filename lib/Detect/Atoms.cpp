@@ -158,8 +158,10 @@ Polynomial Symbols::withoutPointers(const Polynomial &P) {
   const auto &[Second, Other] = *std::next(Pointers.begin());
   if (Factor != -Other || First.size() != 1 || Second.size() != 1)
     return P;
-  unsigned Distance = Invariants.quotient(Pointers.divided(Factor), 1);
-  return P - Pointers + Polynomial::atom(Distance) * Factor;
+  int64_t Scale =
+      Invariants.isAbove(First[0], Second[0], Factor > 0) ? Factor : Other;
+  unsigned Distance = Invariants.quotient(Pointers.divided(Scale), 1);
+  return P - Pointers + Polynomial::atom(Distance) * Scale;
 }
 
 /// Each term that does not divide by itself hands the division to an invariant

@@ -159,6 +159,14 @@ std::optional<Polynomial> InvariantTable::addressOf(unsigned Id) const {
   return std::nullopt;
 }
 
+bool InvariantTable::isAbove(unsigned A, unsigned B, bool Hunch) {
+  // A container keeps its end after its beginning.
+  if (std::optional<Polynomial> X = addressOf(A), Y = addressOf(B);
+      X && Y && (*X - *Y).asConstant())
+    Hunch = (*X - *Y).asConstant() > 0;
+  return Above.try_emplace({A, B}, Hunch).first->second;
+}
+
 void InvariantTable::assumeStillThere(unsigned Id, LoadInst &Neighbour) {
   auto Entry = find_if(Loads, [&](const auto &E) { return E.second == Id; });
   unsigned Again = add({Invariant::Op,

@@ -60,6 +60,8 @@ public:
   };
   std::vector<Hoisted> hoisted() const;
 
+  /// A guess, the same each time, whether the pointer \p A is above \p B.
+  bool isAbove(unsigned A, unsigned B, bool Hunch);
   /// Where \p Id was loaded from, if it was.
   std::optional<Polynomial> addressOf(unsigned Id) const;
   /// Assumes that that place still holds \p Id. It is safe to look if
@@ -89,6 +91,7 @@ private:
   llvm::BatchAAResults &AA;
   const Hints &H;
   std::vector<Extra> Extras;
+  std::map<std::pair<unsigned, unsigned>, bool> Above;
   llvm::DenseMap<llvm::Value *, std::optional<unsigned>> Numbers;
   llvm::DenseMap<llvm::Value *, unsigned> LiveIns;
   /// The first load seen of each address and type.

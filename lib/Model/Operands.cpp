@@ -42,6 +42,22 @@ bool hasVectorForm(const Node &N) {
          I.getOpcode() != Instruction::FRem && isSafeToSpeculativelyExecute(&I);
 }
 
+bool runsInVectors(const Statement &S, unsigned Root) {
+  std::vector<bool> Fits;
+  for (const Node &N : ArrayRef(S.Nodes).take_front(Root + 1))
+    Fits.push_back(
+        (hasVectorForm(N) || (N.Operation && isCheckedRoot(*N.Operation))) &&
+        (N.K != Node::Read || !S.Reads[N.Id].Address) &&
+        all_of(N.Operands,
+               [&](unsigned Operand) -> bool { return Fits[Operand]; }));
+  return Fits[Root];
+}
+
+bool runsInVectors(const Statement &S) {
+  return runsInVectors(S, S.Value) &&
+         (!S.Guard || runsInVectors(S, *S.Guard)) && !S.Write.Address;
+}
+
 std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
                                    unsigned Column, unsigned Depth) {
   unsigned Cell = iteratorsOf(S.Write, S.depth());

@@ -7,6 +7,7 @@ void normalize(Scop &S) {
   mapAccumulators(S);
   eliminateDeadCode(S);
   privatizeScratchArrays(S);
+  splitAtPivots(S);
   findInteriors(S);
 }
 

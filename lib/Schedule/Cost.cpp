@@ -356,6 +356,8 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
          (V.P->Reorderable && InRegisters[V.P->Streams.back().ArrayId]));
     for (const Stream &T : V.P->Streams)
       Vectorizes &= !(When.AsWritten && T.Cased);
+    for (unsigned Loop : S.Statements[V.Leaf->Stmt].Loops)
+      Vectorizes &= !(When.AsWritten && S.Loops[Loop].IsPart);
   }
 
   auto Cycles = [&](unsigned LoopLanes) {
@@ -391,13 +393,19 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       };
       double Weight = V.Volume * Waste / Covered;
       Passes = std::max(Passes, Weight);
-      // A scalar loop skips what is guarded, and that may well be nearly all.
-      if (V.P->Guarded && Lanes == 1)
-        Weight *= 0.25;
+      if (Lanes > 1 && C.Block && !V.P->TileVectorizable &&
+          C.Block->Lanes > 1) {
+        Weight *= 1.2 * std::exchange(Lanes, 1);
+        Across = 0;
+      }
+      // Scalar code skips what is guarded, and that may well be nearly all.
+      if (Lanes == 1)
+        Weight *= V.P->Frequency;
       auto Hoisted = [&](unsigned Moves) { return Inner && !(Moves & Inner); };
       unsigned Own = V.P->Streams.back().Moves;
       for (const Profile::Work &W : V.P->Arithmetic)
-        if ((!Hoisted(W.Moves) || (W.Moves & Own) == Own) && Done.insert(W.Number).second) {
+        if ((!Hoisted(W.Moves) || (W.Moves & Own) == Own) &&
+            Done.insert(W.Number).second) {
           Arithmetic += Weight * Copies(W.Moves) * W.Cycles;
           Ops += Weight * Copies(W.Moves);
         }
@@ -423,7 +431,10 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
                     (Trips > TlbEntries ? 1.5
                      : Trips > 6        ? 0.3
                                         : 0);
-        if (Scattered) {
+        if (Scattered && !T.Writes && T.Interleaved & Across) {
+          Count *= 3;
+          Arithmetic += Count * 0.5;
+        } else if (Scattered) {
           Count *= Lanes;
           Arithmetic += Count * (T.Writes ? 0.8 : 0.4);
         } else if (V.P->Guarded && Lanes > 1 && T.Writes) {
@@ -456,7 +467,11 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
   };
   unsigned Lanes = M.lanes(Bits);
   // LLVM has had all of its passes to polish the scalar code of the source.
-  double Scalar = Cycles(1) * (When.AsWritten || (C.Block && (C.Block->Lanes > 1 || !C.Loop || !C.Loop->Parallel)) ? 1 : 1.25);
+  double Scalar =
+      Cycles(1) * (When.AsWritten || (C.Block && (C.Block->Lanes > 1 ||
+                                                  !C.Loop || !C.Loop->Parallel))
+                       ? 1
+                       : 1.25);
   return Vectorizes && Trips >= 2 * Lanes ? std::min(Scalar, Cycles(Lanes))
                                           : Scalar;
 }

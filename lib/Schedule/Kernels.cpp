@@ -14,13 +14,13 @@ constexpr size_t MaxUnrolled = 400;
 void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value(), Bits = 8;
   int Depth = popcount(T.freeDims(S, Leader));
-  size_t Size = 0;
-  bool Vectorizable = M.VectorBits > 0, Guarded = false;
+  size_t Size = 0, Scalar = 0;
+  bool Guarded = false;
   for (unsigned Stmt : T.Stmts) {
     const Statement &Each = S.Statements[Stmt];
     if (Each.OrderedEffect || Each.Domain.involves_locals())
       return;
-    Vectorizable &= Cost.Profiles[Stmt].TileVectorizable;
+    Scalar += Cost.Profiles[Stmt].TileVectorizable ? 0 : Each.Nodes.size();
     Guarded |= Cost.Profiles[Stmt].Guarded;
     Bits = std::max(Bits, Cost.Profiles[Stmt].Bits);
     Size += Each.Nodes.size();
@@ -32,16 +32,18 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     // Lanes along a narrow band would mostly be idle.
     auto HasRoom = [&](unsigned Stmt) {
       const Profile &P = Cost.Profiles[Stmt];
-      return A.At.at(Stmt).isPlain() && none_of(P.Coupled, [&](const Profile::Coupling &Bound) {
-        unsigned Inner = Log2_32(Bound.Dims);
-        return Bound.Binds && Bound.Dims >> A.At.at(Stmt).Dim.value() & 1 &&
-               P.count(Inner, Typical.Size) < 32;
-      });
+      return A.At.at(Stmt).isPlain() &&
+             none_of(P.Coupled, [&](const Profile::Coupling &Bound) {
+               unsigned Inner = Log2_32(Bound.Dims);
+               return Bound.Binds &&
+                      Bound.Dims >> A.At.at(Stmt).Dim.value() & 1 &&
+                      P.count(Inner, Typical.Size) < 32;
+             });
     };
     if (!all_of(T.Stmts, HasRoom))
       continue;
     Jams.push_back(&A);
-    if (Vectorizable && Lanes > 1 &&
+    if (Scalar < Size && Lanes > 1 &&
         all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
       Vectors.push_back(&A);
   }
@@ -70,7 +72,8 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       for (auto [Rows, Count] : !Jam      ? ArrayRef(OnlyVector)
                                 : !Vector ? ArrayRef(OnlyJam)
                                           : ArrayRef(Both)) {
-        if (Size * Rows * Count > MaxUnrolled / (Guarded ? 2 : 1))
+        if ((Size + (Vector ? Scalar * Lanes / 4 : 0)) * Rows * Count >
+            MaxUnrolled / (Guarded ? 2 : 1))
           continue;
         ScheduleNode N{ScheduleNode::Block};
         if (Jam)

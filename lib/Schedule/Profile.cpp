@@ -77,13 +77,17 @@ static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
   for (unsigned Dim = 0; Dim < Dims && !A.Subscripts.empty(); ++Dim)
     if (std::abs(Result.Factors.back()[Dim]) == A.Cells)
       Result.Adjacent |= 1U << Dim & ~Irregular;
+    else if (Result.Factors.back()[Dim] > 1 &&
+             Result.Factors.back()[Dim] <= MaxInterleaving)
+      Result.Interleaved |= 1U << Dim & ~Irregular;
   return Result;
 }
 
 using Numbering = std::map<std::vector<int64_t>, unsigned>;
 
 /// Value numbers for the nodes of \p Stmt.
-static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt, Numbering &Known) {
+static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt,
+                                         Numbering &Known) {
   std::vector<unsigned> Numbers;
   for (const Node &N : Stmt.Nodes) {
     std::vector<int64_t> Key = {N.K};
@@ -95,7 +99,9 @@ static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt, N
       for (ArrayRef<int64_t> Row : Read.Factors)
         append_range(Key, Row);
     } else {
-      Key.push_back(N.Operation ? N.Operation->getOpcode() : N.K == Node::Fixed ? N.Id : Known.size());
+      Key.push_back(N.Operation          ? N.Operation->getOpcode()
+                    : N.K == Node::Fixed ? N.Id
+                                         : Known.size());
     }
     for (unsigned Operand : N.Operands)
       Key.push_back(Numbers[Operand]);
@@ -110,6 +116,7 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
   Profile P;
   P.Reorderable = isReorderableReduction(Stmt);
   P.Guarded = Stmt.Guard.has_value();
+  P.Frequency = P.Guarded ? 0.25 : 1;
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
   std::vector<unsigned> Numbers = numberNodes(S, Stmt, Known);
   std::vector<double> Latency(Stmt.Nodes.size());
@@ -121,8 +128,9 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
     for (unsigned Operand : N.Operands)
       Latency[Operand] = std::max(Latency[Operand], Latency[Index] + T.Latency);
     bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
-    bool Root = N.K == Node::Op && isCheckedRoot(*N.Operation);
-    P.TileVectorizable &= Vector || Root;
+    if (const auto *Test = dyn_cast_or_null<FCmpInst>(N.Operation);
+        Test && P.Guarded && Test->getPredicate() == CmpInst::FCMP_UNO)
+      P.Frequency = 0.01;
     P.LoopVectorizable &= Vector || N.Ty->isPointerTy();
     if (Vector && N.K != Node::Index && N.K != Node::Fixed)
       P.Bits = std::max(P.Bits, N.Ty->getScalarSizeInBits());
@@ -138,13 +146,13 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
     Read.Cased = any_of(Whole.Reads[N.Id].Subscripts,
                         [](auto &F) { return F.n_piece() > 1; }) &&
                  Whole.Interior;
-    P.TileVectorizable &= !Stmt.Reads[N.Id].Address;
   }
   P.Streams.push_back(streamOf(S, Stmt.Write, Stmt.depth()));
   P.Streams.back().Writes = true;
-  P.Bits = std::max(P.Bits, Stmt.Write.Ty->getScalarSizeInBits());
-  P.TileVectorizable &=
-      !Stmt.Write.Address && hasVectorForm({Node::Read, Stmt.Write.Ty});
+  P.Bits =
+      std::max(P.Bits, std::min(64U, Stmt.Write.Ty->getScalarSizeInBits()));
+
+  P.TileVectorizable = runsInVectors(Stmt);
   return P;
 }
 

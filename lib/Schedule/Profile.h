@@ -18,6 +18,8 @@ struct Stream {
   /// The iterators that it depends on, and those that move it element by
   /// element, as bits.
   unsigned Moves = 0, Adjacent = 0;
+  /// Those that skip only a few elements, as over the fields of a struct.
+  unsigned Interleaved = 0;
   double Bytes = 0, CellBytes = 0;
   bool Writes = false;
   /// Whether the source computes the subscripts by cases.
@@ -44,6 +46,8 @@ struct Profile {
   /// Whether LLVM's loop vectorizer can take it, and whether ours can.
   bool LoopVectorizable = true, TileVectorizable = true;
   bool Reorderable = false, Guarded = false;
+  /// A cautious guess at how often the guard holds.
+  double Frequency = 1;
   /// A bound on several iterators.
   struct Coupling {
     unsigned Dims;

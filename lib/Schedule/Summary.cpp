@@ -19,6 +19,7 @@ SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
         Packed |= N.K == ScheduleNode::Contraction;
         Split |= N.isLeaf() && (N.Instances || S.Statements[N.Stmt].Interior);
         auto Own = [&](unsigned Loop) {
+          Split |= S.Loops[Loop].IsPart;
           Distributed |= Owners.try_emplace(Loop, &N).first->second != &N;
         };
         if (N.K == ScheduleNode::Contraction)

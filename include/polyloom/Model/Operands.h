@@ -8,9 +8,17 @@
 
 namespace polyloom {
 
+/// Lanes up to so many elements apart are loaded together and shuffled.
+constexpr int64_t MaxInterleaving = 4;
+
 /// Whether \p N has a vector form that gives the same bits in each lane, and
 /// is harmless in lanes that hold garbage.
 bool hasVectorForm(const Node &N);
+
+/// Whether node \p Root of \p S and all that it needs can run in vectors; and
+/// whether the whole statement can. If not, its lanes run one by one.
+bool runsInVectors(const Statement &S, unsigned Root);
+bool runsInVectors(const Statement &S);
 
 /// Whether \p I is a square root that sets errno.
 bool isCheckedRoot(const llvm::Instruction &I);

@@ -151,6 +151,8 @@ struct Statement {
 struct SourceLoop {
   std::string Name;
   llvm::DebugLoc Loc;
+  /// Whether it is one part of a loop that the source has as a whole.
+  bool IsPart = false;
 };
 
 /// A condition under which the model equals the code.

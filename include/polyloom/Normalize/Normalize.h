@@ -22,6 +22,10 @@ void privatizeScratchArrays(Scop &S);
 /// statements that only compute unused temporaries.
 void eliminateDeadCode(Scop &S);
 
+/// Splits an innermost loop around the one iteration that overwrites what all
+/// the others read, so that the parts before and after are parallel.
+void splitAtPivots(Scop &S);
+
 /// Finds the interior of each statement whose subscripts clamp or wrap.
 void findInteriors(Scop &S);
 
