@@ -2,6 +2,7 @@
 
 #include "polyloom/Model/Placement.h"
 
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -21,12 +22,12 @@ AllocaInst *Flow::slot(Type *Ty, unsigned Count) {
 
 SmallVector<Value *>
 Flow::choose(Value *Test, function_ref<SmallVector<Value *>()> IfTrue,
-             function_ref<SmallVector<Value *>()> IfFalse) {
+             function_ref<SmallVector<Value *>()> IfFalse, bool Rarely) {
   if (auto *Known = dyn_cast<ConstantInt>(Test))
     return Known->isOne() ? IfTrue() : IfFalse();
   BasicBlock *Arms[] = {newBlock("then"), newBlock("else")};
   BasicBlock *Join = newBlock("join");
-  CreateCondBr(Test, Arms[0], Arms[1]);
+  CreateCondBr(Test, Arms[0], Arms[1], Rarely ? MDBuilder(getContext()).createUnlikelyBranchWeights() : nullptr);
   SmallVector<Value *> Results[2];
   for (unsigned Side : {0, 1}) {
     SetInsertPoint(Arms[Side]);

@@ -26,7 +26,7 @@ public:
   /// Evaluates only one of the two, which give the same number of values.
   llvm::SmallVector<Value *>
   choose(Value *Test, llvm::function_ref<llvm::SmallVector<Value *>()> IfTrue,
-         llvm::function_ref<llvm::SmallVector<Value *>()> IfFalse);
+         llvm::function_ref<llvm::SmallVector<Value *>()> IfFalse, bool Rarely = false);
   /// `for (I = First; Continues(I); I += Step)`, marked as visited.
   void loop(Value *First, llvm::function_ref<Value *(Value *)> Continues,
             Value *Step, llvm::function_ref<void(Value *)> Each,

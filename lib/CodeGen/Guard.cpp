@@ -11,17 +11,32 @@ namespace polyloom {
 
 Value *emitSizeTest(Values &V, const SizeTest &Test) {
   Flow &B = V.B;
-  Value *Enough = B.getTrue(), *Volume = B.index(1);
-  Value *Cap = B.index(std::min<int64_t>(Test.LeastVolume, INT32_MAX));
-  for (const SizeTest::Extent &E : Test.Extents) {
-    Value *Count = V.function(E.Count);
-    if (E.Least > 1)
-      Enough = B.CreateAnd(B.atMost(B.index(E.Least), Count), Enough);
-    if (E.CountsToVolume)
-      Volume = B.times(B.least(Count, Cap),
-                       Volume == B.index(1) ? Volume : B.least(Volume, Cap));
-  }
-  return B.CreateAnd(B.atMost(Cap, Volume), Enough);
+  int64_t Least = std::min<int64_t>(Test.LeastVolume, INT32_MAX);
+  SmallVector<Value *> Counts;
+  for (const SizeTest::Extent &E : Test.Extents)
+    Counts.push_back(V.function(E.Count));
+  auto InFull = [&] {
+    Value *Enough = B.getTrue(), *Volume = B.index(1), *Cap = B.index(Least);
+    for (auto [E, Count] : zip(Test.Extents, Counts)) {
+      Enough = B.both(Enough, B.atMost(B.index(E.Least), Count));
+      if (E.CountsToVolume)
+        Volume = B.times(B.least(Count, Cap), B.least(Volume, Cap));
+    }
+    return SmallVector<Value *>{B.both(Enough, B.atMost(Cap, Volume))};
+  };
+
+  // Tiny nests are the ones that feel the test, so one comparison turns them
+  // away: some factor of the volume must reach its root.
+  Value *Bits = B.index(0);
+  unsigned Factors = 0;
+  for (auto [E, Count] : zip(Test.Extents, Counts))
+    if (E.CountsToVolume) {
+      Bits = B.CreateOr(Count, Bits);
+      ++Factors;
+    }
+  int64_t Root = Factors ? int64_t(1) << Log2_64(std::max<int64_t>(Least, 1)) / Factors : 0;
+  return B.choose(B.CreateICmpUGE(Bits, B.index(Root)), InFull,
+                  [&] { return SmallVector<Value *>{B.getFalse()}; }, /*Rarely=*/true)[0];
 }
 
 unsigned stageOf(const Scop &S, const SizeTest &Test) {

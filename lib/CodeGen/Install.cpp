@@ -87,10 +87,11 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
 
   CallInst *Test =
       New.IsLarge ? B.CreateCall(New.IsLarge, New.SizeInputs) : nullptr;
+  // The call counts as rare, so that small sizes do not pay for its spills.
   Value *Outcome = B.choose(
       Test ? static_cast<Value *>(Test) : B.getTrue(),
       [&] { return SmallVector<Value *>{B.CreateCall(New.Body, Arguments)}; },
-      [&] { return SmallVector<Value *>{B.getInt32(Guard::TooSmall)}; })[0];
+      [&] { return SmallVector<Value *>{B.getInt32(Guard::TooSmall)}; }, /*Rarely=*/true)[0];
   if (Profile)
     Profile->count(Outcome);
   BasicBlock *Ran = B.newBlock("polyloom.ran");

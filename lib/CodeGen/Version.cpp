@@ -53,7 +53,8 @@ Version emitVersion(const Scop &S, const Placement &Where,
   if (TestsSize && Early) {
     Outline Test(Parent, Name + ".polyloom.size", B.getInt1Ty(), S.Loc);
     Values Sizes(S, Test.builder(), Test.bindings());
-    Test.builder().CreateRet(emitSizeTest(Sizes, Size));
+    Value *Large = emitSizeTest(Sizes, Size);
+    Test.builder().CreateRet(Large);
     New.IsLarge = Test.finish(New.SizeInputs);
   }
   New.Body = Body.finish(New.LiveIns);

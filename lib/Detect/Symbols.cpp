@@ -301,7 +301,7 @@ std::optional<Symbol> Symbols::division(Instruction &I, const Loop *Scope) {
     // The mask keeps one run of bits.
     auto Mask = uint64_t(*Divisor);
     if (!isShiftedMask_64(Mask) || countr_zero(Mask) > 20 ||
-        (*Divisor > 0 && *Divisor >= 1 << 30))
+        *Divisor >= 1 << 30)
       return std::nullopt;
     int64_t Low = int64_t(1) << countr_zero(Mask), High = *Divisor + Low;
     if (*Divisor < 0)

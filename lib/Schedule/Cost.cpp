@@ -14,7 +14,7 @@ namespace {
 constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8,
                  TlbEntries = 64, WindowOps = 120;
 /// What a line costs that misses each level, on top of the levels before.
-constexpr double MissCycles[] = {1, 2.5, 6};
+constexpr double MissCycles[] = {1, 1.2, 7};
 /// How much of each level holds useful data.
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
 
@@ -440,7 +440,8 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         } else if (V.P->Guarded && Lanes > 1 && T.Writes) {
           Count *= M.HasMasks ? 8 : 2 * Lanes;
         }
-        (T.Writes ? Stores : Loads) += Count;
+        // Of the vectors that LLVM loads, every other one straddles two lines.
+        (T.Writes ? Stores : Loads) += Count * (LoopLanes > 1 ? 1.4 : 1);
         Ops += Count * (When.AsWritten && T.Cased ? 6 : Checked ? 1.5 : 1);
       }
       if (V.P->Guarded && Lanes == 1)

@@ -40,7 +40,12 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                       P.count(Inner, Typical.Size) < 32;
              });
     };
-    if (!all_of(T.Stmts, HasRoom))
+    // So would those of a tile whose bounds slide past them.
+    auto Slides = [&](const ScheduleNode *N) {
+      const Position &P = N->Axes[0].At.at(Leader);
+      return P.Dim == A.At.at(Leader).Dim && !P.isPlain();
+    };
+    if (!all_of(T.Stmts, HasRoom) || any_of(T.Above, Slides))
       continue;
     Jams.push_back(&A);
     if (Scalar < Size && Lanes > 1 &&
