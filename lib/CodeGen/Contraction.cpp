@@ -343,9 +343,7 @@ void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
       Value *Next = Address(
           B.least(B.plus(R.First, Row + Shape.TileRows), Rows.Current.Last));
       for (int64_t Column : {int64_t(0), Shape.TileColumns - 1})
-        B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                          {B.CreateConstGEP1_64(Ty, Next, Column),
-                           B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+        B.prefetch(B.CreateConstGEP1_64(Ty, Next, Column));
     }
     return Cells;
   };

@@ -20,14 +20,17 @@ AllocaInst *Flow::slot(Type *Ty, unsigned Count) {
       .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
 }
 
-SmallVector<Value *>
-Flow::choose(Value *Test, function_ref<SmallVector<Value *>()> IfTrue,
-             function_ref<SmallVector<Value *>()> IfFalse, bool Rarely) {
+SmallVector<Value *> Flow::choose(Value *Test,
+                                  function_ref<SmallVector<Value *>()> IfTrue,
+                                  function_ref<SmallVector<Value *>()> IfFalse,
+                                  bool Rarely) {
   if (auto *Known = dyn_cast<ConstantInt>(Test))
     return Known->isOne() ? IfTrue() : IfFalse();
   BasicBlock *Arms[] = {newBlock("then"), newBlock("else")};
   BasicBlock *Join = newBlock("join");
-  CreateCondBr(Test, Arms[0], Arms[1], Rarely ? MDBuilder(getContext()).createUnlikelyBranchWeights() : nullptr);
+  CreateCondBr(Test, Arms[0], Arms[1],
+               Rarely ? MDBuilder(getContext()).createUnlikelyBranchWeights()
+                      : nullptr);
   SmallVector<Value *> Results[2];
   for (unsigned Side : {0, 1}) {
     SetInsertPoint(Arms[Side]);
@@ -100,6 +103,12 @@ Value *Flow::spread(Value *V, const Value *Like) {
   if (!Wide || V->getType()->isVectorTy())
     return V;
   return CreateVectorSplat(Wide->getNumElements(), V);
+}
+
+void Flow::prefetch(Value *Address) {
+  // For reading, into all levels of the data cache.
+  CreateIntrinsic(Intrinsic::prefetch, getPtrTy(),
+                  {Address, getInt32(0), getInt32(3), getInt32(1)});
 }
 
 Value *Flow::any(Value *Mask) {

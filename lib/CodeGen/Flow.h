@@ -26,7 +26,8 @@ public:
   /// Evaluates only one of the two, which give the same number of values.
   llvm::SmallVector<Value *>
   choose(Value *Test, llvm::function_ref<llvm::SmallVector<Value *>()> IfTrue,
-         llvm::function_ref<llvm::SmallVector<Value *>()> IfFalse, bool Rarely = false);
+         llvm::function_ref<llvm::SmallVector<Value *>()> IfFalse,
+         bool Rarely = false);
   /// `for (I = First; Continues(I); I += Step)`, marked as visited.
   void loop(Value *First, llvm::function_ref<Value *(Value *)> Continues,
             Value *Step, llvm::function_ref<void(Value *)> Each,
@@ -53,6 +54,7 @@ public:
   Value *pick(Value *Test, Value *A, Value *B);
   /// \p V in each lane of \p Like, if that is a vector and \p V is not.
   Value *spread(Value *V, const Value *Like);
+  void prefetch(Value *Address);
   /// Whether any lane of \p Mask is set.
   Value *any(Value *Mask);
 

@@ -34,9 +34,12 @@ Value *emitSizeTest(Values &V, const SizeTest &Test) {
       Bits = B.CreateOr(Count, Bits);
       ++Factors;
     }
-  int64_t Root = Factors ? int64_t(1) << Log2_64(std::max<int64_t>(Least, 1)) / Factors : 0;
-  return B.choose(B.CreateICmpUGE(Bits, B.index(Root)), InFull,
-                  [&] { return SmallVector<Value *>{B.getFalse()}; }, /*Rarely=*/true)[0];
+  int64_t Root = Factors ? int64_t(1)
+                               << Log2_64(std::max<int64_t>(Least, 1)) / Factors
+                         : 0;
+  return B.choose(
+      B.CreateICmpUGE(Bits, B.index(Root)), InFull,
+      [&] { return SmallVector<Value *>{B.getFalse()}; }, /*Rarely=*/true)[0];
 }
 
 unsigned stageOf(const Scop &S, const SizeTest &Test) {

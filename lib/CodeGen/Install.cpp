@@ -91,7 +91,8 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   Value *Outcome = B.choose(
       Test ? static_cast<Value *>(Test) : B.getTrue(),
       [&] { return SmallVector<Value *>{B.CreateCall(New.Body, Arguments)}; },
-      [&] { return SmallVector<Value *>{B.getInt32(Guard::TooSmall)}; }, /*Rarely=*/true)[0];
+      [&] { return SmallVector<Value *>{B.getInt32(Guard::TooSmall)}; },
+      /*Rarely=*/true)[0];
   if (Profile)
     Profile->count(Outcome);
   BasicBlock *Ran = B.newBlock("polyloom.ran");

@@ -24,12 +24,15 @@ private:
                const ScheduleNode *Loop);
   void emitCall(const isl::ast_node_user &Call);
   void emitLanes(const Statement &Stmt, const Point &First, bool Masked);
+  void prefetch(const Statement &Stmt, const Point &First);
   void branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse);
 
   Values &V;
   Flow &B;
   Memory &Mem;
   const Ast &Code;
+  /// The loop around, if it is inside the last tile.
+  const ScheduleNode *Innermost = nullptr;
 };
 
 } // namespace
@@ -39,11 +42,43 @@ void Emitter::branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse) {
   B.branch(Test, IfTrue, IfFalse);
 }
 
+/// A tile that walks down a column takes a short run from each row, which no
+/// hardware prefetcher follows.
+void Emitter::prefetch(const Statement &Stmt, const Point &First) {
+  constexpr int64_t RowsAhead = 12, LineBytes = 64;
+  const Callee &C = *First.Of;
+  std::optional<unsigned> Dim =
+      Innermost ? Innermost->Axes[0].At.at(C.Origin).Dim : std::nullopt;
+  // A short loop goes back over the same few rows.
+  if (!Dim || C.Block->Lanes == 1 || Stmt.depth() > 3)
+    return;
+  Point Ahead = First;
+  Ahead.At[*Dim] = B.plus(Ahead.At[*Dim], RowsAhead);
+  SmallVector<const Access *> Done;
+  for (const Access &A :
+       concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write))) {
+    if (V.S.Arrays[A.ArrayId].K != Array::Memory ||
+        Mem.stride(A, C, C.Directions.back()) != 1 ||
+        Mem.stride(A, C, Position::iterator(*Dim, Stmt.depth()).Factors) ||
+        any_of(Done,
+               [&](const Access *Old) { return Old->ArrayId == A.ArrayId; }))
+      continue;
+    Done.push_back(&A);
+    Value *Start = Mem.address(A, Ahead);
+    int64_t Last =
+        C.Block->Axes.back().Step * A.Ty->getScalarSizeInBits() / 8 - 1;
+    for (int64_t Offset = 0; Offset < Last + LineBytes; Offset += LineBytes)
+      B.prefetch(B.CreatePtrAdd(Start, B.index(std::min(Offset, Last))));
+  }
+}
+
 void Emitter::emitLanes(const Statement &Stmt, const Point &First,
                         bool Masked) {
   const Callee &C = *First.Of;
   ArrayRef<Axis> Axes = C.Block->Axes;
   unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
+  if (!Masked)
+    prefetch(Stmt, First);
   for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
     for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
       Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column),
@@ -76,6 +111,7 @@ void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
   std::string Name = For.iterator().as<isl::ast_expr_id>().id().name();
   SmallVector<Metadata *, 3> Properties;
   SaveAndRestore Outer(Mem.Parallel);
+  SaveAndRestore Around(Innermost, Owner.K == AstNode::Loops ? Loop : nullptr);
   if (Loop && Loop->Parallel) {
     MDNode *Group = MDNode::getDistinct(B.getContext(), {});
     Mem.Parallel.push_back({Loop, Group});

@@ -188,6 +188,10 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
     return refusalFor(Limit, Loc);
   } catch (const PolynomialOverflow &) {
     return refusalFor({"its index arithmetic is too large", ""}, Loc);
+  } catch (const std::exception &Fault) {
+    return refusalFor(
+        {std::string("Polyloom met an internal error: ") + Fault.what(), ""},
+        Loc);
   }
 }
 

@@ -287,7 +287,9 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
       return false;
     });
   if (Test && Forms.isTame(Test->Id) &&
-      (Divisions.empty() || (Divisions.size() <= 2 && !Here.Domain.involves_locals() && ++Lattices <= MaxLattices)) &&
+      (Divisions.empty() ||
+       (Divisions.size() <= 2 && !Here.Domain.involves_locals() &&
+        ++Lattices <= MaxLattices)) &&
       none_of(Test->Requires, [](const Need &N) {
         int64_t Bound = std::abs(N.NonNegative.coefficient({}));
         return !Symbols::isInvariant(N.NonNegative) && Bound > 100 &&

@@ -97,6 +97,11 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
                          Opts.CodeGen ? "it is past -polyloom-bisect-limit"
                                       : "-polyloom-codegen is off");
   Ast Code = Isl.phase("loop generation", [&] { return Ast(S, *Order.Root); });
+  if (!Target.HasHeap &&
+      any_of(make_second_range(Code.temporaries()),
+             [](const Storage &Place) { return !Place.InRegisters; }))
+    return Report.missed(S.Loc, "Freestanding",
+                         "its scratch memory needs the C library");
   Version New = Isl.phase("code generation", [&] {
     return emitVersion(S, Where, Order, Code, F.getName(), Opts);
   });

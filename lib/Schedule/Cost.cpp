@@ -14,7 +14,7 @@ namespace {
 constexpr double LineBytes = 64, LoopCycles = 6, MaxStreams = 8,
                  TlbEntries = 64, WindowOps = 120;
 /// What a line costs that misses each level, on top of the levels before.
-constexpr double MissCycles[] = {1, 1.2, 7};
+constexpr double MissCycles[] = {1, 1.2, 9};
 /// How much of each level holds useful data.
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
 

@@ -285,11 +285,15 @@ ScheduleTree Search::fuse(const Task &T, ArrayRef<SmallVector<unsigned>> Groups,
       Stmts.append(R.Stmts);
     }
     // In a tile the data is close already, and long bodies only spill.
-    bool Needless = T.Tiled && all_of(Stmts, [&](unsigned Stmt) {
-      return popcount(T.freeDims(S, Stmt)) == 1 && S.Statements[Stmt].depth() > 2;
-    }) && any_of(T.Above, [&](const ScheduleNode *N) {
-      return !N->Axes[0].At.at(Stmts[0]).isPlain();
-    });
+    bool Needless = T.Tiled &&
+                    all_of(Stmts,
+                           [&](unsigned Stmt) {
+                             return popcount(T.freeDims(S, Stmt)) == 1 &&
+                                    S.Statements[Stmt].depth() > 2;
+                           }) &&
+                    any_of(T.Above, [&](const ScheduleNode *N) {
+                      return !N->Axes[0].At.at(Stmts[0]).isPlain();
+                    });
     if (!Shares || Needless || !Deep(Tail.front()) || !Deep(Tail.back()) ||
         Family == Candidate::Distributed)
       return false;

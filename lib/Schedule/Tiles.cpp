@@ -62,7 +62,14 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   };
 
   // Squares, for accesses that cross each other.
-  if (Axes.size() > 1 && (P.Counts.size() <= 3 || !Opts.TileSizes.empty()))
+  bool Crosses = any_of(T.Stmts, [&](unsigned Stmt) {
+    unsigned Dims = T.freeDims(S, Stmt), Along = 0;
+    for (const Stream &Use : Cost.Profiles[Stmt].Streams)
+      Along |= Use.Adjacent & Dims;
+    return popcount(Along) > 1;
+  });
+  if (Axes.size() > 1 &&
+      ((Crosses && P.Counts.size() <= 3) || !Opts.TileSizes.empty()))
     Offer(Axes, SmallVector<int64_t>(Axes.size(), 32), false, Best);
 
   // Large tiles that bound the temporaries of a group which may then fall
