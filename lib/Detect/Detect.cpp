@@ -21,6 +21,11 @@ static unsigned heightOf(const Loop &L) {
   return Height + 1;
 }
 
+/// Orders the copies of a nest: the one with all of its loops is the greatest.
+static std::pair<unsigned, size_t> weightOf(const Loop &L) {
+  return {heightOf(L), L.getLoopsInPreorder().size()};
+}
+
 static Refusal refusalFor(const LimitExceeded &Limit, const DebugLoc &Loc) {
   return {Refusal::Limit, Loc, Limit.str()};
 }
@@ -132,7 +137,7 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
     if (!Found)
       continue;
     if (!Best || leadsTo(*Found, *Best) ||
-        (!leadsTo(*Best, *Found) && heightOf(*Found) > heightOf(*Best)))
+        (!leadsTo(*Best, *Found) && weightOf(*Found) > weightOf(*Best)))
       std::tie(Best, BestPath) = std::tie(Found, Longer);
   }
   Path = BestPath;
@@ -220,7 +225,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
   // empty. A run must not start there and take the loops after the real one.
   auto IsEclipsed = [&](Loop *L) {
     return any_of(Sorted, [&](Loop *Other) {
-      return heightOf(*Other) > heightOf(*L) && !leadsTo(*L, *Other) &&
+      return weightOf(*Other) > weightOf(*L) && !leadsTo(*L, *Other) &&
              !leadsTo(*Other, *L);
     });
   };

@@ -5,8 +5,10 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace polyloom {
 
@@ -84,11 +86,9 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
     Value *Term = I->getOperand(Side);
     std::optional<Polynomial> Extra = Fixed(Term);
     // An inclusive range adds whether it goes on.
-    if (auto *Flag = dyn_cast<ZExtInst>(Term);
-        Flag && Flag->getSrcTy()->isIntegerTy(1))
-      if (auto *Test = dyn_cast<ICmpInst>(Flag->getOperand(0));
-          Test && is_contained(Test->operands(), &Phi))
-        Extra = 1;
+    auto Test = m_c_ICmp(m_Specific(&Phi), m_Value());
+    if (match(Term, m_ZExt(m_CombineOr(Test, m_Not(Test)))))
+      Extra = 1;
     if (Extra && (Side == 1 || Opcode != Instruction::Sub))
       return Plus(I->getOperand(1 - Side),
                   Opcode == Instruction::Sub ? -*Extra : *Extra);
