@@ -4,12 +4,19 @@
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/KnownBits.h"
+#include "llvm/Support/Regex.h"
 
 #include <numeric>
 
 using namespace llvm;
 
 namespace polyloom {
+
+/// The name of \p A for a remark, unless it is one that the model made up.
+static std::string mention(const Array &A) {
+  return Regex("^(v|arg)[0-9]+$|[(]").match(A.Name) ? "this array"
+                                                    : "'" + A.Name + "'";
+}
 
 Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
                    Domains &Doms, BatchAAResults &AA)
@@ -369,7 +376,8 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
     isl::set Values = isl::set::empty(setSpace(S.ctx(), 1));
     for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
       if (!Forms.isTame(Subscripts[Dim]))
-        throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(), A.Name};
+        throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(),
+                      mention(A)};
       isl::pw_aff F = Forms.function(Subscripts[Dim], U->Domain);
       U->Model.Subscripts.push_back(F);
       U->Model.Cells = sizeOf(*U) / A.Strides.back().coefficient({});
@@ -408,7 +416,7 @@ void Accesses::separate() {
       for (const Use *U : {&Write, &Other})
         if (const Array &Arr = S.Arrays[U->Model.ArrayId]; Arr.Unbounded)
           throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(),
-                        "'" + Arr.Name + "'"};
+                        mention(Arr)};
     }
   for (auto [A, Arr] : enumerate(S.Arrays))
     for (unsigned B = 0; B < S.Arrays.size(); ++B)

@@ -1,5 +1,7 @@
 #include "Affine.h"
 
+#include "Shape.h"
+
 #include <cmath>
 
 using namespace llvm;
@@ -186,6 +188,31 @@ AffineForms::factors(const Polynomial &Whole) {
   return Parts;
 }
 
+/// \p Parts of \p P, regrouped so that a stride such as `w - 2` stays one
+/// factor. Bounded term by term, it would seem to reach further than it does.
+std::map<Monomial, Polynomial>
+AffineForms::byStrides(const Polynomial &P,
+                       std::map<Monomial, Polynomial> Parts) {
+  Shape Form = findShape({P}, 1, false);
+  if (all_of(Form.Strides, [](const Polynomial &X) { return X.size() == 1; }))
+    return Parts;
+  // Rows are taken to run the same way as the elements in them.
+  auto Direction = [](const Polynomial &Subscript) {
+    Polynomial Moving = Subscript.termsWith(Symbols::isVariant);
+    return Moving.isZero() || Moving.begin()->second > 0 ? 1 : -1;
+  };
+  Polynomial Regrouped = Form.Common;
+  for (auto [Stride, Subscript] : zip(Form.Strides, Form.Subscripts[0])) {
+    int Sign = Direction(Subscript) * Direction(Form.Subscripts[0].back());
+    Regrouped +=
+        Stride.size() == 1
+            ? Stride * Subscript
+            : Polynomial::atom(Syms.Invariants.quotient(Stride * Sign, 1)) *
+                  Subscript * Sign;
+  }
+  return factors(Regrouped).value_or(Parts);
+}
+
 bool AffineForms::assumeNonNegative(const Polynomial &P, const isl::set &Where,
                                     Assumption::Kind K) {
   if (K == Assumption::NoWrap && Opts.Break == Sabotage::Wrap)
@@ -205,7 +232,7 @@ bool AffineForms::assumeNonNegative(const Polynomial &P, const isl::set &Where,
     return true;
   }
   Assumption A{K, reasonFor(K)};
-  for (const auto &[M, Factor] : *Parts) {
+  for (const auto &[M, Factor] : byStrides(Syms.withoutPointers(P), *Parts)) {
     Syms.Invariants.use(Polynomial::term(M, 1));
     isl::set Values = relationOf(Where, {function(Factor, Where)}).range();
     A.Terms.push_back({M, lowestOf(Values.intersect_params(S.Context), 0)

@@ -48,6 +48,8 @@ public:
 
 private:
   isl::pw_aff atomFunction(const Atom &A, const isl::set &Where);
+  std::map<Monomial, Polynomial>
+  byStrides(const Polynomial &P, std::map<Monomial, Polynomial> Parts);
   double magnitude(const Polynomial &P) const;
 
   Scop &S;
