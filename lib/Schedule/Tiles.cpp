@@ -65,7 +65,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   bool Crosses = any_of(T.Stmts, [&](unsigned Stmt) {
     unsigned Dims = T.freeDims(S, Stmt), Along = 0;
     for (const Stream &Use : Cost.Profiles[Stmt].Streams)
-      Along |= Use.Adjacent & Dims;
+      if (popcount(Use.Moves & Dims) > 1)
+        Along |= Use.Adjacent & Dims;
     return popcount(Along) > 1;
   });
   if (Axes.size() > 1 &&
