@@ -196,14 +196,20 @@ AffineForms::byStrides(const Polynomial &P,
   Shape Form = findShape({P}, 1, false);
   if (all_of(Form.Strides, [](const Polynomial &X) { return X.size() == 1; }))
     return Parts;
-  // Rows are taken to run the same way as the elements in them.
+  // The sign of a difference is unknown. Rows are taken to run the same way as
+  // the elements in them.
   auto Direction = [](const Polynomial &Subscript) {
     Polynomial Moving = Subscript.termsWith(Symbols::isVariant);
     return Moving.isZero() || Moving.begin()->second > 0 ? 1 : -1;
   };
   Polynomial Regrouped = Form.Common;
   for (auto [Stride, Subscript] : zip(Form.Strides, Form.Subscripts[0])) {
-    int Sign = Direction(Subscript) * Direction(Form.Subscripts[0].back());
+    bool IsDifference = any_of(Stride, [](const auto &Term) {
+      return !Term.first.empty() && Term.second < 0;
+    });
+    int Sign = IsDifference
+                   ? Direction(Subscript) * Direction(Form.Subscripts[0].back())
+                   : 1;
     Regrouped +=
         Stride.size() == 1
             ? Stride * Subscript
