@@ -422,12 +422,13 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         double Count = Weight * Copies(T.Moves) * (Hoisted(T.Moves) ? 0.3 : 1);
         bool Scattered = T.Moves & Across && !(T.Adjacent & Across);
         // Walking down a column defeats the prefetcher, and then the TLB.
+        // Stores that miss also wait for each other.
         if (Inner && any_of(drop_end(T.Factors, !T.Factors.empty()),
                             [&](const auto &Row) {
                               return Row[countr_zero(Inner)] != 0;
                             }))
           Stalls += Weight * (Scattered && !C.Block ? Lanes : 1) *
-                    (T.Writes ? 2 : 1) *
+                    (T.Writes ? (Trips > TlbEntries ? 2 : 8) : 1) *
                     (Trips > TlbEntries ? 1.5
                      : Trips > 6        ? 0.3
                                         : 0);
