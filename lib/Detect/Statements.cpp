@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -78,6 +79,9 @@ private:
   // The statement being built.
   unsigned Here = 0;
   Statement *Stmt = nullptr;
+  /// A guard is evaluated whichever way control went, so also after the stores
+  /// of other branches.
+  bool InGuard = false;
   DenseMap<const Value *, unsigned> Built;
 };
 
@@ -132,7 +136,7 @@ bool Builder::mayIntervene(const Instruction &Def, unsigned Other) const {
   const Site &Use = Sites[Here], &Between = Sites[Other];
   if (Other >= SiteAfter.lookup(&Def) && Other < Here &&
       R.reaches(Def.getParent(), Between.From) &&
-      (R.reaches(Between.To, Use.From) ||
+      (InGuard || R.reaches(Between.To, Use.From) ||
        (Between.From == Use.From && Between.To == Use.To)))
     return true;
   for (const Loop *L = Use.L; L && !L->contains(&Def); L = R.parentOf(L))
@@ -407,8 +411,10 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
     value(At.Incoming);
     return;
   }
-  if (At.When->Gate)
+  if (At.When->Gate) {
+    SaveAndRestore Guarding(InGuard, true);
     New.Guard = gate(*At.When->Gate);
+  }
   switch (At.K) {
   case Site::Store:
     New.Write = storeTo(Memory.of(At.I, true));
