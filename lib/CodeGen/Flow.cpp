@@ -5,6 +5,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -197,6 +198,17 @@ Value *Flow::either(Value *A, Value *B) {
   if (A == getFalse() || B == getFalse())
     return A == getFalse() ? B : A;
   return pick(A, getTrue(), B);
+}
+
+void mergeValues(Instruction &Old, Value *New, BasicBlock *From) {
+  SSAUpdater Merge;
+  Merge.Initialize(Old.getType(), Old.getName());
+  Merge.AddAvailableValue(Old.getParent(), &Old);
+  Merge.AddAvailableValue(From, New);
+  for (Use *U : to_vector(make_pointer_range(Old.uses())))
+    if (auto *User = cast<Instruction>(U->getUser());
+        isa<PHINode>(User) || User->getParent() != Old.getParent())
+      Merge.RewriteUse(*U);
 }
 
 } // namespace polyloom

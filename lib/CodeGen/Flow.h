@@ -74,6 +74,10 @@ public:
   bool NoWrap = false;
 };
 
+/// Lets the uses of \p Old see \p New when control came through \p From.
+void mergeValues(llvm::Instruction &Old, llvm::Value *New,
+                 llvm::BasicBlock *From);
+
 } // namespace polyloom
 
 #endif

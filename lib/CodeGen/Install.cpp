@@ -3,6 +3,7 @@
 #include "polyloom/CodeGen/CodeGen.h"
 
 #include "Profile.h"
+#include "SizeTest.h"
 #include "Verify.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -15,8 +16,6 @@
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -27,18 +26,6 @@ static void markVisited(Instruction &Latch, Flow &B) {
   if (MDNode *Old = Latch.getMetadata(LLVMContext::MD_loop))
     append_range(Parts, drop_begin(Old->operands()));
   Latch.setMetadata(LLVMContext::MD_loop, B.loopId(Parts));
-}
-
-/// Lets the uses of \p Old see \p New when control came through \p From.
-static void mergeLiveOut(Instruction &Old, Value *New, BasicBlock *From) {
-  SSAUpdater Merge;
-  Merge.Initialize(Old.getType(), Old.getName());
-  Merge.AddAvailableValue(Old.getParent(), &Old);
-  Merge.AddAvailableValue(From, New);
-  for (Use *U : to_vector(make_pointer_range(Old.uses())))
-    if (auto *User = cast<Instruction>(U->getUser());
-        isa<PHINode>(User) || User->getParent() != Old.getParent())
-      Merge.RewriteUse(*U);
 }
 
 std::string placeOf(const DebugLoc &Loc, const Module &M, StringRef Name) {
@@ -90,8 +77,9 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   if (const Triple &Target = F.getParent()->getTargetTriple();
       Target.isOSLinux() && (Target.isX86_64() || Target.isAArch64()))
     New.Body->setCallingConv(CallingConv::PreserveMost);
-  CallInst *Test =
-      New.IsLarge ? B.CreateCall(New.IsLarge, New.SizeInputs) : nullptr;
+  CallInst *Test = New.IsLarge.Body
+                       ? B.CreateCall(New.IsLarge.Body, New.IsLarge.Inputs)
+                       : nullptr;
   // The call counts as rare, so that small sizes do not pay for its spills.
   Value *Outcome = B.chooseValue(
       Test ? static_cast<Value *>(Test) : B.getTrue(),
@@ -135,13 +123,10 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   B.CreateBr(After);
   if (!Snapshot)
     for (auto [Original, Loaded] : Results)
-      mergeLiveOut(*cast<Instruction>(Original), Loaded, Ran);
+      mergeValues(*cast<Instruction>(Original), Loaded, Ran);
 
-  if (Test) {
-    InlineFunctionInfo Info;
-    InlineFunction(*Test, Info);
-    New.IsLarge->eraseFromParent();
-  }
+  if (Test)
+    inlineTest(*Test);
 }
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM) {

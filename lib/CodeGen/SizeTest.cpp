@@ -1,5 +1,9 @@
 #include "SizeTest.h"
 
+#include "Outline.h"
+
+#include "llvm/Transforms/Utils/Cloning.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -64,6 +68,24 @@ unsigned stageOf(const Scop &S, ArrayRef<SizeTest> Tests) {
     for (const SizeTest::Extent &E : Test.Extents)
       Stage = std::max(Stage, S.stageOf(parametersOf(E.Count)));
   return Stage;
+}
+
+InlineTest outlineTest(const Scop &S, Function &Parent,
+                       function_ref<Value *(Values &)> Emit) {
+  Outline Body(Parent, "polyloom.test", Type::getInt1Ty(Parent.getContext()),
+               S.Loc);
+  Values V(S, Body.builder(), Body.bindings());
+  V.B.CreateRet(Emit(V));
+  InlineTest Test;
+  Test.Body = Body.finish(Test.Inputs);
+  return Test;
+}
+
+void inlineTest(CallInst &Call) {
+  Function *Body = Call.getCalledFunction();
+  InlineFunctionInfo Info;
+  InlineFunction(Call, Info);
+  Body->eraseFromParent();
 }
 
 } // namespace polyloom

@@ -3,6 +3,7 @@
 #include "Loops.h"
 #include "OpenMP/Region.h"
 #include "Outline.h"
+#include "ShortLoops.h"
 #include "Verify.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -107,13 +108,11 @@ Version emitVersion(const Scop &S, const Placement &Where,
   New.UsesHeap |= needsRowCheck(S);
   New.UsesThreads = Code.threaded();
   New.Arrays = describeArrays(S);
-  if (!Tests.empty() && Early) {
-    Outline Test(Parent, Name + ".polyloom.size", B.getInt1Ty(), S.Loc);
-    Values Sizes(S, Test.builder(), Test.bindings());
-    Value *Large = emitSizeTest(Sizes, Tests);
-    Test.builder().CreateRet(Large);
-    New.IsLarge = Test.finish(New.SizeInputs);
-  }
+  if (!Tests.empty() && Early)
+    New.IsLarge = outlineTest(
+        S, Parent, [&](Values &Sizes) { return emitSizeTest(Sizes, Tests); });
+  New.IsShort = outlineShortTest(S, Where, Order.Short);
+  New.ShortBelow = Order.Short.Below;
   New.Body = Body.finish(New.LiveIns);
   return New;
 }

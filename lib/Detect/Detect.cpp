@@ -164,6 +164,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Doms.stageHoisted();
   checkRowLengthStages(S, Invariants);
 
+  append_range(Result.Where.Blocks, R.blocks().drop_back());
   for (Loop *L : R.loops())
     Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
   for (Instruction *I : R.instructions())

@@ -1,6 +1,7 @@
 #include "Domains.h"
 
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -14,6 +15,10 @@ constexpr unsigned MaxLattices = 2;
 Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms)
     : S(S), R(R), Syms(Syms), Forms(Forms) {
   assumeLoopsRun();
+  for (BasicBlock *BB : R.blocks())
+    if (auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
+        Branch && Branch->isConditional() && R.loopOf(BB))
+      assumeUnitStrides(Branch->getCondition());
   Execution Start{setSpace(S.ctx(), 0).universe_set()};
   Blocks.emplace(R.preheader(), Start);
   Edges.emplace(Edge(R.preheader(), R.blocks()[0]), Start);
@@ -67,6 +72,33 @@ void Domains::assumeLoopsRun() {
         Forms.narrowContext(Exit->Count, Assumption::NonEmpty))
       Syms.markNonEmpty(*L);
   }
+}
+
+/// flang has two copies of each loop over an assumed-shape array, one for
+/// adjacent elements. Assuming that they are leaves one.
+void Domains::assumeUnitStrides(Value *Test) {
+  using namespace PatternMatch;
+  Value *X, *Y;
+  if (match(Test, m_LogicalAnd(m_Value(X), m_Value(Y)))) {
+    assumeUnitStrides(X);
+    assumeUnitStrides(Y);
+  }
+  uint64_t Bytes = 0;
+  if (!match(Test, m_SpecificICmp(ICmpInst::ICMP_EQ, m_Load(m_Value()),
+                                  m_ConstantInt(Bytes))) ||
+      Bytes > 16 || !isPowerOf2_64(Bytes))
+    return;
+  Value *Stride = cast<ICmpInst>(Test)->getOperand(0);
+  std::optional<unsigned> Id = Syms.Invariants.find(Stride);
+  if (!Id || !Stride->getType()->isIntegerTy(64) ||
+      none_of(Stride->users(), [&](User *U) {
+        return R.defines(U) && match(U, m_Mul(m_Value(), m_Value()));
+      }))
+    return;
+  Polynomial Excess = Polynomial::atom(*Id) - int64_t(Bytes);
+  if (Forms.narrowContext(Excess, Assumption::Form) &&
+      Forms.narrowContext(-Excess, Assumption::Form))
+    Syms.Invariants.fix(*Id, int64_t(Bytes));
 }
 
 std::optional<Execution> Domains::merge(const BasicBlock *BB) {

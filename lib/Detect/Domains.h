@@ -46,6 +46,7 @@ private:
   using Edge = std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>;
 
   void assumeLoopsRun();
+  void assumeUnitStrides(llvm::Value *Test);
   std::optional<Execution> merge(const llvm::BasicBlock *BB);
   bool readsData(llvm::Value *V);
   Execution enter(const llvm::Loop &L, const Execution &Entry);

@@ -62,6 +62,8 @@ unsigned InvariantTable::quotient(const Polynomial &P, int64_t Divisor) {
 }
 
 Polynomial InvariantTable::scaled(Polynomial P) const {
+  for (auto [Id, Value] : Fixed)
+    P = P.substituted(Id, Value);
   for (auto [Id, I] : enumerate(S.Invariants))
     if (std::optional<unsigned> Whole = I.Poly.asAtom(); Whole && I.Divisor > 1)
       P = P.substituted(*Whole, Polynomial::atom(Id) * I.Divisor);

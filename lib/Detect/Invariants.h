@@ -55,7 +55,10 @@ public:
   bool isPointer(unsigned Id) const {
     return S.Invariants[Id].Ty->isPointerTy();
   }
-  /// \p P with each invariant that has a quotient written in terms of it.
+  /// Records that the guard lets \p Id have no other value.
+  void fix(unsigned Id, int64_t Value) { Fixed[Id] = Value; }
+  /// \p P with each invariant replaced by its fixed value, or else written in
+  /// terms of its quotient if it has one.
   Polynomial scaled(Polynomial P) const;
 
   /// Whether \p Id stands for some value only under an assumption.
@@ -110,6 +113,7 @@ private:
   llvm::BatchAAResults &AA;
   const Hints &H;
   std::vector<Extra> Extras;
+  std::map<unsigned, int64_t> Fixed;
   std::map<std::pair<unsigned, unsigned>, bool> Above;
   llvm::DenseMap<llvm::Value *, std::optional<unsigned>> Numbers;
   llvm::DenseMap<llvm::Value *, unsigned> LiveIns;

@@ -153,10 +153,13 @@ bool FunctionOptimizer::run() {
   Files.warnOfUnused();
   if (Versions.empty())
     return false;
-  for (const Pending &P : reverse(Versions))
+  for (const Pending &P : reverse(Versions)) {
     install(P.New, P.Where, P.Loc,
             readableName(F) + (P.OnGpu ? " on the GPU" : ""), Opts);
+    copyShortLoops(P.New, P.Where);
+  }
   Copy.commit();
+  unrollShortLoops(F, FAM);
   bool CallsLibrary = false, WritesGlobals = Opts.Profile || Opts.Verify;
   for (const Pending &P : Versions) {
     cleanUp(*P.New.Body, FAM);

@@ -189,10 +189,10 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         bool Scattered = T.Moves & Across && !(T.Adjacent & Across);
         // Walking down a column defeats the prefetcher, and then the TLB.
         // Stores that miss also wait for each other.
-        if (Inner && any_of(drop_end(T.Factors, !T.Factors.empty()),
-                            [&](const auto &Row) {
-                              return Row[countr_zero(Inner)] != 0;
-                            }))
+        if (Inner && !FitsFirstCache &&
+            any_of(
+                drop_end(T.Factors, !T.Factors.empty()),
+                [&](const auto &Row) { return Row[countr_zero(Inner)] != 0; }))
           Stalls += Weight * (Scattered && !C.Block ? Lanes : 1) *
                     (T.Writes ? (Trips > TlbEntries ? 2 : 8) : 1) *
                     (Trips > TlbEntries ? 1.5

@@ -70,6 +70,7 @@ private:
   const Scenario &When;
   llvm::SmallVector<bool, 16> InRegisters;
   llvm::SmallVector<double, 8> Memory;
+  bool FitsFirstCache = false;
 };
 
 } // namespace polyloom

@@ -29,6 +29,15 @@ struct ThreadPlan {
 ThreadPlan planThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
                        const ScheduleTree &Root);
 
+/// The fastest way for a team to run one of \p Trees, if that is clearly faster
+/// than one thread on the first. Each tree is only made if those before leave
+/// much to gain.
+std::optional<ThreadPlan>
+chooseThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
+              IslContext &Isl,
+              llvm::ArrayRef<std::function<ScheduleTree()>> Trees,
+              llvm::function_ref<void(const LimitExceeded &)> Dropped);
+
 } // namespace polyloom
 
 #endif

@@ -4,7 +4,8 @@ import shutil
 import sys
 from argparse import Namespace
 
-from . import analysis, plot, setting, shares, storage, suites, table
+from . import (analysis, candidates, plot, setting, shares, storage, suites,
+               table)
 from .build import Builder
 from .measure import Runner
 from .model import POLYLOOM, BenchError, Program, Report, StepFailed, tool_of
@@ -78,6 +79,11 @@ def main(arguments: list[str]) -> int:
         if options.shares:
             shares.report(select(options), toolchain_for(options),
                           options.shares, options.run_timeout)
+            return 0
+        if options.candidates is not None:
+            candidates.report(select(options), toolchain_for(options),
+                              options.candidates or list(candidates.RIVALS),
+                              options.runs, options.run_timeout)
             return 0
         report = (storage.load(options.from_json) if options.from_json
                   else benchmark(options, arguments))

@@ -95,6 +95,9 @@ def add_running(parser: ArgumentParser) -> None:
     add("--shares", type=positive, metavar="N",
         help="do not time, but count how evenly N threads would share the "
         "work of the C and C++ programs")
+    add("--candidates", nargs="*", metavar="WORDS",
+        help="time the cost model's choice against each of these sets of "
+        "plugin options; by default, against every family of schedules")
     add("--long-run", type=positive, default=2, metavar="SECONDS",
         help="do not repeat a run longer than this (default: %(default)s)")
     add("--run-timeout", type=positive, default=600, metavar="SECONDS",

@@ -11,6 +11,12 @@
 
 namespace polyloom {
 
+/// A condition on live-ins, as a function that is there to be inlined once.
+struct InlineTest {
+  llvm::Function *Body = nullptr;
+  llvm::SmallVector<llvm::Value *> Inputs;
+};
+
 /// The new version of a Scop. It takes the live-ins, then an address for each
 /// live-out, and returns zero if it ran, or OnThreads. Otherwise it has changed
 /// nothing, and returns one more than the index of the cause in Reasons. To be
@@ -22,10 +28,12 @@ struct Version {
   llvm::Function *Body;
   llvm::SmallVector<llvm::Value *> LiveIns;
   std::vector<std::string> Reasons;
-  /// The size test, as a function of the same live-ins to be inlined, unless it
-  /// needs loads that only Body may do.
-  llvm::Function *IsLarge = nullptr;
-  llvm::SmallVector<llvm::Value *> SizeInputs;
+  /// The size test, unless it needs loads that only Body may do.
+  InlineTest IsLarge;
+  /// Whether all innermost loops have fewer than ShortBelow iterations, if the
+  /// old loops are to have a copy for that.
+  InlineTest IsShort;
+  unsigned ShortBelow = 0;
   /// The other new functions, which Body calls.
   llvm::SmallVector<llvm::Function *, 2> Callees;
   bool UsesHeap = false, UsesThreads = false;
@@ -56,6 +64,12 @@ std::string placeOf(const llvm::DebugLoc &Loc, const llvm::Module &M,
 void install(const Version &New, const Placement &Where,
              const llvm::DebugLoc &Loc, llvm::StringRef Name,
              const Options &Opts);
+
+/// Gives the old loops at \p Where a copy that runs if they are short. \p New
+/// must have just been installed.
+void copyShortLoops(const Version &New, const Placement &Where);
+/// Unrolls the innermost loops of all such copies in \p F.
+void unrollShortLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 /// Simplifies a new function as far as the passes after the plugin would not.
 void cleanUp(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

@@ -27,6 +27,8 @@ struct Placement {
   llvm::SmallVector<std::pair<llvm::Instruction *, unsigned>> LiveOuts;
   /// Stack objects whose lifetime begins or ends inside.
   llvm::SmallVector<llvm::AllocaInst *> Locals;
+  /// The blocks between the two ends. Other code may branch into them.
+  llvm::SmallVector<llvm::BasicBlock *> Blocks;
 };
 
 } // namespace polyloom

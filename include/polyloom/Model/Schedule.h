@@ -115,11 +115,21 @@ struct SizeTest {
   int64_t LeastVolume = 0;
 };
 
+/// Where the innermost loops of the source are this short, LLVM's checks and
+/// remainders around them take longer than they do.
+struct ShortLoops {
+  /// The most iterations of each loop that has no fixed number.
+  llvm::SmallVector<isl::pw_aff, 2> Counts;
+  /// A power of two that all must stay below.
+  unsigned Below = 0;
+};
+
 struct Threading;
 
 struct Schedule {
   ScheduleTree Root;
   SizeTest Worthwhile;
+  ShortLoops Short;
   /// The estimated speed-up at typical sizes.
   double Gain = 1;
   /// What was done, in words such as "tiled".

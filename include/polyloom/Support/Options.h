@@ -40,6 +40,7 @@ struct Options {
   bool Reschedule = true;
   bool Tiling = true;
   bool RegisterTiling = true;
+  bool ShortLoops = true;
   bool CodeGen = true;
   bool Profile = false;
   bool Verify = false;

@@ -216,13 +216,9 @@ static Version emitHost(Scop &S, const Placement &Where, const Mapping &Map,
   New.Reasons = G.reasons();
   New.UsesHeap = true;
   New.Arrays = describeArrays(S);
-  if (TestsSize && Early) {
-    Outline Test(Parent, Name + ".polyloom.size", B.getInt1Ty(), S.Loc);
-    Values Sizes(S, Test.builder(), Test.bindings());
-    Value *Large = emitSizeTest(Sizes, Size);
-    Test.builder().CreateRet(Large);
-    New.IsLarge = Test.finish(New.SizeInputs);
-  }
+  if (TestsSize && Early)
+    New.IsLarge = outlineTest(
+        S, Parent, [&](Values &Sizes) { return emitSizeTest(Sizes, Size); });
   New.Body = Body.finish(New.LiveIns);
   return New;
 }

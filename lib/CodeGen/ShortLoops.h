@@ -1,0 +1,19 @@
+// A copy of the old loops for sizes at which the innermost run only a few
+// times. There they are unrolled, with an exit after each iteration, and LLVM
+// puts no checks and remainders around them. The copy does what the old loops
+// do at any size, so it rests on no assumption.
+
+#ifndef POLYLOOM_CODEGEN_SHORTLOOPS_H
+#define POLYLOOM_CODEGEN_SHORTLOOPS_H
+
+#include "polyloom/CodeGen/CodeGen.h"
+
+namespace polyloom {
+
+/// The test for entering the copy. It has no body if there is to be no copy.
+InlineTest outlineShortTest(const Scop &S, const Placement &Where,
+                            const ShortLoops &Short);
+
+} // namespace polyloom
+
+#endif

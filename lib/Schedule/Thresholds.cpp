@@ -1,0 +1,112 @@
+#include "Thresholds.h"
+
+#include "polyloom/Model/Sizes.h"
+#include "polyloom/Schedule/Scheduler.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+double entryCycles(const Scop &S, const ScheduleNode &Root, double Size) {
+  double Cycles = 40 + 8.0 * double(S.Assumptions.size());
+  for (const Array &A : S.Arrays)
+    if (A.K != Array::Temporary)
+      Cycles += 30 + (A.K == Array::Rows ? 150 * Size : 0);
+  // Each loop over tiles works out its bounds even if it runs only once.
+  for (const ScheduleNode *N = &Root; N->K == ScheduleNode::Loop;
+       N = N->Children[0].get())
+    Cycles += N->Axes[0].Step > 1 ? 60 : 0;
+  return Cycles;
+}
+
+SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
+                     const ScheduleNode &Root) {
+  const Scop &S = Cost.S;
+  double Typical = typicalSize(S);
+  auto Wins = [&](Scenario When, double Margin) {
+    double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
+    When.AsWritten = true;
+    return Cost.estimate(Source, When) > Margin * New;
+  };
+  auto Volume = [&](unsigned Stmt, double Size) {
+    double Product = 1;
+    for (unsigned Dim = 0; Dim < S.Statements[Stmt].depth(); ++Dim)
+      Product *= Cost.Profiles[Stmt].count(Dim, Size);
+    return Product;
+  };
+  auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
+  unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
+    return Volume(A, Typical) < Volume(B, Typical);
+  });
+  double Size = Typical;
+  while (Size > 8 && Wins({Size / 1.25}, LeastGain))
+    Size /= 1.25;
+
+  SizeTest Test;
+  const Statement &Stmt = S.Statements[Main];
+  double Least = 1;
+  for (auto [Dim, Loop] : enumerate(Stmt.Loops)) {
+    isl::pw_aff Count = tripCount(S, Main, Dim);
+    if (parametersOf(Count).empty())
+      continue;
+    double Full = Cost.Profiles[Main].count(Dim, Size);
+    int64_t Short = 1;
+    while (double(2 * Short) <= Full &&
+           !Wins({Typical, Loop, double(Short)}, 1.2))
+      Short *= 2;
+    Test.Extents.push_back({Count, Short});
+    // A loop that adds no data, such as one over time steps, need not be long.
+    bool Repeats = all_of(Cost.Profiles[Main].Streams, [Dim = Dim](auto &T) {
+      return all_of(T.Factors, [&](auto &Row) { return Row[Dim] == 0; });
+    });
+    Test.Extents.back().CountsToVolume = !Repeats;
+    if (!Repeats)
+      Least *=
+          Cost.Profiles[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
+  }
+  Test.LeastVolume = int64_t(std::min(Least, 1e15));
+  return Test;
+}
+
+/// Whether LLVM checks for overlap before the last loop of \p Stmt, only to
+/// fill its vectors element by element.
+static bool scatters(const Statement &Stmt, const Profile &P) {
+  unsigned Last = 1U << (Stmt.depth() - 1);
+  return P.Streams.back().Moves & Last &&
+         any_of(P.Streams, [&](const Stream &Use) {
+           return Use.Moves & ~Use.Adjacent & ~Use.Interleaved & Last;
+         });
+}
+
+ShortLoops shortLoopsOf(const CostModel &Cost) {
+  // Past this much arithmetic in an iteration, even one vector makes up for the
+  // checks before a loop.
+  constexpr double MaxCycles = 3.5;
+  const Scop &S = Cost.S;
+  std::set<unsigned> Outer;
+  for (const Statement &Stmt : S.Statements)
+    if (Stmt.depth())
+      Outer.insert(Stmt.Loops.begin(), Stmt.Loops.end() - 1);
+
+  ShortLoops Short{{}, 16};
+  std::map<unsigned, double> Cycles;
+  for (auto [Index, Stmt, P] : enumerate(S.Statements, Cost.Profiles)) {
+    if (!Stmt.depth() || Outer.count(Stmt.Loops.back()))
+      continue;
+    isl::pw_aff Count = tripCount(S, Index, Stmt.depth() - 1);
+    if (parametersOf(Count).empty())
+      continue;
+    auto [Sum, IsNew] = Cycles.try_emplace(Stmt.Loops.back());
+    if (IsNew)
+      Short.Counts.push_back(Count);
+    for (const Profile::Work &W : P.Arithmetic)
+      Sum->second += W.Cycles;
+    if (Sum->second > MaxCycles)
+      return {};
+    if (!scatters(Stmt, P))
+      Short.Below = 8;
+  }
+  return Short;
+}
+
+} // namespace polyloom

@@ -1,0 +1,24 @@
+// The sizes at which each version of a nest is the fastest.
+
+#ifndef POLYLOOM_SCHEDULE_THRESHOLDS_H
+#define POLYLOOM_SCHEDULE_THRESHOLDS_H
+
+#include "Cost.h"
+
+namespace polyloom {
+
+/// What it costs to get through the guard and into the loops of \p Root.
+double entryCycles(const Scop &S, const ScheduleNode &Root, double Size);
+
+/// Finds the sizes from which on \p Root wins, in terms of the statement that
+/// \p Source spends most of its time in.
+SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
+                     const ScheduleNode &Root);
+
+/// The lengths up to which the source's innermost loops are better unrolled
+/// than left to LLVM's vectorizer.
+ShortLoops shortLoopsOf(const CostModel &Cost);
+
+} // namespace polyloom
+
+#endif
