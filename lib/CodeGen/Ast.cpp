@@ -26,7 +26,7 @@ static isl::set collapsed(isl::set Set, unsigned Dims) {
 
 isl::set AstBuilder::instancesOf(const ScheduleNode &Leaf,
                                  size_t Levels) const {
-  isl::set Points = Leaf.instancesIn(S);
+  isl::set Points = withoutOrigins(Leaf.instancesIn(S), Axes.size());
   for (auto [Level, A] : enumerate(ArrayRef(Axes).take_front(Levels)))
     if (!is_contained(InBox, A))
       Points = inStep(Points, Leaf.Stmt, *A, Level);

@@ -3,10 +3,12 @@
 #include "polyloom/CodeGen/CodeGen.h"
 
 #include "Profile.h"
+#include "ShortLoops.h"
 #include "SizeTest.h"
 #include "Verify.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -127,6 +129,26 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
 
   if (Test)
     inlineTest(*Test);
+  copyShortLoops(New, Where, Outcome);
+}
+
+/// The x86 back end makes a masked store of a choice that may keep the old
+/// value, which takes many times as long on some processors. A freeze stops it.
+static void keepStoresWhole(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Choice =
+        Store ? dyn_cast<Instruction>(Store->getValueOperand()) : nullptr;
+    if (!isa_and_nonnull<SelectInst, MinMaxIntrinsic>(Choice))
+      continue;
+    for (Value *Operand : Choice->operands())
+      if (auto *Old = dyn_cast<LoadInst>(Operand);
+          Old && Old->getPointerOperand() == Store->getPointerOperand()) {
+        auto *Frozen = new FreezeInst(Old, "", std::next(Old->getIterator()));
+        Old->replaceUsesWithIf(Frozen,
+                               [&](Use &U) { return U.getUser() != Frozen; });
+      }
+  }
 }
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
@@ -140,6 +162,8 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
+  keepStoresWhole(F);
+  FAM.invalidate(F, PreservedAnalyses::none());
 }
 
 void weakenAttributes(Function &Changed, bool CallsLibrary,

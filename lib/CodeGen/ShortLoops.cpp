@@ -1,5 +1,6 @@
 #include "ShortLoops.h"
 
+#include "Guard.h"
 #include "SizeTest.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -64,7 +65,8 @@ static void duplicate(ArrayRef<BasicBlock *> Blocks,
   }
 }
 
-void copyShortLoops(const Version &New, const Placement &Where) {
+void copyShortLoops(const Version &New, const Placement &Where,
+                    Value *Outcome) {
   if (!New.IsShort.Body)
     return;
   BasicBlock *Before = Where.Entry->getParent();
@@ -82,7 +84,11 @@ void copyShortLoops(const Version &New, const Placement &Where) {
   if (DISubprogram *Scope = B.function().getSubprogram())
     B.SetCurrentDebugLocation(DILocation::get(B.getContext(), 0, 0, Scope));
   CallInst *Test = B.CreateCall(New.IsShort.Body, New.IsShort.Inputs);
-  B.CreateCondBr(Test, cast<BasicBlock>(Copies[Blocks[0]]), Blocks[0]);
+  // LLVM learns nothing from the failure of two tests, and so compiles the old
+  // loops as it would without the copy.
+  Value *IsSmall = B.CreateICmpEQ(Outcome, B.getInt32(Guard::TooSmall));
+  B.CreateCondBr(B.both(IsSmall, Test), cast<BasicBlock>(Copies[Blocks[0]]),
+                 Blocks[0]);
   for (Instruction *I : Originals)
     if (!I->use_empty())
       mergeValues(*I, Copies[I], cast<BasicBlock>(Copies[I->getParent()]));

@@ -14,6 +14,11 @@ namespace polyloom {
 InlineTest outlineShortTest(const Scop &S, const Placement &Where,
                             const ShortLoops &Short);
 
+/// Makes the copy. It runs if that test passes and \p New has returned the
+/// \p Outcome that the nest is too small.
+void copyShortLoops(const Version &New, const Placement &Where,
+                    llvm::Value *Outcome);
+
 } // namespace polyloom
 
 #endif

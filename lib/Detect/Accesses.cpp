@@ -94,8 +94,21 @@ Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
     return isa<LoadInst>(Other.I) && !Doms.of(Other.I->getParent())->Gate &&
            (Syms.evaluate(Other.Pointer, L).P - Slot).asConstant();
   };
+  // Or else it is sure to read the same slots at other times.
+  auto SlotsOf = [&](const Polynomial &At, const isl::set &Where) {
+    return relationOf(Where, {Forms.function(At, Where)}).range();
+  };
+  auto ReadsAllSlots = [&](const Use &Other) {
+    const Loop *L = R.loopOf(Other.I->getParent());
+    Symbol Address = Syms.evaluate(Other.Pointer, L);
+    Polynomial At = Address.P - Polynomial::atom(*Table);
+    return isa<LoadInst>(Other.I) && !Doms.of(Other.I->getParent())->Gate &&
+           baseOf(Address.P, Syms) == Table && Forms.isTame(At) &&
+           Forms.isEmpty(
+               SlotsOf(Offset, U.Domain).subtract(SlotsOf(At, Other.Domain)));
+  };
   if (!Table || Symbols::isVariant(*Table) || !Forms.isTame(Offset) ||
-      none_of(Uses, ReadsTable))
+      (none_of(Uses, ReadsTable) && none_of(Uses, ReadsAllSlots)))
     throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
   int64_t Step = Offset.termsWith(Symbols::isVariant).content();
   for (const auto &[M, C] : Offset)

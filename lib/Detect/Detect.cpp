@@ -153,7 +153,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
   AffineForms Forms(S, Syms, Opts);
-  Domains Doms(S, R, Syms, Forms);
+  Domains Doms(S, R, Syms, Forms, Opts);
   Doms.proveGuesses();
   Accesses Memory(S, R, Syms, Forms, Doms, AA);
   Doms.proveGuesses();

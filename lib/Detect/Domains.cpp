@@ -12,12 +12,13 @@ constexpr unsigned MaxDisjuncts = 6;
 /// So are further branches on remainders, which make isl very slow.
 constexpr unsigned MaxLattices = 2;
 
-Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms)
+Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
+                 const Options &Opts)
     : S(S), R(R), Syms(Syms), Forms(Forms) {
   assumeLoopsRun();
   for (BasicBlock *BB : R.blocks())
     if (auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
-        Branch && Branch->isConditional() && R.loopOf(BB))
+        Branch && Branch->isConditional() && R.loopOf(BB) && !Opts.keepsLoops())
       assumeUnitStrides(Branch->getCondition());
   Execution Start{setSpace(S.ctx(), 0).universe_set()};
   Blocks.emplace(R.preheader(), Start);

@@ -26,7 +26,8 @@ struct Gate {
 class Domains {
 public:
   /// Throws a Refusal if a loop cannot be counted, and Retry.
-  Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms);
+  Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
+          const Options &Opts);
 
   /// Nothing if the block, or the edge, is never taken under the assumptions.
   /// An edge is seen from the loop of \p To, and a back edge like its latch.

@@ -65,7 +65,8 @@ static void canonicalize(Function &F) {
     formLCSSARecursively(*L, DT, &LI, nullptr);
 }
 
-FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM)
+FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
+                           const Options &Opts)
     : Original(Original), FAM(FAM) {
   Module &M = *Original.getParent();
   LastGlobal = M.global_empty() ? nullptr : &*std::prev(M.global_end());
@@ -85,7 +86,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM)
         CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
   canonicalize(*Copy);
-  reloadShadowedCells(*Copy, FAM);
+  reloadShadowedCells(*Copy, FAM, Opts);
 }
 
 void FunctionCopy::commit() {

@@ -28,48 +28,86 @@ static bool mirrors(const Value *V, const BasicBlock *BB,
          });
 }
 
-/// The one instruction, from \p Load to the end of \p L, that may write its
-/// cell.
-static Instruction *onlyWriter(LoadInst &Load, const Loop &L, AAResults &AA) {
-  SmallVector<Instruction *, 2> Writers;
-  auto Note = [&](Instruction &I) {
-    if (I.mayWriteToMemory() &&
-        isModSet(AA.getModRefInfo(&I, MemoryLocation::get(&Load))))
-      Writers.push_back(&I);
-  };
-  for_each(make_range(Load.getIterator(), Load.getParent()->end()), Note);
-  for (BasicBlock *BB : L.blocks())
-    for_each(*BB, Note);
-  return Writers.size() == 1 ? Writers[0] : nullptr;
+static bool mayChange(const Instruction &I, const Instruction &Access,
+                      AAResults &AA) {
+  return I.mayWriteToMemory() &&
+         isModSet(AA.getModRefInfo(&I, MemoryLocation::get(&Access)));
 }
 
-void reloadShadowedCells(Function &F, FunctionAnalysisManager &FAM) {
+/// The load or store by which the cell of \p Access is known to hold \p V at
+/// the end of \p BB, if there is one in it or in the block before.
+static Instruction *witnessOf(const Value *V, const Instruction &Access,
+                              BasicBlock *BB, AAResults &AA) {
+  for (unsigned Back = 0; BB && Back < 2;
+       ++Back, BB = BB->getUniquePredecessor())
+    for (Instruction &I : reverse(*BB)) {
+      if (getLoadStorePointerOperand(&I) ==
+              getLoadStorePointerOperand(&Access) &&
+          !I.isVolatile() && !I.isAtomic() &&
+          (isa<StoreInst>(I) ? I.getOperand(0) : &I) == V)
+        return &I;
+      if (mayChange(I, Access, AA))
+        return nullptr;
+    }
+  return nullptr;
+}
+
+/// The access in \p L to the cell that \p Shadow equals again at the end of
+/// each iteration, if it did at the start.
+static Instruction *shadowedBy(PHINode &Shadow, const Loop &L, AAResults &AA) {
+  BasicBlock *Latch = L.getLoopLatch();
+  Value *Next = Shadow.getIncomingValueForBlock(Latch);
+  if (auto *Load = dyn_cast<LoadInst>(Next))
+    return Load->getParent() == Latch && Load->hasOneUse() &&
+                   witnessOf(Load, *Load, Latch, AA)
+               ? Load
+               : nullptr;
+  for (BasicBlock *BB : L.blocks())
+    for (Instruction &I : *BB) {
+      auto *Store = dyn_cast<StoreInst>(&I);
+      auto Disturbs = [&](const Instruction &Other) {
+        return &Other != Store && mayChange(Other, *Store, AA);
+      };
+      if (Store && Store->isSimple() && BB != Latch && Next != &Shadow &&
+          mirrors(Next, Latch, *Store, Shadow) &&
+          none_of(L.blocks(),
+                  [&](BasicBlock *Each) { return any_of(*Each, Disturbs); }))
+        return Store;
+    }
+  return nullptr;
+}
+
+void reloadShadowedCells(Function &F, FunctionAnalysisManager &FAM,
+                         const Options &Opts) {
+  AAResults &AA = FAM.getResult<AAManager>(F);
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     if (!L->isInnermost() || !L->isLoopSimplifyForm() ||
         L->getNumBlocks() == 1 || L->getNumBlocks() > MaxBlocks)
       continue;
-    BasicBlock *Before = L->getLoopPreheader(), *Latch = L->getLoopLatch();
-    for (PHINode &Shadow : make_early_inc_range(L->getHeader()->phis())) {
-      auto *Load = dyn_cast<LoadInst>(Shadow.getIncomingValueForBlock(Before));
-      if (!Load || !Load->isSimple() || Load->getParent() != Before)
+    BasicBlock *Before = L->getLoopPreheader();
+    for (PHINode &Shadow : L->getHeader()->phis()) {
+      Instruction *Inside = shadowedBy(Shadow, *L, AA);
+      Instruction *First =
+          Inside && L->isLoopInvariant(getLoadStorePointerOperand(Inside))
+              ? witnessOf(Shadow.getIncomingValueForBlock(Before), *Inside,
+                          Before, AA)
+              : nullptr;
+      if (!First || (Opts.keepsLoops() &&
+                     (isa<LoadInst>(Inside) || isa<StoreInst>(First) ||
+                      First->getParent() != Before)))
         continue;
-      auto *Store = dyn_cast_or_null<StoreInst>(
-          onlyWriter(*Load, *L, FAM.getResult<AAManager>(F)));
-      Value *Next = Shadow.getIncomingValueForBlock(Latch);
-      if (!Store || !Store->isSimple() || !L->contains(Store) ||
-          Store->getPointerOperand() != Load->getPointerOperand() ||
-          Store->getParent() == Latch || Next == &Shadow ||
-          !mirrors(Next, Latch, *Store, Shadow))
-        continue;
-      Instruction *Again = Load->clone();
-      Again->dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_tbaa,
-                                                    LLVMContext::MD_alias_scope,
-                                                    LLVMContext::MD_noalias});
-      Again->insertBefore(L->getHeader()->getFirstInsertionPt());
+      auto *Again = new LoadInst(
+          Shadow.getType(), getLoadStorePointerOperand(First), "", false,
+          getLoadStoreAlignment(First), L->getHeader()->getFirstInsertionPt());
+      Again->setAAMetadata(
+          First->getAAMetadata().merge(Inside->getAAMetadata()));
+      Again->setDebugLoc(First->getDebugLoc());
+      Value *Next = Shadow.getIncomingValueForBlock(L->getLoopLatch());
       Shadow.replaceAllUsesWith(Again);
       Shadow.eraseFromParent();
-      if (auto *Join = dyn_cast<PHINode>(Next); Join && Join->use_empty())
-        Join->eraseFromParent();
+      if (auto *Last = dyn_cast<Instruction>(Next);
+          isa_and_nonnull<PHINode, LoadInst>(Last) && Last->use_empty())
+        Last->eraseFromParent();
       break;
     }
   }

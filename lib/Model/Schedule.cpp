@@ -48,6 +48,13 @@ bool ScheduleNode::contains(const ScheduleNode *Other) const {
 
 std::string originName(unsigned Level) { return "o" + std::to_string(Level); }
 
+isl::set withoutOrigins(isl::set Set, unsigned Levels) {
+  for (const std::string &Name : parametersOf(Set))
+    if (Name[0] == originName(0)[0] && std::stoul(Name.substr(1)) >= Levels)
+      Set = Set.project_out_param(Name);
+  return Set;
+}
+
 isl::set inStep(const isl::set &Set, unsigned Stmt, const Axis &A,
                 unsigned Level) {
   isl::pw_aff Offset = isl::pw_aff(A.At.at(Stmt).on(Set.space()))

@@ -58,6 +58,19 @@ Statement Statement::interior() const {
   return Plain;
 }
 
+void Statement::substitute(const isl::multi_aff &Old) {
+  Domain = Domain.preimage(Old).coalesce();
+  for (Access &A : concat<Access>(Reads, MutableArrayRef(Write)))
+    for (isl::pw_aff &Subscript : A.Subscripts)
+      Subscript = Subscript.pullback(Old);
+  for (Node &N : Nodes) {
+    if (N.Affine)
+      N.Affine = N.Affine->pullback(Old);
+    if (N.Set)
+      N.Set = N.Set->preimage(Old);
+  }
+}
+
 bool hasManyPairs(const Scop &S) {
   constexpr unsigned MaxPairs = 128;
   unsigned Pairs = 0;

@@ -14,13 +14,20 @@ void loosenReductions(Scop &S) {
         Stmt.Nodes[Index].Operation->dropPoisonGeneratingAnnotations();
 }
 
-void normalize(Scop &S) {
+void normalize(Scop &S, llvm::Module &M, const Options &Opts) {
   reloadCarriedValues(S);
   mapAccumulators(S);
   assumeAwayNaNPaths(S);
   eliminateDeadCode(S);
+  if (!Opts.keepsLoops()) {
+    postponeComparisons(S);
+    undoTiling(S);
+    iterateOverCells(S);
+  }
   privatizeScratchArrays(S);
   speculateUpdates(S);
+  if (!Opts.keepsLoops())
+    unguardUpdates(S, M);
   splitAtPivots(S);
   loosenReductions(S);
   findInteriors(S);

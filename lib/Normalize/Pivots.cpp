@@ -111,17 +111,7 @@ static void dropLoop(const Scop &S, Statement &Stmt, unsigned Dim,
                  .pullback(tupleOf(Space, ArrayRef(Old).take_front(Dim + 1)))
                  .as_aff()
                  .neg();
-  isl::multi_aff Back = tupleOf(Space, Old);
-  Stmt.Domain = Stmt.Domain.preimage(Back).coalesce();
-  for (Access &A : Accesses)
-    for (isl::pw_aff &Subscript : A.Subscripts)
-      Subscript = Subscript.pullback(Back);
-  for (Node &N : Stmt.Nodes) {
-    if (N.Affine)
-      N.Affine = N.Affine->pullback(Back);
-    if (N.Set)
-      N.Set = N.Set->preimage(Back);
-  }
+  Stmt.substitute(tupleOf(Space, Old));
   Stmt.Loops.erase(Stmt.Loops.begin() + Dim);
 }
 

@@ -2,10 +2,12 @@
 // nothing in it can trap. That lets it into a contraction.
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Schedule.h"
 #include "polyloom/Normalize/Normalize.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 
@@ -52,6 +54,112 @@ static bool isSpeculable(const Scop &S, const Statement &Stmt) {
                 certainCells(S, A.ArrayId)));
   };
   return all_of(Stmt.Nodes, hasVectorForm) && all_of(Stmt.Reads, IsMapped);
+}
+
+/// Has \p User apply \p Test, a statement's nodes that compare its one read,
+/// to what it reads from the temporary \p Id.
+static void compareAfterReading(Statement &User, unsigned Id,
+                                const std::vector<Node> &Test, Type *Ty) {
+  std::vector<Node> Nodes;
+  SmallVector<unsigned> Moved;
+  for (Node N : User.Nodes) {
+    for (unsigned &Operand : N.Operands)
+      Operand = Moved[Operand];
+    if (N.K != Node::Read || User.Reads[N.Id].ArrayId != Id) {
+      Nodes.push_back(N);
+    } else {
+      unsigned First = Nodes.size();
+      User.Reads[N.Id].Ty = Ty;
+      for (Node Part : Test) {
+        for (unsigned &Operand : Part.Operands)
+          Operand += First;
+        Part.Id = Part.K == Node::Read ? N.Id : Part.Id;
+        Nodes.push_back(Part);
+      }
+    }
+    Moved.push_back(Nodes.size() - 1);
+  }
+  User.Nodes = Nodes;
+  User.Value = Moved[User.Value];
+  if (User.Guard)
+    User.Guard = Moved[*User.Guard];
+}
+
+void postponeComparisons(Scop &S) {
+  for (Statement &Writer : S.Statements) {
+    unsigned Id = Writer.Write.ArrayId;
+    Array &Temp = S.Arrays[Id];
+    std::vector<Node> Test = Writer.Nodes;
+    auto Writes = [&](const Statement &X) { return X.Write.ArrayId == Id; };
+    auto ReadsDeeper = [&](const Statement &X) {
+      return X.depth() > std::max(Writer.depth(), 2U) && touches(X, Id);
+    };
+    if (Temp.K != Array::Temporary || Temp.LiveOut || Writer.Guard ||
+        Test.size() != 3 || Writer.Value != 2 || Writer.Reads.size() != 1 ||
+        Writer.Reads[0].ArrayId == Id ||
+        !isa_and_nonnull<CmpInst>(Test[2].Operation) ||
+        (Test[0].K == Node::Fixed) == (Test[1].K == Node::Fixed) ||
+        count_if(S.Statements, Writes) > 1 ||
+        none_of(S.Statements, ReadsDeeper))
+      continue;
+    Writer.Nodes = {Test[Test[0].K == Node::Fixed]};
+    Writer.Value = 0;
+    Temp.Ty = Writer.Write.Ty = Writer.Nodes[0].Ty;
+    for (Statement &User : S.Statements)
+      compareAfterReading(User, Id, Test, Temp.Ty);
+  }
+}
+
+/// The minimum or maximum that \p Stmt keeps in its cell, if it does.
+static Intrinsic::ID extremumOf(const Statement &Stmt, unsigned Old) {
+  const Node &Test = Stmt.Nodes[Stmt.Guard.value()];
+  const auto *Compare = dyn_cast_or_null<ICmpInst>(Test.Operation);
+  if (!Compare || Compare->isEquality() || !is_contained(Test.Operands, Old) ||
+      !is_contained(Test.Operands, Stmt.Value))
+    return Intrinsic::not_intrinsic;
+  bool Least = (Test.Operands[0] == Stmt.Value) ==
+               ICmpInst::isLT(Compare->getStrictPredicate());
+  return Compare->isSigned() ? (Least ? Intrinsic::smin : Intrinsic::smax)
+                             : (Least ? Intrinsic::umin : Intrinsic::umax);
+}
+
+void unguardUpdates(Scop &S, Module &M) {
+  for (Statement &Stmt : S.Statements) {
+    if (!Stmt.Speculable)
+      continue;
+    isl::set Left =
+        Stmt.relation(Stmt.Write).range().intersect_params(S.Context);
+    for (const Statement &Other : S.Statements)
+      if (!Other.Guard && Other.Write.ArrayId == Stmt.Write.ArrayId)
+        Left = Left.subtract(Other.relation(Other.Write).range());
+    if (!Left.is_empty())
+      continue;
+    unsigned Old =
+        find_if(Stmt.Nodes,
+                [&](const Node &N) {
+                  return N.K == Node::Read &&
+                         Stmt.sameCells(Stmt.Reads[N.Id], Stmt.Write);
+                }) -
+        Stmt.Nodes.begin();
+    Type *Ty = Stmt.Write.Ty;
+    Value *Any = PoisonValue::get(Ty);
+    Node New{Node::Op, Ty, 0, {Stmt.Value, Old}};
+    if (Intrinsic::ID Id = extremumOf(Stmt, Old)) {
+      New.Operation = S.adopt(CallInst::Create(
+          Intrinsic::getOrInsertDeclaration(&M, Id, Ty), {Any, Any}));
+      // It takes the place of the comparison, which has no other use.
+      Stmt.Nodes[*Stmt.Guard] = New;
+      Stmt.Value = *Stmt.Guard;
+    } else {
+      New.Operands.insert(New.Operands.begin(), Stmt.Guard.value());
+      New.Operation = S.adopt(SelectInst::Create(
+          PoisonValue::get(Type::getInt1Ty(M.getContext())), Any, Any));
+      Stmt.Value = Stmt.Nodes.size();
+      Stmt.Nodes.push_back(New);
+    }
+    Stmt.Guard.reset();
+    Stmt.Speculable = false;
+  }
 }
 
 void speculateUpdates(Scop &S) {

@@ -52,7 +52,7 @@ PreservedAnalyses DotPass::run(Function &F, FunctionAnalysisManager &FAM) {
   std::vector<Miss> Misses;
   std::optional<FunctionCopy> Copy;
   if (hasPlausibleNest(F, FAM, Opts, Misses))
-    Copy.emplace(F, FAM);
+    Copy.emplace(F, FAM, Opts);
   Function &Shown = Copy ? Copy->get() : F;
   DenseMap<const BasicBlock *, unsigned> Number;
   for (BasicBlock &BB : Shown)

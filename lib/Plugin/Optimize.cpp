@@ -88,7 +88,7 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "Freestanding",
                          "checking it at run time needs the C library");
 
-  Isl.phase("normalization", [&] { normalize(S); });
+  Isl.phase("normalization", [&] { normalize(S, *F.getParent(), Opts); });
   if (std::string Problem = S.verify(); !Problem.empty())
     throw LimitExceeded{"its model is inconsistent: " + Problem, ""};
   if (S.Statements.empty())
@@ -144,7 +144,7 @@ void FunctionOptimizer::addCpuVersion(Scop &S, const Placement &Where,
 }
 
 bool FunctionOptimizer::run() {
-  FunctionCopy Copy(F, FAM);
+  FunctionCopy Copy(F, FAM, Opts);
   for (const Miss &M :
        detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
          optimize(*Found.Model, Found.Where);
@@ -153,11 +153,9 @@ bool FunctionOptimizer::run() {
   Files.warnOfUnused();
   if (Versions.empty())
     return false;
-  for (const Pending &P : reverse(Versions)) {
+  for (const Pending &P : reverse(Versions))
     install(P.New, P.Where, P.Loc,
             readableName(F) + (P.OnGpu ? " on the GPU" : ""), Opts);
-    copyShortLoops(P.New, P.Where);
-  }
   Copy.commit();
   unrollShortLoops(F, FAM);
   bool CallsLibrary = false, WritesGlobals = Opts.Profile || Opts.Verify;

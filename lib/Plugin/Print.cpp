@@ -20,12 +20,13 @@ static std::string placeOf(const DebugLoc &Where) {
              : "";
 }
 
-static void printScop(Scop &S, PrintPass::Stage Shown, const Machine &Target,
-                      const Options &Opts, IslContext &Isl, raw_ostream &OS) {
+static void printScop(Scop &S, Module &M, PrintPass::Stage Shown,
+                      const Machine &Target, const Options &Opts,
+                      IslContext &Isl, raw_ostream &OS) {
   auto Print = [&](auto Work) { Isl.phase("printing", Work); };
   if (Shown == PrintPass::Detect)
     return;
-  Isl.phase("normalization", [&] { normalize(S); });
+  Isl.phase("normalization", [&] { normalize(S, M, Opts); });
   if (Shown == PrintPass::Scops || S.Statements.empty())
     return Print([&] { S.print(OS); });
   std::vector<Dependence> Deps =
@@ -50,13 +51,13 @@ PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
   if (Opts.admits(F.getName()) && hasPlausibleNest(F, FAM, Opts, Misses)) {
     Machine Target = Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
     IslContext Isl(Opts.Budget, Opts.FunctionBudget);
-    FunctionCopy Copy(F, FAM);
+    FunctionCopy Copy(F, FAM, Opts);
     Misses = detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
       Scop &S = *Found.Model;
       std::string Text;
       raw_string_ostream Buffer(Text);
       size_t Loops = Found.Where.Latches.size();
-      printScop(S, Shown, Target, Opts, Isl, Buffer);
+      printScop(S, *F.getParent(), Shown, Target, Opts, Isl, Buffer);
       OS << "SCoP in '" << readableName(F) << "'" << placeOf(S.Loc) << ": "
          << Loops << " loops, " << S.Statements.size() << " statements\n"
          << Text;

@@ -76,6 +76,9 @@ double Estimate::run(const ScheduleNode &Root,
     };
     V.Volume *= std::max(1e-3, (Leaf->Within ? Near(Leaf->Within) : 1) -
                                    Near(Leaf->Beyond));
+    // The data may be sparse, and the new loops visit every instance.
+    if (When.AsWritten && V.P->Skips)
+      V.Volume /= Longest;
     V.Slot = Group.size();
     Group.push_back(V);
   }

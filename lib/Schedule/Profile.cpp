@@ -110,14 +110,30 @@ static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt,
   return Numbers;
 }
 
+/// Whether the condition \p Test of \p Stmt, or one that it requires, is the
+/// same throughout the innermost loop.
+static bool skipsLoop(const Statement &Stmt, unsigned Test,
+                      ArrayRef<unsigned> Moves) {
+  const Node &N = Stmt.Nodes[Test];
+  bool IsChoice = isa_and_nonnull<SelectInst>(N.Operation);
+  bool IsBoth =
+      N.K == Node::AndThen || (IsChoice && N.Operands[0] == N.Operands[2]);
+  return !(Moves[Test] >> (Stmt.depth() - 1)) ||
+         (IsBoth && skipsLoop(Stmt, N.Operands[0], Moves));
+}
+
 static Profile profileOf(const Scop &S, const Statement &Whole,
                          const Machine &M, Numbering &Known) {
   Statement Stmt = Whole.interior();
   Profile P;
   P.Reorderable = reductionOf(Stmt).has_value();
   P.Guarded = Stmt.Guard.has_value();
-  P.Frequency = P.Guarded ? 0.25 : 1;
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
+  // A closure such as Floyd-Warshall's soon has few rows left to pass over.
+  P.Skips =
+      Stmt.Guard && Stmt.depth() && skipsLoop(Stmt, *Stmt.Guard, Moves) &&
+      none_of(Stmt.Loops, [&](unsigned Loop) { return S.Loops[Loop].IsPart; });
+  P.Frequency = P.Guarded && !P.Skips ? 0.25 : 1;
   std::vector<unsigned> Numbers = numberNodes(S, Stmt, Known);
   std::vector<double> Latency(Stmt.Nodes.size());
   for (unsigned Index = Stmt.Nodes.size(); Index-- > 0;) {
@@ -163,6 +179,10 @@ static void findCouplings(Profile &P, const Statement &Stmt, const Middle &M) {
           popcount(Dims) > 1) {
         isl::val Slack = relationOf(M.Point, {C.Value}).range().dim_max_val(0);
         P.Coupled.push_back({Dims, Slack.abs().le(M.Counts[Log2_32(Dims)])});
+        for (unsigned Dim = 0; Dim < Log2_32(Dims); ++Dim)
+          if (P.Coupled.back().Binds &&
+              std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) >= 4)
+            P.Coarse |= 1U << Dim;
       }
 }
 
@@ -191,6 +211,7 @@ std::vector<Profile> profileStatements(const Scop &S, const Machine &M) {
         S.Statements[Index - 1].Domain.is_equal(Stmt.Domain)) {
       P.Counts = Profiles[Index - 1].Counts;
       P.Coupled = Profiles[Index - 1].Coupled;
+      P.Coarse = Profiles[Index - 1].Coarse;
       P.Offsets = Profiles[Index - 1].Offsets;
       continue;
     }

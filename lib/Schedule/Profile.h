@@ -48,6 +48,8 @@ struct Profile {
   bool Reorderable = false, Guarded = false;
   /// A cautious guess at how often the guard holds.
   double Frequency = 1;
+  /// Whether the source tests some data to pass over its innermost loop.
+  bool Skips = false;
   /// A bound on several iterators.
   struct Coupling {
     unsigned Dims;
@@ -56,6 +58,9 @@ struct Profile {
     bool Binds;
   };
   llvm::SmallVector<Coupling, 2> Coupled;
+  /// The iterators that move the range of an inner one by several steps, as
+  /// bits. Inside that loop they would have next to nothing to visit.
+  unsigned Coarse = 0;
 
   /// How many values \p Dim takes at a problem size, in the middle of the
   /// domain.

@@ -69,6 +69,7 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
       return !D.Accumulates && D.Source >= D.Sink;
     });
     if (Opts.Prefer == Candidate::Best && Entangled &&
+        none_of(Cost->Profiles, std::mem_fn(&Profile::Coarse)) &&
         S.Statements.size() <= MaxStatementsForIsl)
       for (Candidate Family : {Candidate::IslFused, Candidate::IslDistributed})
         if (Best.Gain < LeastGain &&

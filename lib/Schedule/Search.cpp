@@ -229,6 +229,13 @@ ScheduleTree Search::together(const Task &T) {
     return Found->second;
 
   Choice C;
+  // The source's own tiles keep their place.
+  if (unsigned Free = T.freeDims(S, *Leader);
+      Cost.Profiles[*Leader].Coarse & Free) {
+    std::optional<Axis> A = align(T, *Leader, countr_zero(Free));
+    return A ? loop(T, *A, [&](const Task &Inner) { return best(Inner); })
+             : nullptr;
+  }
   SmallVector<Axis, 4> Axes;
   for (unsigned Dim = 0; Dim < S.Statements[*Leader].depth(); ++Dim)
     if (T.freeDims(S, *Leader) >> Dim & 1)
@@ -253,6 +260,7 @@ ScheduleTree Search::together(const Task &T) {
                         !Opts.TileSizes.empty())) {
       for (const Axis &A : Axes)
         offerPanels(C, T, A);
+      offerSquares(C, T, Axes);
       offerTiles(C, T, *Leader, Axes);
     }
   }

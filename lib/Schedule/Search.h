@@ -91,8 +91,11 @@ private:
                   llvm::ArrayRef<Axis> Axes);
   ScheduleTree tile(const Task &T, llvm::ArrayRef<Axis> Band,
                     llvm::ArrayRef<int64_t> Sizes, Completion Complete);
+
+  // Panels.cpp: splitting off the bulk of the updates.
   void offerPanels(Choice &C, const Task &T, const Axis &A);
-  ScheduleTree panels(const Task &T, bool BulkLast);
+  void offerSquares(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+  ScheduleTree panels(const Task &T, bool BulkLast, unsigned Count = 1);
 
   // Kernels.cpp: tiles for the registers.
   void offerBlocks(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);

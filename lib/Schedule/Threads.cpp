@@ -332,12 +332,7 @@ static std::optional<isl::set> instancesBelow(const ScheduleNode &N,
   for (const ScheduleNode *Leaf : leavesOf(N)) {
     if (Leaf->Stmt != Stmt)
       continue;
-    isl::set Some = Leaf->Instances.value_or(Space.universe_set());
-    for (const std::string &Name : parametersOf(Some))
-      if (Name[0] != 'p' && none_of(seq(Levels), [&](unsigned Level) {
-            return originName(Level) == Name;
-          }))
-        Some = Some.project_out_param(Name);
+    isl::set Some = withoutOrigins(Leaf->Instances.value_or(Space.universe_set()), Levels);
     All = All ? All->unite(Some).coalesce() : Some;
   }
   return All;

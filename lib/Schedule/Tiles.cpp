@@ -1,4 +1,4 @@
-// Tiles for the caches: rectangular, skewed in time, and panels.
+// Tiles for the caches: rectangular, and skewed in time.
 
 #include "Search.h"
 
@@ -89,8 +89,13 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
   if (count(Sizes, 960) > 1)
     *find(Sizes, 960) = 480;
-  if (Deps.components(T.Open, T.Stmts).size() > 1)
-    Offer(Axes, Sizes, false, [&](const Task &Inner) { return apart(Inner); });
+  auto Apart = [&](const Task &Inner) { return apart(Inner); };
+  if (Deps.components(T.Open, T.Stmts).size() > 1) {
+    // Where rows cannot be cut, a few of them take enough memory.
+    if (count(Sizes, 960) == 1 && Depth > 1)
+      *find(Sizes, 960) = 16;
+    Offer(Axes, Sizes, false, Apart);
+  }
 
   // Strips of a loop that walks along rows, so that those stay in the cache.
   for (auto [Index, A] : enumerate(Axes))
@@ -135,110 +140,6 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
         Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
     Offer(Band, {16, Side, Side, 256}, true, Steps);
   }
-}
-
-/// Splits each deepest accumulation in a step of the innermost axis above into
-/// a bulk, which nothing else in the step waits for (or which waits for
-/// nothing), and a rest. The bulk is free of all other dependences.
-ScheduleTree Search::panels(const Task &T, bool BulkLast) {
-  const Axis &A = T.Above.back()->Axes[0];
-  unsigned Level = T.level() - 1, Leader = leaderOf(T).value();
-  auto InPanel = [&](unsigned Stmt) {
-    return inStep(leafOf(T, Stmt)->instancesIn(S), Stmt, A, Level);
-  };
-  Task Rest = T;
-  Rest.Panel = A.Step;
-  std::vector<ScheduleTree> Bulks;
-  for (unsigned Stmt : T.Stmts) {
-    if (popcount(T.freeDims(S, Stmt)) < popcount(T.freeDims(S, Leader)) ||
-        !A.At.at(Stmt).Dim)
-      continue;
-    isl::set All = InPanel(Stmt), Tied = isl::set::empty(All.space());
-    Task Bulk = subset(Rest, {Stmt});
-    erase_if(Bulk.Open, [&](unsigned Id) { return !Deps[Id].Accumulates; });
-    if (Bulk.Open.empty())
-      continue;
-    for (bool Own : {false, true})
-      for (unsigned Id : T.Open) {
-        const Dependence &D = Deps[Id];
-        if (D.Accumulates != Own || (BulkLast ? D.Source : D.Sink) != Stmt)
-          continue;
-        isl::map Pairs = BulkLast ? Deps.pairs(Id) : Deps.pairs(Id).reverse();
-        isl::set Others = Own ? Tied : InPanel(BulkLast ? D.Sink : D.Source);
-        Tied = Tied.unite(Pairs.intersect_range(Others).domain().intersect(All))
-                   .coalesce();
-      }
-    // The bulk is what lies outside the panel in each tied direction. Taking
-    // that, not the exact complement, keeps it convex.
-    isl::set Free = All;
-    isl::aff Origin = parameterOn(All.space(), originName(Level));
-    for (unsigned Dim = 0; Dim < All.tuple_dim(); ++Dim) {
-      isl::pw_aff Distance =
-          isl::pw_aff(dimensionOn(All.space(), Dim)).sub(Origin);
-      isl::set Outside =
-          BulkLast ? whereNonNegative(Distance.add_constant(-A.Step - 1))
-                   : whereNegative(Distance.add_constant(1));
-      if (Dim != A.At.at(Stmt).Dim && T.freeDims(S, Stmt) >> Dim & 1 &&
-          !Free.is_disjoint(Tied) && !Free.intersect(Tied).is_subset(Outside) &&
-          !Free.intersect_params(S.Context).is_disjoint(Outside))
-        Free = Free.intersect(Outside);
-    }
-    if (!Free.is_disjoint(Tied) || Free.intersect_params(S.Context).is_empty())
-      continue;
-
-    ScheduleNode Far = *leafOf(T, Stmt), Near = Far;
-    Far.Instances = Free.coalesce();
-    Near.Instances = All.subtract(Free).coalesce();
-    Far.Beyond = Near.Within = A.Step;
-    Bulk.Parts[Stmt] = std::make_shared<ScheduleNode>(Far);
-    Bulk.Panel = 1;
-    Rest.Parts[Stmt] = std::make_shared<ScheduleNode>(Near);
-    if (Near.Instances->is_empty()) {
-      SmallVector<unsigned> Others = Rest.Stmts;
-      erase(Others, Stmt);
-      Rest = subset(Rest, Others);
-    }
-    Bulks.push_back(together(Bulk));
-  }
-  if (Bulks.empty() || Rest.Stmts.empty())
-    return nullptr;
-  Bulks.insert(BulkLast ? Bulks.begin() : Bulks.end(), best(Rest));
-  return is_contained(Bulks, nullptr) ? nullptr : ScheduleNode::sequence(Bulks);
-}
-
-void Search::offerPanels(Choice &C, const Task &T, const Axis &A) {
-  unsigned Leader = leaderOf(T).value(), Dim = A.At.at(Leader).Dim.value();
-  int Depth = popcount(T.freeDims(S, Leader));
-  auto IsOwn = [&](unsigned Id) {
-    return Deps[Id].Accumulates && Deps[Id].Source == Leader;
-  };
-  // Only a triangular solve has a bulk: it reads what earlier steps finished.
-  if (T.Tiled || Depth < 2 || Depth > 3 || none_of(T.Open, IsOwn) ||
-      Cost.Profiles[Leader].Coupled.empty() ||
-      (Deps.components(T.Open, T.Stmts).size() > 1 &&
-       !sharesCopies(T, T.Stmts, T.Stmts)) ||
-      all_of(T.Open, [&](unsigned Id) {
-        return Deps[Id].Accumulates || Deps.isLevel(Id, A);
-      }))
-    return;
-  bool Reduces = !(Cost.Profiles[Leader].Streams.back().Moves >> Dim & 1);
-  bool Second = T.Panel > 16 && T.Above.back()->Axes[0].Step == T.Panel &&
-                T.Above.back()->Axes[0].At.at(Leader).Dim == Dim;
-  // Each bulk is much code, so where there are many, one level has to do.
-  bool Many = count_if(T.Stmts, [&](unsigned Stmt) {
-                return popcount(T.freeDims(S, Stmt)) == 3;
-              }) > 3;
-  if ((T.Panel && (!Second || Many)) || (Reduces && Depth == 2))
-    return;
-  int64_t Width = Depth == 2 || Second ? 16 : Reduces && !Many ? 128 : 48;
-  if (!Opts.TileSizes.empty())
-    Width = std::max<int64_t>(2, Opts.tileSize(0) / (Second ? 4 : 1));
-  for (bool BulkLast : {true, false})
-    if (Reduces ? BulkLast : !Second && (Depth == 2 || T.Stmts.size() == 1))
-      offer(C, T,
-            loop(T, {A.At, Width},
-                 [&](const Task &Inner) { return panels(Inner, BulkLast); }),
-            Opts.TileSizes.empty() ? 1.1 : 1e-3);
 }
 
 } // namespace polyloom

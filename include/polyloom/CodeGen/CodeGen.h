@@ -65,10 +65,8 @@ void install(const Version &New, const Placement &Where,
              const llvm::DebugLoc &Loc, llvm::StringRef Name,
              const Options &Opts);
 
-/// Gives the old loops at \p Where a copy that runs if they are short. \p New
-/// must have just been installed.
-void copyShortLoops(const Version &New, const Placement &Where);
-/// Unrolls the innermost loops of all such copies in \p F.
+/// Unrolls the innermost loops of the copies that install() has made in \p F
+/// for short loops.
 void unrollShortLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 /// Simplifies a new function as far as the passes after the plugin would not.

@@ -20,7 +20,8 @@ namespace polyloom {
 /// life, with whatever was added to the module since, unless it is committed.
 class FunctionCopy {
 public:
-  FunctionCopy(llvm::Function &Original, llvm::FunctionAnalysisManager &FAM);
+  FunctionCopy(llvm::Function &Original, llvm::FunctionAnalysisManager &FAM,
+               const Options &Opts);
   ~FunctionCopy();
   FunctionCopy(const FunctionCopy &) = delete;
   FunctionCopy &operator=(const FunctionCopy &) = delete;

@@ -94,6 +94,9 @@ std::string originName(unsigned Level);
 isl::set inStep(const isl::set &Set, unsigned Stmt, const Axis &A,
                 unsigned Level);
 
+/// \p Set for any origins of the axes that have at least \p Levels above them.
+isl::set withoutOrigins(isl::set Set, unsigned Levels);
+
 /// The leaves and contractions below \p Root, in order.
 llvm::SmallVector<const ScheduleNode *> leavesOf(const ScheduleNode &Root);
 

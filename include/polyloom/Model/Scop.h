@@ -151,6 +151,9 @@ struct Statement {
   bool hasEffect() const;
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;
+  /// Changes to new iterators, of which \p Old gives the present ones. Loops
+  /// stays as it is.
+  void substitute(const isl::multi_aff &Old);
   /// For each node, the iterators that it depends on, as bits.
   std::vector<unsigned> iteratorsOfNodes() const;
 };

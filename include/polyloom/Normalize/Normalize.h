@@ -5,6 +5,7 @@
 #define POLYLOOM_NORMALIZE_NORMALIZE_H
 
 #include "polyloom/Model/Scop.h"
+#include "polyloom/Support/Options.h"
 
 namespace polyloom {
 
@@ -13,6 +14,15 @@ void reloadCarriedValues(Scop &S);
 
 /// Keeps each accumulator in the array element that it ends up in.
 void mapAccumulators(Scop &S);
+
+/// Removes the loops over tiles that the source has, so that the search can
+/// choose its own.
+void undoTiling(Scop &S);
+
+/// Where a statement writes c[u + v], makes u + v an iterator. A convolution
+/// that scatters then gathers, and a table that is filled by diagonals is
+/// filled by rows.
+void iterateOverCells(Scop &S);
 
 /// Gives each outer iteration its own copy of a scratch array that it fills
 /// before use. The last values still reach the array.
@@ -26,9 +36,16 @@ void eliminateDeadCode(Scop &S);
 /// rule that out by looking at the operands.
 void assumeAwayNaNPaths(Scop &S);
 
+/// Where a temporary holds how a cell compares with an invariant, lets it hold
+/// the cell, which a contraction can pack, and has its readers compare.
+void postponeComparisons(Scop &S);
+
 /// Marks the guarded accumulations that may be computed whatever their guards
 /// say.
 void speculateUpdates(Scop &S);
+/// Lets those of them whose cells are written in any case store the old value
+/// in place of nothing. That may declare an intrinsic in \p M.
+void unguardUpdates(Scop &S, llvm::Module &M);
 /// The cells of an array in memory that \p S is sure to touch.
 isl::set certainCells(const Scop &S, unsigned ArrayId);
 
@@ -44,7 +61,7 @@ void splitAtPivots(Scop &S);
 void findInteriors(Scop &S);
 
 /// All of the above, in an order in which each helps the next.
-void normalize(Scop &S);
+void normalize(Scop &S, llvm::Module &M, const Options &Opts);
 
 } // namespace polyloom
 

@@ -83,6 +83,9 @@ struct Options {
   int64_t tileSize(size_t Index) const {
     return int64_t(TileSizes[std::min(Index, TileSizes.size() - 1)]);
   }
+  /// Whether the model must be that of version 1 of the JScop files, in which
+  /// each loop and each guard of the IR is kept.
+  bool keepsLoops() const { return Export || Import; }
   /// Whether the function lists admit the function of this linkage name.
   bool admits(llvm::StringRef Function) const;
 };
