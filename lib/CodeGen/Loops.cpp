@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace polyloom {
 
+using UserCalls = SmallVector<isl::ast_node_user, 4>;
+
 namespace {
 
 class Emitter {
@@ -24,7 +26,11 @@ private:
             const ScheduleNode *Loop);
   void emitFor(const isl::ast_node_for &For, const AstNode &Owner,
                const ScheduleNode *Loop);
-  SmallVector<Transposition::Call> vectorCalls(const isl::ast_node &Body) const;
+  SmallVector<Transposition::Call> vectorCalls(const UserCalls &Body) const;
+  void emitRaggedLoop(const UserCalls &Calls, Value *First,
+                      function_ref<Value *(Value *)> Continues,
+                      Flow::Properties Properties);
+  Point pointOf(const isl::ast_node_user &Call);
   void emitCall(const isl::ast_node_user &Call);
   void emitStep(const AstNode &N, Value *Index);
   void emitShared(const AstNode &N);
@@ -97,7 +103,7 @@ void Emitter::emitLanes(const Statement &Stmt, const Point &First,
           .run(Masked ? &C.Stmt.Domain : nullptr);
 }
 
-void Emitter::emitCall(const isl::ast_node_user &Call) {
+Point Emitter::pointOf(const isl::ast_node_user &Call) {
   const Callee &C = Code.calleeOf(Call);
   auto Arguments = Call.expr().as<isl::ast_expr_op>();
   Point P{&C};
@@ -105,6 +111,12 @@ void Emitter::emitCall(const isl::ast_node_user &Call) {
   for (unsigned Dim = 1; Dim < Arguments.n_arg(); ++Dim)
     P.At.push_back(V.expression(Arguments.arg(Dim)));
   P.Lanes.resize(C.Directions.size());
+  return P;
+}
+
+void Emitter::emitCall(const isl::ast_node_user &Call) {
+  Point P = pointOf(Call);
+  const Callee &C = *P.Of;
   if (C.Contraction)
     return emitContraction(V, Mem, P,
                            Code.shares(*C.Contraction) ? Crew : nullptr, How);
@@ -118,17 +130,61 @@ void Emitter::emitCall(const isl::ast_node_user &Call) {
       [&] { emitLanes(C.Stmt, P, true); });
 }
 
-/// The statements of \p Body, if it is nothing but full vectors of them.
-SmallVector<Transposition::Call>
-Emitter::vectorCalls(const isl::ast_node &Body) const {
+/// The calls of \p Body, if it has nothing else.
+static UserCalls callsOf(const isl::ast_node &Body) {
   isl::ast_node_list Nodes = Body.isa<isl::ast_node_block>()
                                  ? Body.as<isl::ast_node_block>().children()
                                  : isl::ast_node_list(Body);
-  SmallVector<Transposition::Call> Calls;
+  UserCalls Calls;
   for (unsigned Index = 0; Index < Nodes.size(); ++Index) {
     if (!Nodes.at(Index).isa<isl::ast_node_user>())
       return {};
-    auto Call = Nodes.at(Index).as<isl::ast_node_user>();
+    Calls.push_back(Nodes.at(Index).as<isl::ast_node_user>());
+  }
+  return Calls;
+}
+
+/// Gives the iterations in which all lanes of \p Calls have work a loop of
+/// their own, which the masked code takes no registers from.
+void Emitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
+                             function_ref<Value *(Value *)> Continues,
+                             Flow::Properties Properties) {
+  SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
+  Value *Next = B.slot(B.getInt64Ty());
+  auto Now = [&] { return B.CreateLoad(B.getInt64Ty(), Next); };
+  auto Run = [&](Value *Counter, bool Masked) {
+    Continues(Counter);
+    for (const isl::ast_node_user &Call : Calls) {
+      Point P = pointOf(Call);
+      emitLanes(Masked ? P.Of->Stmt : P.Of->Stmt.interior(), P, Masked);
+    }
+    B.CreateStore(B.plus(Counter, 1), Next);
+  };
+  auto IsFull = [&](Value *Counter) {
+    Value *Full = Continues(Counter);
+    for (const isl::ast_node_user &Call : Calls) {
+      Point P = pointOf(Call);
+      Full = B.both(Full, V.contains(P.Of->AllLanes.value(), P.At));
+    }
+    return Full;
+  };
+  B.CreateStore(First, Next);
+  B.loop(
+      B.index(0), [&](Value *) { return Continues(Now()); }, B.index(1),
+      [&](Value *) {
+        B.loop(
+            Now(), IsFull, B.index(1),
+            [&](Value *Counter) { Run(Counter, false); }, Properties);
+        Value *Counter = Now();
+        B.branch(Continues(Counter), [&] { Run(Counter, true); });
+      });
+}
+
+/// The statements of \p Body, if it is nothing but full vectors of them.
+SmallVector<Transposition::Call>
+Emitter::vectorCalls(const UserCalls &Body) const {
+  SmallVector<Transposition::Call> Calls;
+  for (const isl::ast_node_user &Call : Body) {
     const Callee &C = Code.calleeOf(Call);
     if (!C.Block || C.Block->Lanes == 1 || C.Masked ||
         is_contained(map_range(Calls, [](auto &X) { return X.Of; }), &C))
@@ -164,10 +220,15 @@ void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
     V.bind(Name, Counter);
     emit(For.body(), Owner, nullptr);
   };
-  SmallVector<Transposition::Call> Calls;
-  if (Innermost && Step == B.index(1))
-    Calls = vectorCalls(For.body());
-  if (!Calls.empty())
+  UserCalls Body =
+      Innermost && Step == B.index(1) ? callsOf(For.body()) : UserCalls();
+  if (!Body.empty() && Loop->Long &&
+      all_of(Body, [&](const isl::ast_node_user &Call) {
+        return Code.calleeOf(Call).AllLanes.has_value();
+      }))
+    return emitRaggedLoop(Body, First, Continues, Properties);
+  if (SmallVector<Transposition::Call> Calls = vectorCalls(Body);
+      !Calls.empty())
     if (Transposition Runs(Mem, B, V.S, *Loop, Calls); Runs.length() > 1) {
       SaveAndRestore Transposing(Mem.Runs, &Runs);
       Value *Next = B.slot(B.getInt64Ty());
@@ -257,7 +318,7 @@ void Emitter::emitBoxes(const AstNode &N, ArrayRef<Team::Side> Sides) {
     Transfer(Number, true);
   };
   if (How->K == Sharing::Wavefront)
-    return Crew->forWavefronts(Sides, Each);
+    return Crew->forWavefronts(*How, Sides, Each);
   if (How->K == Sharing::Trapezoids)
     return Crew->forTrapezoids(*How, Sides, Each);
   Value *Boxes = Crew->forBoxes(*How, Sides, Each);

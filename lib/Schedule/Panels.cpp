@@ -7,6 +7,28 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// What is left of \p All in as few of \p Outsides as it takes to avoid \p
+/// Tied. Unlike the exact complement, that is convex.
+static isl::set bulkOf(const isl::set &All, const isl::set &Tied,
+                       ArrayRef<isl::set> Outsides, const isl::set &Context) {
+  SmallVector<isl::set> Cuts;
+  auto Left = [&](size_t Omitted) {
+    isl::set Free = All;
+    for (auto [Index, Cut] : enumerate(Cuts))
+      Free = Index == Omitted ? Free : Free.intersect(Cut);
+    return Free;
+  };
+  for (const isl::set &Outside : Outsides)
+    if (isl::set Free = Left(SIZE_MAX);
+        !Free.intersect(Tied).is_subset(Outside) &&
+        !Free.intersect_params(Context).is_disjoint(Outside))
+      Cuts.push_back(Outside);
+  for (size_t Index = Cuts.size(); Cuts.size() > 1 && Index-- > 0;)
+    if (Left(Index).is_disjoint(Tied))
+      Cuts.erase(Cuts.begin() + Index);
+  return Left(SIZE_MAX);
+}
+
 /// Splits each deepest accumulation in a step of the \p Count innermost axes
 /// above into a bulk, which nothing else in the step waits for (or which waits
 /// for nothing), and a rest. The bulk is free of all other dependences.
@@ -44,32 +66,24 @@ ScheduleTree Search::panels(const Task &T, bool BulkLast, unsigned Count) {
         Tied = Tied.unite(Pairs.intersect_range(Others).domain().intersect(All))
                    .coalesce();
       }
-    // The bulk is what lies outside the panel in each tied direction. Taking
-    // that, not the exact complement, keeps it convex.
-    isl::set Free = All;
     unsigned Across = T.freeDims(S, Stmt);
     for (const ScheduleNode *Side : Sides)
       Across &= ~(1U << Side->Axes[0].At.at(Stmt).Dim.value());
+    // The loops of a square may count down.
+    SmallVector<isl::set> Outsides;
     for (unsigned Index = 0; Index < Count; ++Index)
       for (unsigned Dim = 0; Dim < All.tuple_dim(); ++Dim)
-        // The loop of the panel may count down.
-        for (int64_t Sign : {1, -1}) {
+        for (int64_t Sign = 1;
+             Across >> Dim & 1 && Sign >= (Count > 1 ? -1 : 1); Sign -= 2) {
           isl::pw_aff Distance =
               dimensionOn(All.space(), Dim)
                   .scale(Sign)
                   .sub(parameterOn(All.space(), originName(Level + Index)));
-          isl::set Outside =
+          Outsides.push_back(
               BulkLast ? whereNonNegative(Distance.add_constant(-A.Step - 1))
-                       : whereNegative(Distance.add_constant(1));
-          if (Across >> Dim & 1 && !Free.is_disjoint(Tied) &&
-              !Free.intersect(Tied).is_subset(Outside) &&
-              !Free.intersect_params(S.Context).is_disjoint(Outside)) {
-            Free = Free.intersect(Outside);
-            break;
-          }
-          if (Count == 1)
-            break;
+                       : whereNegative(Distance.add_constant(1)));
         }
+    isl::set Free = bulkOf(All, Tied, Outsides, S.Context);
     if (!Free.is_disjoint(Tied) || Free.intersect_params(S.Context).is_empty())
       continue;
 

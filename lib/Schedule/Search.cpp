@@ -113,6 +113,10 @@ void Search::promote(const Task &T, ScheduleNode &Loop) {
 ScheduleTree Search::loop(const Task &T, const Axis &A, Completion Complete) {
   ScheduleNode N{ScheduleNode::Loop, {}, {A}};
   N.Parallel = all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); });
+  N.Long = any_of(A.At, [&](const auto &Entry) {
+    auto &[Stmt, P] = Entry;
+    return P.Dim && Cost.Profiles[Stmt].count(*P.Dim, Typical.Size) > 24;
+  });
   if (A.Step == 1)
     promote(T, N);
   return nest(T, N, Complete);

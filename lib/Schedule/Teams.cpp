@@ -17,6 +17,16 @@ bool dependsOnThread(const Statement &Stmt) {
   });
 }
 
+/// The smallest team with which \p Plan clearly beats one thread that takes
+/// \p Serial cycles, or some very large one.
+static int64_t leastThreads(const ThreadPlan &Plan, double Serial) {
+  double Left = std::max(0.9 * Serial - Plan.Alone, Serial / 1000);
+  // A slower order reads more memory, which threads make up for only in part.
+  double Slowdown = (Plan.Shared + Plan.Alone / 2) / Serial;
+  return std::llround(
+      std::ceil(std::max({2.0, 1.3 * Plan.Shared / Left, 1.95 * Slowdown})));
+}
+
 std::optional<ThreadPlan>
 chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
               ArrayRef<std::function<ScheduleTree()>> Trees,
@@ -37,13 +47,10 @@ chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
             (!Cost.Opts.Force &&
              1.5 * Plan.Cycles > (Best ? Best->Cycles : Serial)))
           return;
-        // A slower order reads more memory, which threads make up for only in
-        // part.
-        double Slowdown =
-            Cost.estimate(*Tree, {sizeForThreads(Cost.S)}) / Serial;
         if (!Cost.Opts.Force)
-          Plan.Team.LeastThreads =
-              std::max<int64_t>(2, std::ceil(1.95 * Slowdown));
+          Plan.Team.LeastThreads = leastThreads(Plan, Serial);
+        if (Plan.Team.LeastThreads > TypicalThreads)
+          return;
         std::string Violation = findViolation(Cost.S, Deps, *Tree, &Plan.Team);
         if (!Violation.empty())
           throw LimitExceeded{Violation, ""};

@@ -12,6 +12,9 @@ namespace polyloom {
 
 /// What a barrier costs, with the lines that change hands at it.
 constexpr double BarrierCycles = 15000;
+/// What a line costs that two threads write parts of, if their cores share no
+/// cache.
+constexpr double SharedLineCycles = 600;
 /// The least work for which a team is started, and the least for each thread
 /// between two barriers.
 constexpr double TeamCycles = 200000, ThreadCycles = 10000;
@@ -63,8 +66,10 @@ private:
   bool isEven(unsigned Dim) const;
   bool isForward(const Axis &A);
   bool keepsTemporaries(ArrayRef<Axis> Axes);
+  double sharedLines(const Axis &A) const;
   void offer(Sharing How, double Width, double Barriers);
   void offerBoxes(bool Reduces);
+  void offerTileWaves();
   void offerWaves();
   void offerTrapezoids(const Axis &Time, const Axis &Rising);
 
@@ -168,11 +173,25 @@ bool NodeSharing::keepsTemporaries(ArrayRef<Axis> Axes) {
   });
 }
 
+/// The lines on a cut across \p A that go back and forth in each execution.
+double NodeSharing::sharedLines(const Axis &A) const {
+  const Stream &Written = Cost.Profiles[Leader].Streams.back();
+  unsigned Cut = A.At.at(Leader).Dim.value();
+  if (!(Written.Adjacent >> Cut & 1) || executions() < 2)
+    return 0;
+  double Rows = 1;
+  for (unsigned Dim : Dims)
+    if (Dim != Cut && Written.Moves >> Dim & 1)
+      Rows *= count(Dim);
+  return Rows;
+}
+
 /// \p Width is how many threads it keeps busy.
 void NodeSharing::offer(Sharing How, double Width, double Barriers) {
   Barriers *= executions();
-  double Cycles =
-      Serial / std::min(Width, TypicalThreads) + Barriers * BarrierCycles;
+  double Lines = How.K == Sharing::Boxes ? sharedLines(How.Axes[0]) : 0;
+  double Cycles = Serial / std::min(Width, TypicalThreads) +
+                  Barriers * (BarrierCycles + Lines * SharedLineCycles);
   // When forced, anything beats one thread.
   if (Cost.Opts.Force)
     Cycles = Serial * Cycles / (Serial + Cycles);
@@ -262,12 +281,32 @@ void NodeSharing::offerTrapezoids(const Axis &Time, const Axis &Rising) {
   }
 }
 
+/// A wavefront whose boxes are the steps of two loops over tiles.
+void NodeSharing::offerTileWaves() {
+  SmallVector<Axis, 3> Sides;
+  for (const ScheduleNode *Loop = &N; Sides.size() < 2;
+       Loop = Loop->Children[0].get()) {
+    if (Loop->K != ScheduleNode::Loop || Loop->Axes[0].Step == 1 ||
+        !isForward(Loop->Axes[0]))
+      return;
+    Sides.push_back(Loop->Axes[0]);
+  }
+  std::optional<unsigned> Dim = Sides[0].At.at(Leader).Dim;
+  if (!Dim || Dim == Sides[1].At.at(Leader).Dim || !keepsTemporaries(Sides))
+    return;
+  double Tiles = count(*Dim) / double(Sides[0].Step);
+  offer({Sharing::Wavefront, Sides, /*Even=*/true},
+        std::min(Tiles, TypicalThreads) * 0.6, 2 * Tiles);
+}
+
 void NodeSharing::offerWaves() {
+  if (Dims.size() < 2)
+    return;
   // Small boxes would cost a panel or a contraction more than threads gain.
-  if (Dims.size() < 2 || any_of(leavesOf(N), [](const ScheduleNode *Leaf) {
+  if (any_of(leavesOf(N), [](const ScheduleNode *Leaf) {
         return Leaf->Instances || Leaf->K == ScheduleNode::Contraction;
       }))
-    return;
+    return offerTileWaves();
   std::optional<Axis> Outer = Finder.align(T, Leader, Dims[0]);
   std::optional<Axis> Inner =
       Outer ? Finder.alignSkewed(T, Leader, Dims[1], *Outer) : std::nullopt;
@@ -332,7 +371,8 @@ static std::optional<isl::set> instancesBelow(const ScheduleNode &N,
   for (const ScheduleNode *Leaf : leavesOf(N)) {
     if (Leaf->Stmt != Stmt)
       continue;
-    isl::set Some = withoutOrigins(Leaf->Instances.value_or(Space.universe_set()), Levels);
+    isl::set Some =
+        withoutOrigins(Leaf->Instances.value_or(Space.universe_set()), Levels);
     All = All ? All->unite(Some).coalesce() : Some;
   }
   return All;
@@ -409,7 +449,15 @@ ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
       Best.Parts, [](auto &A, auto &B) { return A.Cycles < B.Cycles; });
   if (Main.Cycles < TeamCycles)
     return {{Root}, Best.Cycles};
-  Result.Team.Worthwhile = sizesFor(Cost, Main, TeamCycles, true);
+  double Shared = 0;
+  for (const Plan::Part &Part : Best.Parts)
+    Shared += Part.Cycles;
+  // Inside a loop, the first thread fetches what it works on from the others.
+  Result.Alone = (Cost.estimate(*Root, {sizeForThreads(Cost.S)}) - Shared) *
+                 (Main.Above.empty() ? 1 : 2);
+  Result.Shared = Shared;
+  Result.Team.Worthwhile =
+      sizesFor(Cost, Main, TeamCycles * Main.Cycles / Shared, true);
   Result.Team.PerThread = sizesFor(Cost, Main, ThreadCycles, false);
   return Result;
 }

@@ -23,6 +23,9 @@ struct ThreadPlan {
   Threading Team;
   /// The estimated time with the typical team.
   double Cycles;
+  /// The time of what the first thread does alone, and the serial time of the
+  /// rest.
+  double Alone = 0, Shared = 0;
 };
 
 /// \p Root as a team runs it best; nothing may be shared in the end.

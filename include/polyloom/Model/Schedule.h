@@ -62,6 +62,8 @@ struct ScheduleNode {
   unsigned Lanes = 1;
   /// No dependence crosses from one iteration of this Loop to another.
   bool Parallel = false;
+  /// Whether this Loop is expected to have dozens of iterations or more.
+  bool Long = false;
   /// Statements whose cell stays in a register throughout this Loop.
   llvm::SmallVector<unsigned, 2> Promoted;
 

@@ -28,7 +28,8 @@ struct Sharing {
   Kind K;
   /// Boxes begin at multiples of the steps.
   llvm::SmallVector<Axis, 3> Axes;
-  /// Whether boxes of one size hold about the same work.
+  /// Whether boxes of one size hold about the same work. For a wavefront that
+  /// is said of single steps on one antidiagonal, which then are its boxes.
   bool Even = true;
   /// Statements that fold all boxes into one cell. Each box has a result of its
   /// own, and these are folded in the order of the boxes.

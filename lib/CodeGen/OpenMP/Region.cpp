@@ -25,10 +25,17 @@ enum Counter {
 };
 } // namespace
 
-/// The work that pays for starting the threads. Until the system has moved them
-/// to cores of their own, which can take tens of milliseconds, they only
-/// hinder.
-constexpr int64_t StartUpWork = 600;
+/// Work is counted in multiples of the least that pays for a team, which takes
+/// about so many nanoseconds.
+constexpr int64_t WorkNanoseconds = 65000;
+/// The work that pays for starting the threads.
+constexpr int64_t StartUpWork = 40;
+/// A system may keep the threads of a young process on one core, where they
+/// wait for each other for up to 20 ms. So the process must have some work
+/// behind it, or else the nest must be large enough to make up for that.
+constexpr int64_t SettledWork = 1100, LargeWork = 700;
+/// What Seen is set to once the threads have started.
+constexpr int64_t Started = 1 << 20;
 constexpr unsigned PenaltyCalls = 64;
 
 static Value *counter(Flow &B, Counter Which) {
@@ -54,6 +61,49 @@ static void poke(Flow &B, Value *Word, Value *New) {
   B.CreateStore(New, Word)->setAtomic(AtomicOrdering::Monotonic);
 }
 
+/// The processor time that the process has had, as work.
+static Value *workBehind(Flow &B) {
+  constexpr unsigned ProcessClock = 2;
+  Type *Long = B.getIntPtrTy(B.module().getDataLayout());
+  Value *Seconds = B.slot(Long, 2),
+        *Nanoseconds = B.CreateConstGEP1_64(Long, Seconds, 1);
+  for (Value *Field : {Seconds, Nanoseconds})
+    B.CreateStore(Constant::getNullValue(Long), Field);
+  keepingErrno(B, [&] {
+    B.CreateCall(B.module().getOrInsertFunction("clock_gettime", B.getInt32Ty(),
+                                                B.getInt32Ty(), B.getPtrTy()),
+                 {B.getInt32(ProcessClock), Seconds})
+        ->setDoesNotThrow();
+  });
+  auto Read = [&](Value *Field) {
+    return B.CreateSExt(B.CreateLoad(Long, Field), B.getInt64Ty());
+  };
+  Value *Whole = B.times(Read(Seconds), 1000000000);
+  return B.floorDiv(B.plus(Whole, Read(Nanoseconds)), WorkNanoseconds);
+}
+
+/// Whether threads have started, or should for a nest of this much \p Work. A
+/// program that ends soon is better off without.
+static Value *mayStart(Flow &B, Value *Work) {
+  Value *Before = B.CreateZExt(peek(B, counter(B, Seen)), B.getInt64Ty());
+  return B.chooseValue(
+      B.atMost(B.index(Started), Before), [&] { return B.getTrue(); },
+      [&] {
+        Value *Now = B.least(B.plus(Before, Work), B.index(StartUpWork));
+        Value *Starts = B.chooseValue(
+            B.atMost(B.index(StartUpWork), Now),
+            [&] {
+              return B.either(B.atMost(B.index(LargeWork), Work),
+                              B.atMost(B.index(SettledWork), workBehind(B)));
+            },
+            [&] { return B.getFalse(); });
+        poke(B, counter(B, Seen),
+             B.CreateTrunc(B.pick(Starts, B.index(Started), Now),
+                           B.getInt32Ty()));
+        return Starts;
+      });
+}
+
 Value *countThreads(Values &V, const Threading &Plan, const Options &Opts) {
   Flow &B = V.B;
   OpenMPRuntime Calls(B, Opts);
@@ -73,15 +123,9 @@ Value *countThreads(Values &V, const Threading &Plan, const Options &Opts) {
   };
   Value *Useful = Multiple(Plan.PerThread);
   return B.chooseValue(B.atMost(Useful, One()), One, [&] {
-    // A program that ends soon is better off without ever starting threads.
-    Value *Before = B.CreateZExt(peek(B, counter(B, Seen)), B.getInt64Ty());
-    Value *Now = B.least(B.plus(Before, Multiple(Plan.Worthwhile)),
-                         B.index(StartUpWork));
-    B.branch(B.CreateICmpNE(Before, Now), [&] {
-      poke(B, counter(B, Seen), B.CreateTrunc(Now, B.getInt32Ty()));
-    });
-    return B.chooseValue(B.CreateICmpSLT(Now, B.index(StartUpWork)), One,
-                         [&] { return B.least(Available(), Useful); });
+    return B.chooseValue(
+        mayStart(B, Multiple(Plan.Worthwhile)),
+        [&] { return B.least(Available(), Useful); }, One);
   });
 }
 

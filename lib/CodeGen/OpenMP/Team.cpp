@@ -135,11 +135,12 @@ Value *Team::forBoxes(const Sharing &How, ArrayRef<Side> Sides, BoxBody Each) {
   return Tasks;
 }
 
-void Team::forWavefronts(ArrayRef<Side> Sides, BoxBody Each) {
+void Team::forWavefronts(const Sharing &How, ArrayRef<Side> Sides,
+                         BoxBody Each) {
   // Many rows for each column keep the start and the end of the front short.
   auto Cut = [&](const Side &Of, int64_t PerThread) {
-    return B.pick(isTeam(), B.least(grainsOf(Of), B.times(Count, PerThread)),
-                  Count);
+    Value *Most = How.Even ? B.index(MaxPieces) : B.times(Count, PerThread);
+    return B.pick(isTeam(), B.least(grainsOf(Of), Most), Count);
   };
   Value *Rows = Cut(Sides[0], 16), *Columns = Cut(Sides[1], 2);
   B.coldLoop(B.index(0), B.plus(B.plus(Rows, Columns), -2), 1,

@@ -33,7 +33,8 @@ public:
   /// These emit \p Each once. No side may be empty, and no barrier follows.
   /// The result is the number of boxes.
   Value *forBoxes(const Sharing &How, llvm::ArrayRef<Side> Sides, BoxBody Each);
-  void forWavefronts(llvm::ArrayRef<Side> Sides, BoxBody Each);
+  void forWavefronts(const Sharing &How, llvm::ArrayRef<Side> Sides,
+                     BoxBody Each);
   /// \p Sides are those of t and of u - v.
   void forTrapezoids(const Sharing &How, llvm::ArrayRef<Side> Sides,
                      BoxBody Each);
