@@ -26,7 +26,7 @@ static isl::set collapsed(isl::set Set, unsigned Dims) {
 
 isl::set AstBuilder::instancesOf(const ScheduleNode &Leaf,
                                  size_t Levels) const {
-  isl::set Points = withoutOrigins(Leaf.instancesIn(S), Axes.size());
+  isl::set Points = Leaf.instancesIn(S);
   for (auto [Level, A] : enumerate(ArrayRef(Axes).take_front(Levels)))
     if (!is_contained(InBox, A))
       Points = inStep(Points, Leaf.Stmt, *A, Level);
@@ -305,7 +305,8 @@ AstNode AstBuilder::steps(const ScheduleNode &N, unsigned Index,
   Axes.push_back(&A);
   isl::set Origins = isl::set::empty(Context.space());
   for (const ScheduleNode *Leaf : leavesOf(N)) {
-    isl::set Points = instancesOf(*Leaf, Axes.size());
+    isl::set Points =
+        withoutOrigins(instancesOf(*Leaf, Axes.size()), Axes.size());
     // The falling side of a trapezoid would spare only a few empty steps.
     if (Box && Box->K == Sharing::Trapezoids)
       Points = Points.project_out_param(boxFirstName(2))
@@ -389,6 +390,8 @@ static bool isShared(const Scop &S, unsigned ArrayId, const Storage &Place,
 Ast::Ast(Scop &S, const ScheduleNode &Schedule, const Threading *Team)
     : S(S), Team(Team) {
   build(S, Schedule);
+  if (const Threading *Next = Team ? Team->Crowded.get() : nullptr)
+    Threaded = std::make_unique<Ast>(S, *Next->Root, Next);
 }
 
 Ast::Ast(Scop &S, const ScheduleNode &Schedule, ArrayRef<const Axis *> Around)

@@ -22,6 +22,8 @@ struct Side {
   /// One buffer for each node.
   SmallVector<Value *, 2> Buffers;
   Interval Current;
+  /// Whether a strip holds each row in one piece, not each depth.
+  bool ByRows = false;
 };
 
 class Emitter {
@@ -38,6 +40,9 @@ private:
   void blocks(Interval All, int64_t Size, function_ref<void(Interval)> Each);
   Value *packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step);
   void packStrip(const Side &Of, Value *Strip, Value *Step);
+  void packRow(Value *Strip, Value *Offset);
+  bool liesAlongDepth(const Side &Of) const;
+  bool packsInVectors(const Side &Of, unsigned Dim) const;
   void pack(const Side &Of, Interval Part);
   void forCells(const isl::set &Set, const Point &P, Interval R, Interval C,
                 function_ref<void(const Point &)> Each);
@@ -86,6 +91,7 @@ Emitter::Emitter(Values &V, Memory &Mem, const Point &Outer, bool SharesColumns)
            eliminated(Stmt.Domain, Shape.Column, 1)},
       Columns{Shape.Column, Parts.Columns, Shape.TileColumns,
               Shape.BlockColumns, eliminated(Stmt.Domain, Shape.Row, 1)} {
+  Rows.ByRows = liesAlongDepth(Rows);
   int64_t Offset = 0;
   for (Side *Each : {&Rows, &Columns}) {
     bool Shared = SharesColumns && Each == &Columns;
@@ -167,11 +173,13 @@ void Emitter::blocks(Interval All, int64_t Size,
 /// Where the strip that begins at \p Strip has its values for one depth.
 Value *Emitter::packed(const Side &Of, unsigned Operand, Value *Strip,
                        Value *Step) {
-  Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
+  Value *Length = Of.ByRows ? B.index(Shape.BlockDepth)
+                            : B.plus(B.minus(Depths.Last, Depths.First), 1);
   Type *Ty = Stmt.Nodes[Of.Nodes[Operand]].Ty;
   Value *Start = B.CreateGEP(Ty, Of.Buffers[Operand],
                              B.times(B.minus(Strip, Of.Current.First), Length));
-  return B.CreateGEP(Ty, Start, B.times(B.minus(Step, Depths.First), Of.Tile));
+  return B.CreateGEP(
+      Ty, Start, B.times(B.minus(Step, Depths.First), Of.ByRows ? 1 : Of.Tile));
 }
 
 /// Reads only what the source reads, and pads the rest with zeros.
@@ -193,11 +201,7 @@ void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
           Align(Ty->getScalarSizeInBits() / 8));
     }
   };
-  bool Vectors = &Of == &Columns && all_of(Stmt.Nodes, hasVectorForm) &&
-                 all_of(Stmt.Reads, [&](const Access &A) {
-                   return !A.Address && Mem.stride(A, *Outer.Of, along(Of.Dim));
-                 });
-  unsigned Width = Vectors ? Lanes : 1;
+  unsigned Width = &Of == &Columns && packsInVectors(Of, Of.Dim) ? Lanes : 1;
   Value *Full = B.both(B.atMost(Valid.First, Strip),
                        B.atMost(B.plus(Strip, Of.Tile - 1), Valid.Last));
   B.branch(
@@ -218,15 +222,71 @@ void Emitter::packStrip(const Side &Of, Value *Strip, Value *Step) {
       });
 }
 
-/// Packs the strips that begin in \p Part of the current block.
-void Emitter::pack(const Side &Of, Interval Part) {
-  // A few depths at a time read adjacent memory whichever way the operand lies.
-  bool AlongDepth = any_of(Stmt.Reads, [&](const Access &A) {
+bool Emitter::packsInVectors(const Side &Of, unsigned Dim) const {
+  return all_of(Stmt.Nodes, hasVectorForm) &&
+         all_of(Stmt.Reads, [&](const Access &A) {
+           return !A.Address &&
+                  (!(iteratorsOf(A, Stmt.depth()) >> Of.Dim & 1) ||
+                   Mem.stride(A, *Outer.Of, along(Dim)));
+         });
+}
+
+bool Emitter::liesAlongDepth(const Side &Of) const {
+  return any_of(Stmt.Reads, [&](const Access &A) {
     return iteratorsOf(A, Stmt.depth()) >> Of.Dim & 1 &&
            std::abs(Mem.stride(A, *Outer.Of, along(Shape.Depth)).value_or(0)) ==
                1;
   });
-  blocks(Depths, AlongDepth ? Shape.BlockDepth : 8, [&](Interval Some) {
+}
+
+/// Packs all current depths of the row \p Offset of a strip.
+void Emitter::packRow(Value *Strip, Value *Offset) {
+  Value *Row = B.plus(Strip, Offset);
+  Interval Valid =
+      bounds(Rows.Pairs, Shape.Depth, at({{Shape.Row, Row}}), Depths);
+  Valid.Last = B.pick(B.atMost(Row, Rows.Current.Last), Valid.Last,
+                      B.plus(Valid.First, -1));
+  auto Place = [&](unsigned Operand, Value *Step) {
+    return B.CreateGEP(Stmt.Nodes[Rows.Nodes[Operand]].Ty,
+                       packed(Rows, Operand, Strip, Step),
+                       B.times(Offset, Shape.BlockDepth));
+  };
+  auto Put = [&](Value *Step, unsigned Width) {
+    SmallVector<int64_t, 4> Direction = along(Shape.Depth);
+    Instance Lane(V, Mem, Stmt, at({{Shape.Depth, Step}, {Shape.Row, Row}}),
+                  Width, Direction);
+    for (auto [Operand, Index] : enumerate(Rows.Nodes))
+      B.CreateAlignedStore(Lane.widened(Lane.evaluate(Index)),
+                           Place(Operand, Step), Align(1));
+  };
+  Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
+  Value *Count =
+      B.most(B.plus(B.minus(Valid.Last, Valid.First), 1), B.index(0));
+  B.branch(B.CreateICmpNE(Count, Length), [&] {
+    B.coldLoop(Depths.First, Depths.Last, 1, [&](Value *Step) {
+      for (auto [Operand, Index] : enumerate(Rows.Nodes))
+        B.CreateStore(Constant::getNullValue(Stmt.Nodes[Index].Ty),
+                      Place(Operand, Step));
+    });
+  });
+  Value *Rest = Valid.First;
+  if (packsInVectors(Rows, Shape.Depth)) {
+    Rest = B.plus(Valid.First, B.CreateAnd(Count, -int64_t(Lanes)));
+    B.coldLoop(Valid.First, B.plus(Rest, -1), Lanes,
+               [&](Value *Step) { Put(Step, Lanes); });
+  }
+  B.coldLoop(Rest, Valid.Last, 1, [&](Value *Step) { Put(Step, 1); });
+}
+
+/// Packs the strips that begin in \p Part of the current block.
+void Emitter::pack(const Side &Of, Interval Part) {
+  if (Of.ByRows)
+    return B.coldLoop(Part.First, Part.Last, Of.Tile, [&](Value *Strip) {
+      B.coldLoop(B.index(0), B.index(Of.Tile - 1), 1,
+                 [&](Value *Offset) { packRow(Strip, Offset); });
+    });
+  // A few depths at a time read adjacent memory whichever way the operand lies.
+  blocks(Depths, liesAlongDepth(Of) ? Shape.BlockDepth : 8, [&](Interval Some) {
     B.coldLoop(Part.First, Part.Last, Of.Tile, [&](Value *Strip) {
       B.coldLoop(Some.First, Some.Last, 1,
                  [&](Value *Step) { packStrip(Of, Strip, Step); });
@@ -293,7 +353,7 @@ void Emitter::kernel(Interval R, Interval C, Interval Steps,
       Loaded.push_back(B.CreateAlignedLoad(
           Width > 1 ? FixedVectorType::get(Element, Width) : Element,
           B.CreateConstGEP1_64(Element, packed(Of, Operand, Strip, Step),
-                               Offset),
+                               Offset * (Of.ByRows ? Shape.BlockDepth : 1)),
           Align(Element->getScalarSizeInBits() / 8 * Width)));
     }
     return Loaded;

@@ -67,6 +67,18 @@ Version emitVersion(const Scop &S, const Placement &Where,
     B.CreateRet(Outcome);
   };
 
+  auto RunTeam = [&](const Ast &Loops, Value *Count) {
+    Run(Loops, Count, [&](Memory &Mem) {
+      ParallelRegion Region =
+          emitRegion(V, Mem, Loops, Count, Parent, Name + ".polyloom", Opts);
+      New.Callees.append({Region.Worker, Region.Entry});
+      return B.CreateSelect(
+          Region.Forked,
+          ConstantInt::getSigned(B.getInt32Ty(), Version::OnThreads),
+          B.getInt32(0));
+    });
+  };
+
   if (const Ast *Threaded = Code.threaded()) {
     const Threading &Plan = *Order.Threads;
     Value *Large = emitSizeTest(V, Plan.Worthwhile);
@@ -80,15 +92,16 @@ Version emitVersion(const Scop &S, const Placement &Where,
     BasicBlock *Team = B.newBlock("team"), *Serial = B.newBlock("serial");
     B.CreateCondBr(Threads, Team, Serial);
     B.SetInsertPoint(Team);
-    Run(*Threaded, Count, [&](Memory &Mem) {
-      ParallelRegion Region = emitRegion(V, Mem, *Threaded, Count, Parent,
-                                         Name + ".polyloom", Opts);
-      New.Callees = {Region.Worker, Region.Entry};
-      return B.CreateSelect(
-          Region.Forked,
-          ConstantInt::getSigned(B.getInt32Ty(), Version::OnThreads),
-          B.getInt32(0));
-    });
+    if (const Ast *Crowded = Threaded->threaded()) {
+      BasicBlock *Many = B.newBlock("many"), *Few = B.newBlock("few");
+      B.CreateCondBr(
+          B.atMost(B.times(Count, LeastStrip), emitVolume(V, Plan.Rows)), Few,
+          Many);
+      B.SetInsertPoint(Many);
+      RunTeam(*Crowded, Count);
+      B.SetInsertPoint(Few);
+    }
+    RunTeam(*Threaded, Count);
     B.SetInsertPoint(Serial);
     if (!Order.OnlyThreads)
       G.require(emitSizeTest(V, Order.Worthwhile),

@@ -199,6 +199,10 @@ void Schedule::print(const Scop &S, raw_ostream &OS) const {
     printNode(S, *Root, nullptr, 2, OS);
   if (Threads)
     printNode(S, *Threads->Root, Threads.get(), 2, OS);
+  if (const Threading *Many = Threads ? Threads->Crowded.get() : nullptr) {
+    OS << "  // with fewer than " << LeastStrip << " rows for each thread:\n";
+    printNode(S, *Many->Root, Many, 2, OS);
+  }
 }
 
 } // namespace polyloom

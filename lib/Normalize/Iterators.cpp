@@ -148,6 +148,10 @@ bool Trial::change(unsigned Inner, function_ref<void(Functions &)> Edit) {
     isl::space Space = setSpace(New.ctx(), Stmt.depth());
     Functions Old = dimensionsOf(Space, Stmt.depth());
     Edit(Old);
+    for (auto [Index, Loop] : enumerate(Stmt.Loops))
+      if (!isl::pw_aff(Old[Index])
+               .plain_is_equal(isl::pw_aff(dimensionOn(Space, Index))))
+        New.Loops[Loop].Name = "i" + std::to_string(Loop);
     isl::multi_aff Back = tupleOf(Space, Old);
     Moves.push_back(Back.as_map().reverse());
     Stmt.substitute(Back);

@@ -121,7 +121,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         (C.Loop->Parallel || (V.P->Reorderable && V.Promoted) ||
          (V.P->Reorderable && InRegisters[V.P->Streams.back().ArrayId]));
     for (const Stream &T : V.P->Streams)
-      Vectorizes &= !(When.AsWritten && T.Cased);
+      Vectorizes &= !(When.AsWritten && (T.Cased || T.Divides));
     for (unsigned Loop : S.Statements[V.Leaf->Stmt].Loops)
       Vectorizes &= !(When.AsWritten && S.Loops[Loop].IsPart);
   }
@@ -218,7 +218,10 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         }
         // Of the vectors that LLVM loads, every other one straddles two lines.
         (T.Writes ? Stores : Loads) += Count * (LoopLanes > 1 ? 1.4 : 1);
-        Ops += Count * (When.AsWritten && T.Cased ? 6 : Checked ? 1.5 : 1);
+        Ops += Count * (When.AsWritten && T.Cased     ? 6
+                        : When.AsWritten && T.Divides ? 3
+                        : Checked                     ? 1.5
+                                                      : 1);
       }
       if (V.P->Guarded && Lanes == 1)
         Arithmetic += Weight * Copies(Tiled) * 2;

@@ -165,7 +165,7 @@ void Search::offerSquares(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   offer(C, T,
         tile(T, Sides, {Width, Width},
              [&](const Task &Inner) { return panels(Inner, false, 2); }),
-        Opts.TileSizes.empty() ? 1.1 : 1e-3);
+        Opts.TileSizes.empty() ? 1.1 : 1e-5);
 }
 
 } // namespace polyloom

@@ -61,6 +61,7 @@ static Stream streamOf(const Scop &S, const Access &A, unsigned Dims) {
   for (const isl::pw_aff &Subscript : A.Subscripts) {
     isl::aff F = piecesOf(Subscript).front().Value;
     SmallVector<int64_t, 4> &Row = Result.Factors.emplace_back();
+    Result.Divides |= Dims && dividesBy(F, Dims - 1);
     isl::val Offset = F.constant_val();
     Result.Offsets.push_back(Offset.is_int() ? toInt(Offset) : 0);
     for (unsigned Dim = 0; Dim < Dims; ++Dim) {

@@ -24,6 +24,8 @@ struct Stream {
   bool Writes = false;
   /// Whether the source computes the subscripts by cases.
   bool Cased = false;
+  /// Whether it divides its last iterator to find the cell.
+  bool Divides = false;
   /// The cycles from this read to the statement's result.
   double Latency = 0;
   /// For a read, as in Profile::Work.

@@ -97,7 +97,7 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
           *Cost, Heeded, Isl,
           {[&] { return Best.Root; }, Distributed,
            [&] { return Source != Best.Root ? Source : nullptr; }},
-          Dropped)) {
+          Source, Dropped)) {
     Best.Threads = std::make_shared<Threading>(Plan->Team);
     Best.OnlyThreads = !Gains;
     if (!Gains)

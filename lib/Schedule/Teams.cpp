@@ -30,6 +30,7 @@ static int64_t leastThreads(const ThreadPlan &Plan, double Serial) {
 std::optional<ThreadPlan>
 chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
               ArrayRef<std::function<ScheduleTree()>> Trees,
+              const ScheduleTree &Source,
               function_ref<void(const LimitExceeded &)> Dropped) {
   double Serial = Cost.estimate(*Trees[0](), {sizeForThreads(Cost.S)});
   std::optional<ThreadPlan> Best;
@@ -54,6 +55,14 @@ chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
         std::string Violation = findViolation(Cost.S, Deps, *Tree, &Plan.Team);
         if (!Violation.empty())
           throw LimitExceeded{Violation, ""};
+        // Where the order is open, the thread count must not choose the code.
+        if (!Plan.Team.Rows.Extents.empty() &&
+            !Cost.S.fastMathFlags().allowReassoc())
+          if (Threading Boxes =
+                  planThreads(Cost, Deps, Source, /*OnlyBoxes=*/true).Team;
+              !Boxes.Shared.empty() &&
+              findViolation(Cost.S, Deps, *Source, &Boxes).empty())
+            Plan.Team.Crowded = std::make_shared<Threading>(Boxes);
         Best = Plan;
       });
     } catch (const LimitExceeded &Limit) {

@@ -57,7 +57,7 @@ public:
               const ScheduleNode &N, const Path &Above,
               ArrayRef<Dependence> Open);
   /// The best of them, or else the first thread alone.
-  Plan best();
+  Plan best(bool OnlyBoxes);
 
 private:
   double count(unsigned Dim) const;
@@ -177,13 +177,20 @@ bool NodeSharing::keepsTemporaries(ArrayRef<Axis> Axes) {
 double NodeSharing::sharedLines(const Axis &A) const {
   const Stream &Written = Cost.Profiles[Leader].Streams.back();
   unsigned Cut = A.At.at(Leader).Dim.value();
-  if (!(Written.Adjacent >> Cut & 1) || executions() < 2)
-    return 0;
-  double Rows = 1;
+  double Rows = 1, Updates = 1;
   for (unsigned Dim : Dims)
-    if (Dim != Cut && Written.Moves >> Dim & 1)
-      Rows *= count(Dim);
-  return Rows;
+    if (Dim != Cut)
+      (Written.Moves >> Dim & 1 ? Rows : Updates) *= count(Dim);
+  // A line stays put for a few updates, or for all if they run in a register.
+  std::function<bool(const ScheduleNode &)> Holds = [&](const ScheduleNode &X) {
+    return X.K == ScheduleNode::Contraction ||
+           is_contained(X.Promoted, Leader) ||
+           any_of(X.Children, [&](const ScheduleTree &C) { return Holds(*C); });
+  };
+  double Passes = Holds(N) ? 1 : std::ceil(Updates / 8);
+  return Written.Adjacent >> Cut & 1 && Passes * executions() >= 2
+             ? Rows * Passes
+             : 0;
 }
 
 /// \p Width is how many threads it keeps busy.
@@ -328,7 +335,7 @@ void NodeSharing::offerWaves() {
           10 * TypicalThreads);
 }
 
-Plan NodeSharing::best() {
+Plan NodeSharing::best(bool OnlyBoxes) {
   if (Dims.empty())
     return Best;
   if (N.K == ScheduleNode::Contraction) {
@@ -340,7 +347,7 @@ Plan NodeSharing::best() {
   offerBoxes(false);
   if (Best.Parts.empty())
     offerBoxes(true);
-  if (Best.Parts.empty())
+  if (Best.Parts.empty() && !OnlyBoxes)
     offerWaves();
   return Best;
 }
@@ -379,14 +386,14 @@ static std::optional<isl::set> instancesBelow(const ScheduleNode &N,
 }
 
 static Plan planBelow(const CostModel &Cost, const ScheduleNode &Root,
-                      const ScheduleNode &N, Path Above,
+                      const ScheduleNode &N, Path Above, bool OnlyBoxes,
                       ArrayRef<Dependence> Open) {
   unsigned Level = Above.size();
   if (N.K == ScheduleNode::Sequence) {
     Plan All{0};
     for (const ScheduleTree &Child : N.Children) {
       Plan Part =
-          planBelow(Cost, Root, *Child, Above,
+          planBelow(Cost, Root, *Child, Above, OnlyBoxes,
                     narrowed(Open, [&](unsigned Stmt, const isl::space &Space) {
                       return instancesBelow(*Child, Stmt, Level, Space);
                     }));
@@ -396,14 +403,14 @@ static Plan planBelow(const CostModel &Cost, const ScheduleNode &Root,
     return All;
   }
 
-  Plan Here = NodeSharing(Cost, Root, N, Above, Open).best();
+  Plan Here = NodeSharing(Cost, Root, N, Above, Open).best(OnlyBoxes);
   bool Ideal = !Here.Parts.empty() &&
                Here.Cycles < 1.05 * Here.Parts[0].Cycles / TypicalThreads;
   if (N.K != ScheduleNode::Loop || Ideal)
     return Here;
   Above.push_back(&N);
   Plan Inside =
-      planBelow(Cost, Root, *N.Children[0], Above,
+      planBelow(Cost, Root, *N.Children[0], Above, OnlyBoxes,
                 narrowed(Open, [&](unsigned Stmt, const isl::space &Space) {
                   return inStep(Space.universe_set(), Stmt, N.Axes[0], Level);
                 }));
@@ -438,11 +445,18 @@ static SizeTest sizesFor(const CostModel &Cost, const Plan::Part &Main,
 }
 
 ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
-                       const ScheduleTree &Root) {
-  Plan Best = planBelow(Cost, *Root, *Root, {}, Deps);
+                       const ScheduleTree &Root, bool OnlyBoxes) {
+  Plan Best = planBelow(Cost, *Root, *Root, {}, OnlyBoxes, Deps);
   ThreadPlan Result{{Root}, Best.Cycles};
-  for (const Plan::Part &Part : Best.Parts)
+  for (const Plan::Part &Part : Best.Parts) {
     Result.Team.Shared.emplace(Part.Node, Part.How);
+    if (Part.How.K != Sharing::Trapezoids)
+      continue;
+    unsigned Dim = Part.How.Axes[1].At.at(Part.Leader).Dim.value();
+    if (Cost.Profiles[Part.Leader].count(Dim, sizeForThreads(Cost.S)) <
+        LeastStrip * ManyThreads)
+      Result.Team.Rows.Extents = {{tripCount(Cost.S, Part.Leader, Dim), 1}};
+  }
   if (Best.Parts.empty() || Cost.Opts.Force)
     return Result;
   const Plan::Part &Main = *max_element(

@@ -10,8 +10,9 @@
 
 namespace polyloom {
 
-/// Schedules are compared for a team of this size.
-constexpr double TypicalThreads = 16;
+/// Schedules are compared for a team of this size, and must keep one of that
+/// size busy.
+constexpr double TypicalThreads = 16, ManyThreads = 64;
 
 /// The problem size that they are compared at.
 double sizeForThreads(const Scop &S);
@@ -30,15 +31,16 @@ struct ThreadPlan {
 
 /// \p Root as a team runs it best; nothing may be shared in the end.
 ThreadPlan planThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
-                       const ScheduleTree &Root);
+                       const ScheduleTree &Root, bool OnlyBoxes = false);
 
 /// The fastest way for a team to run one of \p Trees, if that is clearly faster
 /// than one thread on the first. Each tree is only made if those before leave
-/// much to gain.
+/// much to gain. \p Source is the order of the source.
 std::optional<ThreadPlan>
 chooseThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
               IslContext &Isl,
               llvm::ArrayRef<std::function<ScheduleTree()>> Trees,
+              const ScheduleTree &Source,
               llvm::function_ref<void(const LimitExceeded &)> Dropped);
 
 } // namespace polyloom

@@ -32,6 +32,13 @@ static bool isIndependent(ArrayRef<Axis> Band) {
   return true;
 }
 
+static bool hasRegisterTile(const ScheduleNode &N) {
+  return N.K == ScheduleNode::Block ||
+         any_of(N.Children, [](const ScheduleTree &Child) {
+           return hasRegisterTile(*Child);
+         });
+}
+
 void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
                         ArrayRef<Axis> Axes) {
   unsigned Free = T.freeDims(S, Leader);
@@ -52,12 +59,17 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
                    1.25 * double(Size) &&
                !(Skewed && Index == 0))
         Size = 0;
-    if (isIndependent(Band) && *max_element(Sizes) > 1 &&
-        Seen.insert({Skewed, Sizes}).second)
-      offer(C, T, tile(T, Band, Sizes, Complete),
-            Skewed && Family == Candidate::Skewed ? 1e-6
-            : Asked                               ? 1e-3
-                                                  : 1.12);
+    if (!isIndependent(Band) || *max_element(Sizes) <= 1 ||
+        !Seen.insert({Skewed, Sizes}).second)
+      return;
+    ScheduleTree Tree = tile(T, Band, Sizes, Complete);
+    // A register tile is no less doubtful for being inside another.
+    double Doubt =
+        !Skewed && Tree && hasRegisterTile(*Tree) ? 1.12 * 1.12 : 1.12;
+    offer(C, T, Tree,
+          Skewed && Family == Candidate::Skewed ? 1e-6
+          : Asked                               ? 1e-3
+                                                : Doubt);
   };
 
   // Squares, for accesses that cross each other.
@@ -93,7 +105,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   if (Deps.components(T.Open, T.Stmts).size() > 1) {
     // Where rows cannot be cut, a few of them take enough memory.
     if (count(Sizes, 960) == 1 && Depth > 1)
-      *find(Sizes, 960) = 16;
+      *find(Sizes, 960) = 64;
     Offer(Axes, Sizes, false, Apart);
   }
 

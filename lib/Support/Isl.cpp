@@ -1,5 +1,8 @@
 #include "polyloom/Support/Isl.h"
 
+#include "llvm/ADT/Sequence.h"
+
+#include <isl/mat.h>
 #include <isl/options.h>
 #include <isl/version.h>
 
@@ -157,6 +160,30 @@ isl::map equated(const isl::map &Map, unsigned Count) {
   for (unsigned Dim = 0; Dim < Count; ++Dim)
     Result = isl_map_equate(Result, isl_dim_in, Dim, isl_dim_out, Dim);
   return isl::manage(Result);
+}
+
+bool hasSteepDivision(const isl::set &Set) {
+  constexpr int64_t Large = 32;
+  for (const isl::basic_set &Part : disjunctsOf(Set)) {
+    unsigned Divisions = checked(isl_basic_set_dim(Part.get(), isl_dim_div));
+    std::unique_ptr<isl_mat, decltype(&isl_mat_free)> Rows(
+        isl_basic_set_inequalities_matrix(Part.get(), isl_dim_div, isl_dim_set,
+                                          isl_dim_param, isl_dim_cst),
+        isl_mat_free);
+    auto HasLarge = [&](unsigned Row, unsigned First, unsigned End) {
+      return any_of(seq(First, End), [&](unsigned Column) {
+        return isl::manage(
+                   isl_mat_get_element_val(Rows.get(), int(Row), int(Column)))
+            .abs()
+            .gt(Large);
+      });
+    };
+    for (unsigned Row : seq(checked(isl_mat_rows(Rows.get()))))
+      if (HasLarge(Row, 0, Divisions) &&
+          HasLarge(Row, Divisions, checked(isl_mat_cols(Rows.get())) - 1))
+        return true;
+  }
+  return false;
 }
 
 isl::pw_aff lowestOf(const isl::set &Set, unsigned Dim) {

@@ -61,6 +61,27 @@ KERNEL void jacobi(int steps, int n, double (*a)[n], double (*b)[n]) {
   }
 }
 
+// A cube has too few planes for many threads, which then cut its rows too.
+// CHECK-LABEL: 'cube'
+// CHECK: threads share trapezoids
+// CHECK: with fewer than 8 rows for each thread
+// CHECK: threads share boxes {S0: {{i1?}}} {S0: {{j|i2}}}
+KERNEL void cube(int steps, int n, float (*a)[n][n], float (*b)[n][n]) {
+  // THREADS
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        for (int k = 1; k < n; k++)
+          b[i][j][k] = (a[i - 1][j][k] + a[i + 1][j][k] + a[i][j][k - 1]) / 3;
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        for (int k = 0; k < n; k++)
+          a[i][j][k] = (b[i - 1][j][k] + b[i + 1][j][k] + b[i][j - 1][k] +
+                        b[i][j + 1][k]) /
+                       4;
+  }
+}
+
 // The two statements have no bound on the skewed axis in common.
 KERNEL void uneven(int steps, int m, int n, unsigned (*a)[n],
                    unsigned (*b)[n]) {
@@ -133,6 +154,9 @@ DRIVER static void run(int n) {
   TRY(columns(n, square(n)));
   TRY(triangle(n, square(n), square(n)));
   TRY(jacobi(n / 4 + 1, n, square(n), square(n)));
+  int side = n / 2;
+  size_t cells = (size_t)side * side * side;
+  TRY(cube(3, side, (void *)floats(cells), (void *)floats(cells)));
   TRY(uneven(n / 8, n - 1, n, square(n), square(n)));
   TRY(seidel(5, n, square(n)));
   TRY(printf("%a\n", deflate(3, n, square(n))));

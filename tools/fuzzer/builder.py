@@ -208,6 +208,19 @@ class Builder:
                              tuple(self._blocks.pop())))
 
     @contextmanager
+    def tiles(self, high: Expr) -> Iterator[tuple[Expr, Expr]]:
+        """Runs over tiles of [0, high), and gives their ends as loop() takes
+        them. Now and then the last tile is not cut short."""
+        var = Var(f"i{len(self.iterators)}", promoted(self.index_type))
+        size = self.dice.pick(4, 5, 8, 16)
+        end = plus(var, size)
+        self.iterators.append(var)
+        self._blocks.append([])
+        yield end if self.dice.chance(0.15) else Binary("min", end, high), var
+        self.iterators.pop()
+        self.add(Loop(var, ZERO, "<", high, size, tuple(self._blocks.pop())))
+
+    @contextmanager
     def loops(self, highs: Sequence[Expr],
               low: Expr = ZERO) -> Iterator[list[Expr]]:
         with ExitStack() as stack:

@@ -86,6 +86,7 @@ public:
   Ast(Scop &S, Schedule &Order, IslContext &Isl,
       llvm::function_ref<void(const LimitExceeded &)> Dropped);
 
+  /// The loops of a team; from those, the loops of a crowded one.
   const Ast *threaded() const { return Threaded.get(); }
   /// Whether threads share the packed columns of \p Product.
   bool shares(const ScheduleNode &Product) const {

@@ -45,6 +45,9 @@ struct Sharing {
 /// A reduction is cut into at most so many boxes, whatever the thread count.
 constexpr int64_t ReductionBoxes = 256;
 
+/// Narrower strips of trapezoids differ too much in width.
+constexpr int64_t LeastStrip = 8;
+
 struct Threading {
   ScheduleTree Root;
   /// None of these nodes is below another, or below a register tile.
@@ -54,6 +57,10 @@ struct Threading {
   SizeTest Worthwhile, PerThread;
   /// Fewer threads would not make up for a slower Root.
   int64_t LeastThreads = 2;
+  /// The plan for a team that has more than one thread for each LeastStrip of
+  /// the rows that trapezoids are cut from, and the number of those rows.
+  std::shared_ptr<const Threading> Crowded;
+  SizeTest Rows;
 
   const Sharing *sharingOf(const ScheduleNode &N) const;
   /// Whether \p N or a node below it is shared.

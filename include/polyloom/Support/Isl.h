@@ -99,6 +99,9 @@ isl::pw_aff resized(const isl::pw_aff &F, unsigned Dims);
 /// \p Set without the constraints on \p Count dimensions from \p First on.
 isl::set eliminated(const isl::set &Set, unsigned First, unsigned Count);
 isl::set withoutDivisions(const isl::set &Set);
+/// Whether \p Set divides a large multiple of a variable by a large number.
+/// isl's numbers then grow without bound, which no budget counts.
+bool hasSteepDivision(const isl::set &Set);
 
 /// The relation from \p Domain to the anonymous tuple of \p Values.
 isl::map relationOf(const isl::set &Domain, llvm::ArrayRef<isl::pw_aff> Values);

@@ -14,7 +14,8 @@ Range AstBuilder::sideOf(const ScheduleNode &N, const Axis &A,
                          const isl::set &Context) {
   isl::set Positions = isl::set::empty(setSpace(S.ctx(), 1));
   for (const ScheduleNode *Leaf : leavesOf(N)) {
-    isl::set Points = instancesOf(*Leaf, Axes.size());
+    isl::set Points =
+        withoutOrigins(instancesOf(*Leaf, Axes.size()), Axes.size());
     Positions = Positions.unite(withoutDivisions(
         relationOf(Points, {A.At.at(Leaf->Stmt).on(Points.space())}).range()));
   }

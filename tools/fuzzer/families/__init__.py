@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 from ..builder import Builder
-from . import contraction, freeform, scalars, stencil, sweep
+from . import contraction, freeform, rewritten, scalars, stencil, sweep
 
 WEIGHTS: dict[Callable[[Builder], None], int] = {
     contraction.product: 24,
     contraction.factorization: 5,
     contraction.convolution: 4,
+    rewritten.blocked: 4,
+    rewritten.diagonals: 3,
+    rewritten.scatter: 3,
+    rewritten.skipping_closure: 1,
     stencil.time_stepped: 20,
     stencil.wavefront: 3,
     sweep.pipeline: 17,
