@@ -3,6 +3,7 @@
 #include "Loops.h"
 #include "OpenMP/Region.h"
 #include "Outline.h"
+#include "Probes.h"
 #include "ShortLoops.h"
 #include "Verify.h"
 
@@ -43,6 +44,8 @@ Version emitVersion(const Scop &S, const Placement &Where,
   Guard G(V, Opts);
   G.emit(Early ? ArrayRef<SizeTest>() : Tests);
   V.computeInvariantsHere();
+  if (!Opts.Force && !Opts.Import)
+    checkProbes(V, G, Code);
   // Gets memory for some loops, runs them, and returns from the function.
   auto Run = [&](const Ast &Loops, Value *Threads,
                  function_ref<Value *(Memory &)> Emit) {

@@ -58,6 +58,20 @@ Statement Statement::interior() const {
   return Plain;
 }
 
+std::optional<unsigned> Statement::skip() const {
+  std::vector<unsigned> Moves = iteratorsOfNodes();
+  for (std::optional<unsigned> Test = Guard; Test && depth();) {
+    if (!(Moves[*Test] >> (depth() - 1)))
+      return Test;
+    const Node &N = Nodes[*Test];
+    bool IsChoice = isa_and_nonnull<SelectInst>(N.Operation);
+    if (N.K != Node::AndThen && !(IsChoice && N.Operands[0] == N.Operands[2]))
+      break;
+    Test = N.Operands[0];
+  }
+  return std::nullopt;
+}
+
 void Statement::substitute(const isl::multi_aff &Old) {
   Domain = Domain.preimage(Old).coalesce();
   for (Access &A : concat<Access>(Reads, MutableArrayRef(Write)))

@@ -223,14 +223,20 @@ static unsigned simplifySubscript(Scop &S, unsigned Index, unsigned Position) {
     return 0;
   // Of two loops that scatter, the shorter one becomes the reduction. Unless
   // the outer has a fixed length, that is assumed of the inner.
+  constexpr int64_t Ample = 256;
   Trial Summed(S, First, Outer);
   bool KeepsOuter = false;
   if (Scatters) {
     isl::pw_aff Length = tripCount(S, Index, Outer);
-    isl::set Longer = tripCount(S, Index, Inner).gt_set(Length).params();
-    KeepsOuter = parametersOf(Length).empty() && !Longer.is_empty();
+    isl::pw_aff Window = tripCount(S, Index, Inner);
+    KeepsOuter =
+        parametersOf(Length).empty() && !Window.gt_set(Length).is_empty();
+    // Otherwise nearly all cells lie at a border.
+    isl::set Cramped = Window.scale(2).gt_set(Length).intersect(
+        whereNegative(Length.add_constant(-Ample)));
     if (!KeepsOuter)
-      Summed.assumeNot(Longer, "a window is longer than what it slides over");
+      Summed.assumeNot(Cramped.params(),
+                       "a window covers most of what it slides over");
   }
   auto Edit = [&](Functions &Old) {
     isl::aff U = Old[Outer], Sum = Old[Inner];

@@ -28,6 +28,7 @@ void normalize(Scop &S, llvm::Module &M, const Options &Opts) {
   speculateUpdates(S);
   if (!Opts.keepsLoops())
     unguardUpdates(S, M);
+  probeSkips(S);
   splitAtPivots(S);
   loosenReductions(S);
   findInteriors(S);

@@ -162,6 +162,43 @@ void unguardUpdates(Scop &S, Module &M) {
   }
 }
 
+/// Has \p Stmt read the cell that the temporary of \p A is a copy of, if it is.
+static bool readOriginal(const Scop &S, const Statement &Stmt, Access &A) {
+  auto Writes = [&](const Statement &X) {
+    return X.Write.ArrayId == A.ArrayId;
+  };
+  auto Writer = find_if(S.Statements, Writes);
+  if (count_if(S.Statements, Writes) != 1 || Writer->Guard ||
+      !Writer->copiedRead() || Writer->depth() != S.Arrays[A.ArrayId].Depth)
+    return false;
+  A = *Writer->copiedRead();
+  for (isl::pw_aff &Subscript : A.Subscripts)
+    Subscript = resized(Subscript, Stmt.depth());
+  return !A.Address && S.Arrays[A.ArrayId].K != Array::Temporary;
+}
+
+void probeSkips(Scop &S) {
+  for (Statement &Stmt : S.Statements) {
+    std::optional<unsigned> Test = Stmt.skip();
+    if (!Test || !Stmt.Speculable)
+      continue;
+    Statement Probe = Stmt;
+    Probe.Value = *Test;
+    Probe.Guard.reset();
+    // What other statements write is not there yet. A closure's own table only
+    // fills up.
+    Stmt.Probed = all_of(Probe.Reads, [&](Access &A) {
+      return (S.Arrays[A.ArrayId].K != Array::Temporary ||
+              readOriginal(S, Stmt, A)) &&
+             none_of(S.Statements, [&](const Statement &Other) {
+               return &Other != &Stmt && Other.Write.ArrayId == A.ArrayId;
+             });
+    });
+    if (Stmt.Probed)
+      S.Probes.push_back(Probe);
+  }
+}
+
 void speculateUpdates(Scop &S) {
   for (Statement &Stmt : S.Statements) {
     bool Updates = any_of(Stmt.Reads, [&](const Access &A) {

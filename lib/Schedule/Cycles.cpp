@@ -66,6 +66,12 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
       Steps = 2;
       Slowdown = InLanes ? 4.0 * Block.Lanes : 3;
     }
+  // Masked lanes that lie apart are loaded and stored one by one.
+  if (InLanes && !V.P->Coupled.empty() &&
+      any_of(V.P->Streams, [&](const Stream &T) {
+        return (T.Moves & ~T.Adjacent) >> Dim & 1 && !InRegisters[T.ArrayId];
+      }))
+    Slowdown = std::max(Slowdown, 3.5);
   double Share = 0;
   for (const Profile::Coupling &Bound : V.P->Coupled) {
     if (!(Bound.Dims >> Dim & 1))
@@ -145,7 +151,8 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         if (InLanes)
           std::tie(Lanes, Across) = std::pair(C.Block->Lanes, Bit(A));
         auto Step = double(A.Step);
-        Unrolled.push_back({Bit(A), InLanes ? Step / Lanes : Step});
+        Unrolled.push_back({Bit(A) | V.Dragged[Unrolled.size()].second,
+                            InLanes ? Step / Lanes : Step});
         Tiled |= Bit(A);
         double Count = count(Stmt, A.At.at(Stmt).Dim.value());
         Covered *= std::min(Step, Count);
@@ -172,8 +179,10 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       for (const Profile::Work &W : V.P->Arithmetic)
         if ((!Hoisted(W.Moves) || (W.Moves & Own) == Own) &&
             Done.insert(W.Number).second) {
-          Arithmetic += Weight * Copies(W.Moves) * W.Cycles;
-          Ops += Weight * Copies(W.Moves);
+          // What follows from the cell's last value is new in each time step.
+          double Times = Weight * Copies(W.Moves == Own ? ~0U : W.Moves);
+          Arithmetic += Times * W.Cycles;
+          Ops += Times;
         }
       for (const Stream &T : V.P->Streams) {
         if (!T.Writes && !Done.insert(T.Number).second)

@@ -17,6 +17,9 @@ struct Visitor {
   bool Promoted = false;
   /// How many rows a register tile around walks along side by side.
   double Abreast = 1;
+  /// For each iterator of a register tile around, as bits, those that differ
+  /// between its lanes because a loop inside is skewed.
+  llvm::SmallVector<std::pair<unsigned, unsigned>, 2> Dragged;
   /// The index of its entry in Estimate::Memory.
   unsigned Slot = 0;
 };

@@ -11,6 +11,15 @@ namespace polyloom {
 /// The most operations that a register tile may be unrolled into.
 constexpr size_t MaxUnrolled = 400;
 
+/// Whether the steps of \p A are longer than a tile around, and so never full.
+static bool outgrowsTile(const Task &T, unsigned Stmt, const Axis &A) {
+  return any_of(T.Above, [&](const ScheduleNode *N) {
+    const Axis &Tile = N->Axes[0];
+    return Tile.Step >= 16 && Tile.Step < A.Step &&
+           Tile.At.at(Stmt).Dim == A.At.at(Stmt).Dim;
+  });
+}
+
 void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value(), Bits = 8;
   int Depth = popcount(T.freeDims(S, Leader));
@@ -86,6 +95,9 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         if (Vector)
           N.Axes.push_back({Vector->At, Count * Lanes});
         N.Lanes = Vector ? Lanes : 1;
+        if (any_of(N.Axes,
+                   [&](const Axis &A) { return outgrowsTile(T, Leader, A); }))
+          continue;
         ScheduleTree Tree = nest(T, N, [&](const Task &Inner) {
           return Body ? Body : Body = inSourceOrder(Inner);
         });

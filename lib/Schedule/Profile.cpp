@@ -111,18 +111,6 @@ static std::vector<unsigned> numberNodes(const Scop &S, const Statement &Stmt,
   return Numbers;
 }
 
-/// Whether the condition \p Test of \p Stmt, or one that it requires, is the
-/// same throughout the innermost loop.
-static bool skipsLoop(const Statement &Stmt, unsigned Test,
-                      ArrayRef<unsigned> Moves) {
-  const Node &N = Stmt.Nodes[Test];
-  bool IsChoice = isa_and_nonnull<SelectInst>(N.Operation);
-  bool IsBoth =
-      N.K == Node::AndThen || (IsChoice && N.Operands[0] == N.Operands[2]);
-  return !(Moves[Test] >> (Stmt.depth() - 1)) ||
-         (IsBoth && skipsLoop(Stmt, N.Operands[0], Moves));
-}
-
 static Profile profileOf(const Scop &S, const Statement &Whole,
                          const Machine &M, Numbering &Known) {
   Statement Stmt = Whole.interior();
@@ -130,10 +118,7 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
   P.Reorderable = reductionOf(Stmt).has_value();
   P.Guarded = Stmt.Guard.has_value();
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
-  // A closure such as Floyd-Warshall's soon has few rows left to pass over.
-  P.Skips =
-      Stmt.Guard && Stmt.depth() && skipsLoop(Stmt, *Stmt.Guard, Moves) &&
-      none_of(Stmt.Loops, [&](unsigned Loop) { return S.Loops[Loop].IsPart; });
+  P.Skips = Stmt.skip() && !Stmt.Probed;
   P.Frequency = P.Guarded && !P.Skips ? 0.25 : 1;
   std::vector<unsigned> Numbers = numberNodes(S, Stmt, Known);
   std::vector<double> Latency(Stmt.Nodes.size());

@@ -167,6 +167,11 @@ unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<Visitor> &Group,
       std::optional<unsigned> Dim = A.At.at(V.Leaf->Stmt).Dim;
       if (!Dim)
         continue;
+      for (auto &[Tiled, Others] : V.Dragged)
+        if (N.K == ScheduleNode::Loop && A.At.at(V.Leaf->Stmt).Factors[Tiled])
+          Others |= 1U << *Dim;
+      if (N.K == ScheduleNode::Block)
+        V.Dragged.push_back({*Dim, 0});
       // Of two iterators that stay close, the inner loop is the short one.
       for (const Profile::Coupling &Bound : V.P->Coupled)
         if (unsigned Other = countr_zero(Bound.Dims);

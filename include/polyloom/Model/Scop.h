@@ -139,6 +139,8 @@ struct Statement {
   std::optional<isl::set> Interior;
   /// Whether all of its nodes may be evaluated whatever the guard says.
   bool Speculable = false;
+  /// Whether one of the Scop's probes has shown that its skip() often holds.
+  bool Probed = false;
 
   unsigned depth() const { return Loops.size(); }
   /// The instances with the cells that they touch through \p A.
@@ -151,6 +153,9 @@ struct Statement {
   bool hasEffect() const;
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;
+  /// The first part of the guard, if that is the same throughout the last loop,
+  /// so that the source passes over the loop where it fails.
+  std::optional<unsigned> skip() const;
   /// Changes to new iterators, of which \p Old gives the present ones. Loops
   /// stays as it is.
   void substitute(const isl::multi_aff &Old);
@@ -208,6 +213,10 @@ public:
   std::vector<Statement> Statements;
   std::vector<Assumption> Assumptions;
   std::vector<Magnitude> Magnitudes;
+  /// Statements that are not run. The new version pays only if their values,
+  /// which are truths about arrays in memory, hold at many points when it
+  /// starts.
+  std::vector<Statement> Probes;
   llvm::DebugLoc Loc;
 
   isl::ctx ctx() const { return Context.ctx(); }

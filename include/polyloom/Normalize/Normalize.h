@@ -46,6 +46,8 @@ void speculateUpdates(Scop &S);
 /// Lets those of them whose cells are written in any case store the old value
 /// in place of nothing. That may declare an intrinsic in \p M.
 void unguardUpdates(Scop &S, llvm::Module &M);
+/// Adds a probe for each of the others by which the source passes over loops.
+void probeSkips(Scop &S);
 /// The cells of an array in memory that \p S is sure to touch.
 isl::set certainCells(const Scop &S, unsigned ArrayId);
 
