@@ -86,7 +86,7 @@ double Estimate::run(const ScheduleNode &Root,
   double Scratch = placeTemporaries(Root, Above, Group);
 
   unsigned Level = settle(Group);
-  FitsFirstCache = Level == 0;
+  Stalled = Level > (When.Cautious ? 1 : 0);
   const ScheduleNode *Block = nullptr;
   for (const ScheduleNode *N : Above) {
     Level = enter(*N, Group, Level);

@@ -22,6 +22,9 @@ struct Scenario {
   double Count = 0;
   /// Estimate the source as LLVM alone compiles it, with its checks and cases.
   bool AsWritten = false;
+  /// Take the worst for new loops and the best for the source: sizes that leave
+  /// tiles ragged, and data in the nearest cache that can hold it.
+  bool Cautious = false;
 };
 
 class CostModel {

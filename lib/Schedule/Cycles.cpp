@@ -10,6 +10,9 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// What a register tile or a part of a panel spends on its bounds and
+/// addresses.
+constexpr double BoundsCycles = 30;
 constexpr double LoopCycles = 6, TlbEntries = 64, WindowOps = 120;
 
 /// The cycles that one iteration must wait for the one before.
@@ -59,7 +62,7 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
                              const Axis &A, bool InLanes) const {
   unsigned Stmt = V.Leaf->Stmt, Dim = A.At.at(Stmt).Dim.value();
   auto Step = double(A.Step);
-  double Cut = Step / count(Stmt, Dim), Steps = 0.5;
+  double Cut = Step / count(Stmt, Dim), Steps = When.Cautious ? 1 : 0.5;
   double Slowdown = !InLanes ? 1 : M.HasMasks ? 2 : Block.Lanes;
   for (const Stream &T : V.P->Streams)
     if (T.Cased && T.Moves >> Dim & 1) {
@@ -80,9 +83,10 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
     if (Bound.Binds && V.Free[Other] == 1 && Other > Dim)
       Share += Step / count(Stmt, Other);
     else
-      Steps = std::max(Steps, 1.5);
+      Steps = std::max(Steps, When.Cautious ? 2.5 : 1.5);
   }
-  return 1 + (Share + std::min(1.0, Steps * Cut)) * Slowdown;
+  return 1 +
+         (Share + std::min(When.Cautious ? 2.0 : 1.0, Steps * Cut)) * Slowdown;
 }
 
 /// Whether each call of \p V in \p Block must test which lanes have work.
@@ -100,9 +104,9 @@ static bool testsLanes(const Visitor &V, const ScheduleNode &Block,
 
 /// The cycles for all executions of the leaves in \p Body, which run together.
 double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
-  bool Checked = When.AsWritten && any_of(S.Assumptions, [](auto &A) {
-                   return A.K == Assumption::InBounds;
-                 });
+  bool Checked = When.AsWritten && !When.Cautious &&
+                 any_of(S.Assumptions,
+                        [](auto &A) { return A.K == Assumption::InBounds; });
   // In a skewed tile each call tests which of its lanes have work.
   std::function<bool(const ScheduleNode &)> HasSkew =
       [&](const ScheduleNode &N) {
@@ -198,7 +202,7 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
         bool Scattered = T.Moves & Across && !(T.Adjacent & Across);
         // Walking down a column defeats the prefetcher, and then the TLB.
         // Stores that miss also wait for each other.
-        if (Inner && !FitsFirstCache &&
+        if (Inner && Stalled &&
             any_of(
                 drop_end(T.Factors, !T.Factors.empty()),
                 [&](const auto &Row) { return Row[countr_zero(Inner)] != 0; }))
@@ -246,12 +250,16 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
       return Total;
     if (!C.Loop->Parallel && LoopLanes == 1) {
       // Short chains overlap with those of the next iteration further out.
-      double Exposed = std::min(1.0, Trips * Ops / Passes / WindowOps);
+      double Exposed = std::min(
+          1.0, Trips * Ops / Passes /
+                   (WindowOps * (When.Cautious && When.AsWritten ? 2 : 1)));
       Total = std::max(Total, Passes * recurrence(Body, C) * Exposed);
     }
     // A vector loop is entered through checks and left through a remainder.
     double Entry =
         LoopCycles + (LoopLanes > 1 ? 6 + Total / Passes * LoopLanes / 2 : 0);
+    if (When.Cautious && (C.Block || Body[0].Leaf->Instances))
+      Entry += BoundsCycles;
     return Total + Passes * LoopLanes / Trips * Entry;
   };
   unsigned Lanes = M.lanes(Bits);
@@ -290,9 +298,12 @@ double Estimate::contraction(const Visitor &V) const {
                 Tiles * Depth * std::max(Vectors * PerVector, 4.0) * 1.08 +
                 Steps(Depth, P.BlockDepth) *
                     (Tiles * (40 + (Adjacent ? 3 * Vectors : 3 * Cells)) +
-                     Edges * Cells * 3) +
+                     Edges * Cells * (When.Cautious ? 4 : 3)) +
                 Depth * (Columns * ColumnPack +
                          Rows * RowPack * Steps(Columns, P.BlockColumns));
+  // Along a diagonal, each cell takes some of its steps alone.
+  if (When.Cautious && (V.Leaf->Instances || !V.P->Coupled.empty()))
+    Once += 300 + Edges * Cells * double(P.TileRows);
   return Once * V.Volume / (Rows * Columns * Depth);
 }
 

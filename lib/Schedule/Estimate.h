@@ -73,7 +73,8 @@ private:
   const Scenario &When;
   llvm::SmallVector<bool, 16> InRegisters;
   llvm::SmallVector<double, 8> Memory;
-  bool FitsFirstCache = false;
+  /// Whether there is so much data that a walk down a column has to wait.
+  bool Stalled = true;
 };
 
 } // namespace polyloom

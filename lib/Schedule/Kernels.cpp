@@ -4,6 +4,8 @@
 
 #include "polyloom/Model/Operands.h"
 
+#include "llvm/IR/Type.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -89,6 +91,10 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         if ((Size + (Vector ? Scalar * Lanes / 4 : 0)) * Rows * Count >
             MaxUnrolled / (Guarded ? 2 : 1))
           continue;
+        // The addresses of more rows would take the registers that scalar
+        // integers need.
+        if (!Vector && Rows > 4 && S.Statements[Leader].Write.Ty->isIntegerTy())
+          continue;
         ScheduleNode N{ScheduleNode::Block};
         if (Jam)
           N.Axes.push_back({Jam->At, Rows});
@@ -118,9 +124,12 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
               return Use.Moves & Across &&
                      Use.Adjacent & ~Across & T.freeDims(S, Leader);
             });
-        double Doubt = Transposes       ? (T.Tiled ? 0.95 : 1.3)
-                       : Idle && Vector ? 1.5
-                                        : 1.12;
+        // LLVM vectorizes a reduction better by itself than among others.
+        double Doubt =
+            Transposes ? (T.Tiled ? 0.95 : 1.3)
+            : (Vector ? Idle : Cost.Profiles[Leader].Reorderable && !Idle)
+                ? 1.5
+                : 1.12;
         offer(C, T, Tree, Doubt + 0.005 * double(Rows * Count));
       }
     }

@@ -24,6 +24,7 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
   const Scop &S = Cost.S;
   double Typical = typicalSize(S);
   auto Wins = [&](Scenario When, double Margin) {
+    When.Cautious = true;
     double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
     When.AsWritten = true;
     return Cost.estimate(Source, When) > Margin * New;
