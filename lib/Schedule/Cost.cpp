@@ -5,10 +5,11 @@ using namespace llvm;
 namespace polyloom {
 
 double Estimate::count(unsigned Stmt, unsigned Dim) const {
-  double Full = Model.Profiles[Stmt].count(Dim, When.Size);
-  return S.Statements[Stmt].Loops[Dim] == When.ShortLoop
-             ? std::min(Full, When.Count)
-             : Full;
+  const Profile &P = Model.Profiles[Stmt];
+  return S.Statements[Stmt].Loops[Dim] == When.OddLoop
+             ? std::min(P.count(Dim, std::max(When.Size, When.Count)),
+                        When.Count)
+             : P.count(Dim, When.Size);
 }
 
 /// Arithmetic and memory traffic overlap, but not fully.
@@ -16,6 +17,8 @@ double Estimate::overlapped(double Compute, ArrayRef<Visitor> Group) const {
   double Traffic = 0;
   for (const Visitor &V : Group)
     Traffic += Memory[V.Slot];
+  if (When.Cautious && When.AsWritten)
+    Traffic *= 0.75;
   return std::max(Compute, Traffic) + 0.3 * std::min(Compute, Traffic);
 }
 

@@ -17,8 +17,8 @@ namespace polyloom {
 
 struct Scenario {
   double Size;
-  /// One source loop may be cut short to Count iterations.
-  std::optional<unsigned> ShortLoop;
+  /// One source loop may have another length, of up to Count iterations.
+  std::optional<unsigned> OddLoop;
   double Count = 0;
   /// Estimate the source as LLVM alone compiles it, with its checks and cases.
   bool AsWritten = false;

@@ -70,11 +70,11 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
       Slowdown = InLanes ? 4.0 * Block.Lanes : 3;
     }
   // Masked lanes that lie apart are loaded and stored one by one.
-  if (InLanes && !V.P->Coupled.empty() &&
+  if (InLanes && (When.Cautious || !V.P->Coupled.empty()) &&
       any_of(V.P->Streams, [&](const Stream &T) {
         return (T.Moves & ~T.Adjacent) >> Dim & 1 && !InRegisters[T.ArrayId];
       }))
-    Slowdown = std::max(Slowdown, 3.5);
+    Slowdown = std::max(Slowdown, When.Cautious ? Block.Lanes : 3.5);
   double Share = 0;
   for (const Profile::Coupling &Bound : V.P->Coupled) {
     if (!(Bound.Dims >> Dim & 1))
@@ -258,6 +258,9 @@ double Estimate::body(ArrayRef<Visitor> Body, Coverage C, double Trips) const {
     // A vector loop is entered through checks and left through a remainder.
     double Entry =
         LoopCycles + (LoopLanes > 1 ? 6 + Total / Passes * LoopLanes / 2 : 0);
+    // The source has an unrolled copy for short loops.
+    if (When.Cautious && When.AsWritten && Trips < 8)
+      Entry = 1;
     if (When.Cautious && (C.Block || Body[0].Leaf->Instances))
       Entry += BoundsCycles;
     return Total + Passes * LoopLanes / Trips * Entry;

@@ -7,16 +7,23 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Each loop over tiles works out its bounds, and a register tile the addresses
+/// of its rows, even if it runs only once.
+static double setUpCycles(const ScheduleNode &N) {
+  double Cycles = N.K == ScheduleNode::Block              ? 200
+                  : !N.Axes.empty() && N.Axes[0].Step > 1 ? 60
+                                                          : 0;
+  for (const ScheduleTree &Child : N.Children)
+    Cycles += setUpCycles(*Child);
+  return Cycles;
+}
+
 double entryCycles(const Scop &S, const ScheduleNode &Root, double Size) {
   double Cycles = 40 + 8.0 * double(S.Assumptions.size());
   for (const Array &A : S.Arrays)
     if (A.K != Array::Temporary)
       Cycles += 30 + (A.K == Array::Rows ? 150 * Size : 0);
-  // Each loop over tiles works out its bounds even if it runs only once.
-  for (const ScheduleNode *N = &Root; N->K == ScheduleNode::Loop;
-       N = N->Children[0].get())
-    Cycles += N->Axes[0].Step > 1 ? 60 : 0;
-  return Cycles;
+  return Cycles + setUpCycles(Root);
 }
 
 SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
@@ -40,8 +47,11 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     return Volume(A, Typical) < Volume(B, Typical);
   });
   double Size = Typical;
-  while (Size > 8 && Wins({Size / 1.25}, LeastGain))
-    Size /= 1.25;
+  // The gain may fade in one cache and come back in the next. On short loops
+  // the estimate is least sure.
+  for (double Next = Size / 1.25; Next > 6 && Wins({Next}, 1); Next /= 1.25)
+    if (Wins({Next}, Next < 64 ? 1.75 : LeastGain))
+      Size = Next;
 
   SizeTest Test;
   const Statement &Stmt = S.Statements[Main];
@@ -64,6 +74,18 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     if (!Repeats)
       Least *=
           Cost.Profiles[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
+  }
+  // One long loop does not make up for all the others being short.
+  bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
+  for (unsigned Long = 0; IsCube && Long < 3; ++Long) {
+    double Side = 2;
+    while (Side < std::min(Size, 12.0) &&
+           !Wins({Side, Stmt.Loops[Long], Typical}, 1.2))
+      Side *= 1.25;
+    if (Side > 2)
+      Test.Extents.push_back({Test.Extents[(Long + 1) % 3].Count.add(
+                                  Test.Extents[(Long + 2) % 3].Count),
+                              int64_t(2 * Side), false});
   }
   Test.LeastVolume = int64_t(std::min(Least, 1e15));
   return Test;

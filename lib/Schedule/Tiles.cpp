@@ -99,15 +99,11 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   SmallVector<int64_t> Sizes;
   for (const Axis &A : Axes)
     Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
-  if (count(Sizes, 960) > 1)
-    *find(Sizes, 960) = 480;
-  auto Apart = [&](const Task &Inner) { return apart(Inner); };
-  if (Deps.components(T.Open, T.Stmts).size() > 1) {
-    // Where rows cannot be cut, a few of them take enough memory.
-    if (count(Sizes, 960) == 1 && Depth > 1)
-      *find(Sizes, 960) = 64;
-    Offer(Axes, Sizes, false, Apart);
-  }
+  // Where rows cannot be cut, a few of them take enough memory.
+  if (auto Sides = count(Sizes, 960); Sides && Depth > 1)
+    *find(Sizes, 960) = Sides > 1 ? 480 : 64;
+  if (Deps.components(T.Open, T.Stmts).size() > 1)
+    Offer(Axes, Sizes, false, [&](const Task &Inner) { return apart(Inner); });
 
   // Strips of a loop that walks along rows, so that those stay in the cache.
   for (auto [Index, A] : enumerate(Axes))
