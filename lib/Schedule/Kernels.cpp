@@ -91,10 +91,6 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         if ((Size + (Vector ? Scalar * Lanes / 4 : 0)) * Rows * Count >
             MaxUnrolled / (Guarded ? 2 : 1))
           continue;
-        // The addresses of more rows would take the registers that scalar
-        // integers need.
-        if (!Vector && Rows > 4 && S.Statements[Leader].Write.Ty->isIntegerTy())
-          continue;
         ScheduleNode N{ScheduleNode::Block};
         if (Jam)
           N.Axes.push_back({Jam->At, Rows});
@@ -116,6 +112,11 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                    [](const ScheduleTree &N) {
                      return N->Parallel && N->Promoted.empty();
                    });
+        // The addresses of more rows would take the registers that scalar
+        // integers need.
+        if (!Vector && !Idle && Rows > 4 &&
+            S.Statements[Leader].Write.Ty->isIntegerTy())
+          continue;
         // One that only transposes wins in the caches, where it may tie here.
         bool Transposes =
             Idle && Vector && !Jam &&

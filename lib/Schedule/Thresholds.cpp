@@ -30,12 +30,6 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
                      const ScheduleNode &Root) {
   const Scop &S = Cost.S;
   double Typical = typicalSize(S);
-  auto Wins = [&](Scenario When, double Margin) {
-    When.Cautious = true;
-    double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
-    When.AsWritten = true;
-    return Cost.estimate(Source, When) > Margin * New;
-  };
   auto Volume = [&](unsigned Stmt, double Size) {
     double Product = 1;
     for (unsigned Dim = 0; Dim < S.Statements[Stmt].depth(); ++Dim)
@@ -46,11 +40,20 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
   unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
     return Volume(A, Typical) < Volume(B, Typical);
   });
+  // The loops of a deep nest are never all long, so a size that is safe for
+  // each of them would ask for too large a volume.
+  bool IsDeep = S.Statements[Main].depth() > 3;
+  auto Wins = [&](Scenario When, double Margin) {
+    When.Cautious = !IsDeep;
+    double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
+    When.AsWritten = true;
+    return Cost.estimate(Source, When) > Margin * New;
+  };
   double Size = Typical;
   // The gain may fade in one cache and come back in the next. On short loops
   // the estimate is least sure.
   for (double Next = Size / 1.25; Next > 6 && Wins({Next}, 1); Next /= 1.25)
-    if (Wins({Next}, Next < 64 ? 1.75 : LeastGain))
+    if (Wins({Next}, Next < 64 && !IsDeep ? 1.75 : LeastGain))
       Size = Next;
 
   SizeTest Test;

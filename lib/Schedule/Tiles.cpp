@@ -49,14 +49,17 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   auto DimOf = [&](const Axis &A) { return A.At.at(Leader).Dim.value(); };
   auto Best = [&](const Task &Inner) { return best(Inner); };
   std::set<std::pair<bool, SmallVector<int64_t>>> Seen;
-  auto Offer = [&](ArrayRef<Axis> Band, SmallVector<int64_t> Sizes, bool Skewed,
+  enum Purpose { Reuse, Temporaries, Time };
+  auto Offer = [&](ArrayRef<Axis> Band, SmallVector<int64_t> Sizes, Purpose For,
                    Completion Complete) {
+    bool Skewed = For == Time;
     bool Asked = !Opts.TileSizes.empty();
     for (auto [Index, Size] : enumerate(Sizes))
       if (Asked)
         Size = Opts.tileSize(Index);
       else if (P.count(DimOf(Band[Index]), Typical.Size) <=
-                   1.25 * double(Size) &&
+                   (For == Temporaries && !P.Coupled.empty() ? 0.6 : 1.25) *
+                       double(Size) &&
                !(Skewed && Index == 0))
         Size = 0;
     if (!isIndependent(Band) || *max_element(Sizes) <= 1 ||
@@ -64,8 +67,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
       return;
     ScheduleTree Tree = tile(T, Band, Sizes, Complete);
     // A register tile is no less doubtful for being inside another.
-    double Doubt =
-        !Skewed && Tree && hasRegisterTile(*Tree) ? 1.12 * 1.12 : 1.12;
+    double Doubt = For == Reuse && Tree && hasRegisterTile(*Tree) ? 1.18 : 1.12;
     offer(C, T, Tree,
           Skewed && Family == Candidate::Skewed ? 1e-6
           : Asked                               ? 1e-3
@@ -88,7 +90,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     if (Axes.size() == 2 && T.Stmts.size() == 1 && P.Arithmetic.empty() &&
         P.Bits == 64)
       Sides = {64, 8};
-    Offer(Axes, Sides, false, Best);
+    Offer(Axes, Sides, Reuse, Best);
   }
 
   // Large tiles that bound the temporaries of a group which may then fall
@@ -100,17 +102,19 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   for (const Axis &A : Axes)
     Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
   // Where rows cannot be cut, a few of them take enough memory.
-  if (auto Sides = count(Sizes, 960); Sides && Depth > 1)
+  if (auto Sides = count(Sizes, 960);
+      Sides && popcount(Free & ((1U << Depth) - 1)) > 1)
     *find(Sizes, 960) = Sides > 1 ? 480 : 64;
   if (Deps.components(T.Open, T.Stmts).size() > 1)
-    Offer(Axes, Sizes, false, [&](const Task &Inner) { return apart(Inner); });
+    Offer(Axes, Sizes, Temporaries,
+          [&](const Task &Inner) { return apart(Inner); });
 
   // Strips of a loop that walks along rows, so that those stay in the cache.
   for (auto [Index, A] : enumerate(Axes))
     if (P.Streams.back().Adjacent >> DimOf(A) & 1 && popcount(Free) > 2) {
       Sizes.assign(Axes.size(), 0);
       Sizes[Index] = 512;
-      Offer(Axes, Sizes, false, Best);
+      Offer(Axes, Sizes, Reuse, Best);
     }
 
   // Parallelograms that follow the data through several steps of an outer loop.
@@ -139,14 +143,14 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, 4096.0))));
   };
   if (Band.size() == 2) {
-    Offer(Band, {32, Fit(Cells / 16)}, true, Steps);
-    Offer(Band, {16, Fit(Cells / Typical.Size)}, true, Steps);
+    Offer(Band, {32, Fit(Cells / 16)}, Time, Steps);
+    Offer(Band, {16, Fit(Cells / Typical.Size)}, Time, Steps);
   } else if (Band.size() == 3) {
-    Offer(Band, {32, Fit(Cells / 512), 512}, true, Steps);
+    Offer(Band, {32, Fit(Cells / 512), 512}, Time, Steps);
   } else {
     int64_t Side = Fit(std::sqrt(
         Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
-    Offer(Band, {16, Side, Side, 256}, true, Steps);
+    Offer(Band, {16, Side, Side, 256}, Time, Steps);
   }
 }
 
