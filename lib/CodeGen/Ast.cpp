@@ -275,7 +275,7 @@ AstNode AstBuilder::block(const ScheduleNode &N, const isl::set &Context) {
   isl::set Idle = Ragged->intersect(Context).coalesce();
   bool AlwaysRagged = Busy->intersect(Context).is_subset(Idle);
   // Masked lanes in different rows cost more than running one after another.
-  if (Masked && !AlwaysRagged && gathers(S, N) &&
+  if (Masked && !AlwaysRagged && (N.Lanes == 1 || gathers(S, N)) &&
       none_of(Masked->Calls, [&](unsigned Index) {
         const Callee &C = Result.Callees[Index];
         return C.AllLanes &&

@@ -40,6 +40,35 @@ Iterators Instance::vectorIterators() {
   return At;
 }
 
+/// Which lanes lie in \p Set. Each face of a convex one is placed among the
+/// lanes by scalars, so that the vectors compared are no wider than the data.
+Value *Instance::lanesIn(const isl::set &Set) {
+  constexpr int64_t MaxSlope = 64;
+  if (Lanes == 1 || Set.n_basic_set() != 1 || Set.involves_locals())
+    return V.contains(Set, vectorIterators());
+  Type *Narrow =
+      B.getIntNTy(std::clamp(Stmt.Write.Ty->getScalarSizeInBits(), 16U, 64U));
+  Value *All = B.getTrue();
+  for (const Constraint &C : constraintsOf(disjunctsOf(Set)[0])) {
+    int64_t Slope = 0;
+    for (auto [Dim, Step] : enumerate(Direction))
+      Slope += Step * coefficientOf(C.Value, isl_dim_in, Dim);
+    Value *Slack = V.affine(
+        C.Value, std::abs(Slope) > MaxSlope ? vectorIterators() : First.At);
+    if (Slope && std::abs(Slope) <= MaxSlope) {
+      int64_t Reach = std::abs(Slope) * Lanes;
+      Slack = B.most(B.least(Slack, B.index(Reach)), B.index(-Reach));
+      Type *Wide = FixedVectorType::get(Narrow, Lanes);
+      Slack = B.CreateAdd(widened(B.CreateTrunc(Slack, Narrow)),
+                          B.CreateMul(B.CreateStepVector(Wide),
+                                      ConstantInt::getSigned(Wide, Slope)));
+    }
+    All = B.both(All, C.IsEquality ? B.CreateIsNull(Slack)
+                                   : B.CreateIsNotNeg(Slack));
+  }
+  return All;
+}
+
 Value *Instance::widened(Value *Narrow) {
   return Lanes == 1 || Narrow->getType()->isVectorTy()
              ? Narrow
@@ -264,7 +293,7 @@ void Instance::run(const isl::set *Domain) {
   if (Lanes > 1 && !runsInVectors(Stmt))
     return runLaneByLane(Domain);
   if (Domain)
-    where(V.contains(*Domain, vectorIterators()), true, Guarded);
+    where(lanesIn(*Domain), true, Guarded);
   else
     Guarded();
 }

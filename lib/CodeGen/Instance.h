@@ -30,6 +30,7 @@ public:
 private:
   Point lane(unsigned Index) const;
   Iterators vectorIterators();
+  Value *lanesIn(const isl::set &Set);
   Value *laneMask(unsigned Index);
   Value *operation(const Node &N);
   void runLaneByLane(const isl::set *Domain);

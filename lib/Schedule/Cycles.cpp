@@ -69,10 +69,13 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
       Steps = 2;
       Slowdown = InLanes ? 4.0 * Block.Lanes : 3;
     }
-  // Masked lanes that lie apart are loaded and stored one by one.
+  // Masked lanes that lie apart, or are narrower than a word, are loaded and
+  // stored one by one.
   if (InLanes && (When.Cautious || !V.P->Coupled.empty()) &&
       any_of(V.P->Streams, [&](const Stream &T) {
-        return (T.Moves & ~T.Adjacent) >> Dim & 1 && !InRegisters[T.ArrayId];
+        bool Narrow = When.Cautious && T.Bytes < 4 && M.VectorBits < 512;
+        return (T.Moves & (Narrow ? ~0U : ~T.Adjacent)) >> Dim & 1 &&
+               !InRegisters[T.ArrayId];
       }))
     Slowdown = std::max(Slowdown, When.Cautious ? Block.Lanes : 3.5);
   double Share = 0;

@@ -58,7 +58,13 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     };
     if (!all_of(T.Stmts, HasRoom) || any_of(T.Above, Slides))
       continue;
-    Jams.push_back(&A);
+    // A load has to wait long for a masked store to the same cells.
+    if (none_of(T.Stmts, [&](unsigned Stmt) {
+          const Profile &P = Cost.Profiles[Stmt];
+          return P.Guarded &&
+                 !(P.Streams.back().Moves >> A.At.at(Stmt).Dim.value() & 1);
+        }))
+      Jams.push_back(&A);
     if (Scalar < Size && Lanes > 1 &&
         all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
       Vectors.push_back(&A);

@@ -41,14 +41,18 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     return Volume(A, Typical) < Volume(B, Typical);
   });
   // The loops of a deep nest are never all long, so a size that is safe for
-  // each of them would ask for too large a volume.
+  // each of them would ask for too large a volume. Each by itself gets a safe
+  // length, if any is.
   bool IsDeep = S.Statements[Main].depth() > 3;
+  bool IsSafe = true;
   auto Wins = [&](Scenario When, double Margin) {
-    When.Cautious = !IsDeep;
+    When.Cautious = !IsDeep || (When.OddLoop && IsSafe);
     double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
     When.AsWritten = true;
     return Cost.estimate(Source, When) > Margin * New;
   };
+  IsSafe = IsDeep &&
+           Wins({Typical, S.Statements[Main].Loops[0], Typical}, LeastGain);
   double Size = Typical;
   // The gain may fade in one cache and come back in the next. On short loops
   // the estimate is least sure.
@@ -64,8 +68,9 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
     if (parametersOf(Count).empty())
       continue;
     double Full = Cost.Profiles[Main].count(Dim, Size);
+    double Most = IsDeep ? Cost.Profiles[Main].count(Dim, Typical / 2) : Full;
     int64_t Short = 1;
-    while (double(2 * Short) <= Full &&
+    while (double(2 * Short) <= Most &&
            !Wins({Typical, Loop, double(Short)}, 1.2))
       Short *= 2;
     Test.Extents.push_back({Count, Short});
