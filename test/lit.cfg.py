@@ -149,6 +149,7 @@ config.substitutions += [
     ("%fuzz", quoted(sys.executable, source.parent / "tools/fuzz",
                      f"--plugin={plugin}", f"--cc={hosts / 'clang'}")),
     ("%plugin", quoted(plugin)),
+    ("%build", quoted(plugin.parent.parent)),
     ("%inputs", quoted(source / "Inputs")),
     ("%aarch64", quoted(*aarch64)),
     ("%native", "-march=native" if x86 else "-mcpu=native"),

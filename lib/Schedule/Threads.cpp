@@ -1,20 +1,16 @@
 #include "Threads.h"
 
+#include "NodeSharing.h"
 #include "Search.h"
-#include "polyloom/Model/Reductions.h"
 #include "polyloom/Model/Sizes.h"
+#include "polyloom/Schedule/Scheduler.h"
 
-#include <numeric>
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-/// What a barrier costs, with the lines that change hands at it.
-constexpr double BarrierCycles = 15000;
-/// What a line costs that two threads write parts of, if their cores share no
-/// cache.
-constexpr double SharedLineCycles = 600;
 /// The least work for which a team is started, and the least for each thread
 /// between two barriers.
 constexpr double TeamCycles = 200000, ThreadCycles = 10000;
@@ -28,328 +24,6 @@ double sizeForThreads(const Scop &S) {
   return any_of(S.Statements, [](auto &Stmt) { return Stmt.depth() > 1; })
              ? 50000
              : 1000000;
-}
-
-namespace {
-
-using Path = SmallVector<const ScheduleNode *, 8>;
-
-/// One way to run a subtree.
-struct Plan {
-  struct Part {
-    const ScheduleNode *Node;
-    Sharing How;
-    /// Its serial time and its barriers, over all executions.
-    double Cycles, Barriers;
-    unsigned Leader;
-    Path Above;
-  };
-  double Cycles;
-  std::vector<Part> Parts;
-};
-
-} // namespace
-
-/// The ways to share one node.
-class NodeSharing {
-public:
-  NodeSharing(const CostModel &Cost, const ScheduleNode &Root,
-              const ScheduleNode &N, const Path &Above,
-              ArrayRef<Dependence> Open);
-  /// The best of them, or else the first thread alone.
-  Plan best(bool OnlyBoxes);
-
-private:
-  double count(unsigned Dim) const;
-  double executions() const;
-  int64_t grain(unsigned Dim) const;
-  bool isEven(unsigned Dim) const;
-  bool isForward(const Axis &A);
-  bool keepsTemporaries(ArrayRef<Axis> Axes);
-  double sharedLines(const Axis &A) const;
-  void offer(Sharing How, double Width, double Barriers);
-  void offerBoxes(bool Reduces);
-  void offerTileWaves();
-  void offerWaves();
-  void offerTrapezoids(const Axis &Time, const Axis &Rising);
-
-  const CostModel &Cost;
-  const Scop &S;
-  const ScheduleNode &Root, &N;
-  Links Deps;
-  Search Finder;
-  Task T;
-  unsigned Leader = 0;
-  /// The leader's iterators that vary inside the node.
-  SmallVector<unsigned, 4> Dims;
-  double Size, Serial;
-  Plan Best;
-};
-
-NodeSharing::NodeSharing(const CostModel &Cost, const ScheduleNode &Root,
-                         const ScheduleNode &N, const Path &Above,
-                         ArrayRef<Dependence> Open)
-    : Cost(Cost), S(Cost.S), Root(Root), N(N), Deps(Open),
-      Finder(Cost, Deps, Candidate::Best), T{{}, Deps.all(), Above},
-      Size(sizeForThreads(S)), Serial(Cost.estimate(N, {Size}, Above)),
-      Best{Serial} {
-  for (const ScheduleNode *Leaf : leavesOf(N))
-    if (!is_contained(T.Stmts, Leaf->Stmt))
-      T.Stmts.push_back(Leaf->Stmt);
-  sort(T.Stmts);
-  Leader = Finder.leaderOf(T).value_or(T.Stmts[0]);
-  for (unsigned Dim = 0; Dim < S.Statements[Leader].depth(); ++Dim)
-    if (T.freeDims(S, Leader) >> Dim & 1)
-      Dims.push_back(Dim);
-}
-
-/// The values of the leader's iterator \p Dim in one execution of the node.
-double NodeSharing::count(unsigned Dim) const {
-  double Count = Cost.Profiles[Leader].count(Dim, Size);
-  for (const ScheduleNode *Outer : T.Above)
-    if (Outer->Axes[0].At.at(Leader).Dim == Dim)
-      Count = std::min(Count, double(Outer->Axes[0].Step));
-  return Count;
-}
-
-double NodeSharing::executions() const {
-  double Times = 1;
-  for (unsigned Dim = 0; Dim < S.Statements[Leader].depth(); ++Dim)
-    Times *= Cost.Profiles[Leader].count(Dim, Size) / count(Dim);
-  return Times;
-}
-
-/// Boxes should not cut register tiles, nor rows into short runs.
-int64_t NodeSharing::grain(unsigned Dim) const {
-  int64_t Grain = 1;
-  std::function<void(const ScheduleNode &)> Visit = [&](const ScheduleNode &X) {
-    for (const Axis &A : X.Axes)
-      if (auto At = A.At.find(Leader); X.K == ScheduleNode::Block &&
-                                       At != A.At.end() &&
-                                       At->second.Dim == Dim)
-        Grain = std::lcm(Grain, A.Step);
-    if (X.K == ScheduleNode::Contraction && X.Stmt == Leader)
-      Grain = std::lcm(Grain, Dim == X.Shape.Row      ? X.Shape.TileRows
-                              : Dim == X.Shape.Column ? X.Shape.TileColumns
-                                                      : 1);
-    for (const ScheduleTree &Child : X.Children)
-      Visit(*Child);
-  };
-  Visit(N);
-  const Stream &Written = Cost.Profiles[Leader].Streams.back();
-  bool AlongRow =
-      Dim == Dims.back() || (Written.Adjacent | Written.Interleaved) >> Dim & 1;
-  if (AlongRow && !Cost.Opts.Force)
-    Grain = int64_t(
-        alignTo(int64_t((Dims.size() > 1 ? 64 : 256) / Written.Bytes), Grain));
-  return std::max<int64_t>(Grain, 1);
-}
-
-bool NodeSharing::isEven(unsigned Dim) const {
-  unsigned Free = T.freeDims(S, Leader);
-  return none_of(Cost.Profiles[Leader].Coupled, [&](const auto &Bound) {
-    return Bound.Binds && Bound.Dims >> Dim & 1 &&
-           popcount(Bound.Dims & Free) > 1;
-  });
-}
-
-/// Updates that commute may run backwards in one thread, but not across two.
-bool NodeSharing::isForward(const Axis &A) {
-  return all_of(T.Open, [&](unsigned Id) {
-    const Position &From = A.At.at(Deps[Id].Source),
-                   &To = A.At.at(Deps[Id].Sink);
-    return Deps.least(Id, From, To) >= From.Shift - To.Shift;
-  });
-}
-
-/// Whether no value passes from box to box in a temporary that each thread has
-/// for itself.
-bool NodeSharing::keepsTemporaries(ArrayRef<Axis> Axes) {
-  return all_of(T.Open, [&](unsigned Id) {
-    std::optional<unsigned> ArrayId = Deps[Id].ArrayId;
-    return !ArrayId || S.Arrays[*ArrayId].K != Array::Temporary ||
-           all_of(Axes, [&](const Axis &A) { return Deps.isLevel(Id, A); }) ||
-           !N.contains(storageOf(S, *ArrayId, Root).Scope);
-  });
-}
-
-/// The lines on a cut across \p A that go back and forth in each execution.
-double NodeSharing::sharedLines(const Axis &A) const {
-  const Stream &Written = Cost.Profiles[Leader].Streams.back();
-  unsigned Cut = A.At.at(Leader).Dim.value();
-  double Rows = 1, Updates = 1;
-  for (unsigned Dim : Dims)
-    if (Dim != Cut)
-      (Written.Moves >> Dim & 1 ? Rows : Updates) *= count(Dim);
-  // A line stays put for a few updates, or for all if they run in a register.
-  std::function<bool(const ScheduleNode &)> Holds = [&](const ScheduleNode &X) {
-    return X.K == ScheduleNode::Contraction ||
-           is_contained(X.Promoted, Leader) ||
-           any_of(X.Children, [&](const ScheduleTree &C) { return Holds(*C); });
-  };
-  double Passes = Holds(N) ? 1 : std::ceil(Updates / 8);
-  return Written.Adjacent >> Cut & 1 && Passes * executions() >= 2
-             ? Rows * Passes
-             : 0;
-}
-
-/// \p Width is how many threads it keeps busy.
-void NodeSharing::offer(Sharing How, double Width, double Barriers) {
-  Barriers *= executions();
-  double Lines = How.K == Sharing::Boxes ? sharedLines(How.Axes[0]) : 0;
-  double Cycles = Serial / std::min(Width, TypicalThreads) +
-                  Barriers * (BarrierCycles + Lines * SharedLineCycles);
-  // When forced, anything beats one thread.
-  if (Cost.Opts.Force)
-    Cycles = Serial * Cycles / (Serial + Cycles);
-  if (Cycles * (Best.Parts.empty() && !Cost.Opts.Force ? 1.5 : 1) < Best.Cycles)
-    Best = {Cycles, {{&N, std::move(How), Serial, Barriers, Leader, T.Above}}};
-}
-
-void NodeSharing::offerBoxes(bool Reduces) {
-  Sharing How{Sharing::Boxes};
-  Task Rest = T;
-  for (unsigned Stmt : Reduces ? ArrayRef(T.Stmts) : ArrayRef<unsigned>()) {
-    const Statement &Update = S.Statements[Stmt];
-    auto IsOwn = [&](unsigned Id) {
-      return Deps[Id].ArrayId == Update.Write.ArrayId;
-    };
-    if (Cost.Profiles[Stmt].Streams.back().Moves & T.freeDims(S, Stmt) ||
-        !isSelfContainedReduction(Update) ||
-        count_if(leavesOf(N), [&](auto *X) { return X->Stmt == Stmt; }) > 1 ||
-        any_of(T.Stmts, [&](unsigned Other) {
-          return Other != Stmt &&
-                 touches(S.Statements[Other], Update.Write.ArrayId);
-        }))
-      continue;
-    How.Reductions.push_back(Stmt);
-    erase_if(Rest.Open, IsOwn);
-  }
-  if (Reduces && How.Reductions.empty())
-    return;
-
-  // Further axes are cut only if the first turns out to be short.
-  double Width = 1, Doubt = 1;
-  for (unsigned Dim : Dims) {
-    bool Fixed = Cost.Profiles[Leader].Counts[Dim].first == 0;
-    if (How.Axes.size() == 3 ||
-        (Width > 1000 && (Dim == Dims.back() || How.Axes.size() == 2)))
-      break;
-    std::optional<Axis> A = Finder.align(Rest, Leader, Dim);
-    if (!A ||
-        !all_of(Rest.Open, [&](unsigned Id) { return Deps.isLevel(Id, *A); }))
-      continue;
-    A->Step = grain(Dim);
-    double Boxes = count(Dim) / double(A->Step);
-    if (Boxes < 2 && (Fixed || !Cost.Opts.Force))
-      continue;
-    // Each thread would pack the other operand for itself.
-    for (const ScheduleNode *Leaf : leavesOf(N))
-      if (Leaf->K == ScheduleNode::Contraction && Width < TypicalThreads)
-        if (std::optional<unsigned> Own = A->At.at(Leaf->Stmt).Dim;
-            Own == Leaf->Shape.Row || Own == Leaf->Shape.Column)
-          Doubt = 1.5;
-    // A part of each row streams worse than whole rows do.
-    if (How.Axes.empty() && Dims.size() > 1 && A->Step > 1 && N.isPlain() &&
-        Cost.Profiles[Leader].Streams.back().Adjacent >> Dim & 1 &&
-        N.Axes[0].At.at(Leader).Dim != Dim)
-      Doubt = 1.5;
-    if (Width < TypicalThreads)
-      How.Even &= isEven(Dim);
-    Width *= std::max(Boxes, 2.0);
-    How.Axes.push_back(*A);
-    if (Fixed && Width > 1000)
-      break;
-  }
-  if (!How.Axes.empty())
-    offer(How, std::min(Width, TypicalThreads) / Doubt, Reduces ? 2 : 1);
-}
-
-void NodeSharing::offerTrapezoids(const Axis &Time, const Axis &Rising) {
-  unsigned Dim = Rising.At.at(Leader).Dim.value();
-  for (int64_t Factor = 1; Factor <= 8; ++Factor) {
-    Axis Falling = Rising;
-    for (auto &[Stmt, P] : Falling.At) {
-      P.Dim.reset();
-      for (auto [Own, Step] : zip(P.Factors, Time.At.at(Stmt).Factors))
-        Own = Factor * Step - Own;
-    }
-    if (!Finder.shift(T, Falling) || !isForward(Falling))
-      continue;
-    Sharing How{Sharing::Trapezoids, {Time, Rising, Falling}};
-    double Strips = count(Dim) / double(std::max(Factor, Rising.Step));
-    // A strip is at least twice as wide as its sides move in.
-    double Steps =
-        std::max(1.0, count(Dim) / TypicalThreads / 2 / double(Factor));
-    if (How.slope() && keepsTemporaries(How.Axes))
-      offer(How, std::min(Strips, TypicalThreads) / 1.1,
-            2 * std::ceil(count(Dims[0]) / Steps));
-    return;
-  }
-}
-
-/// A wavefront whose boxes are the steps of two loops over tiles.
-void NodeSharing::offerTileWaves() {
-  SmallVector<Axis, 3> Sides;
-  for (const ScheduleNode *Loop = &N; Sides.size() < 2;
-       Loop = Loop->Children[0].get()) {
-    if (Loop->K != ScheduleNode::Loop || Loop->Axes[0].Step == 1 ||
-        !isForward(Loop->Axes[0]))
-      return;
-    Sides.push_back(Loop->Axes[0]);
-  }
-  std::optional<unsigned> Dim = Sides[0].At.at(Leader).Dim;
-  if (!Dim || Dim == Sides[1].At.at(Leader).Dim || !keepsTemporaries(Sides))
-    return;
-  double Tiles = count(*Dim) / double(Sides[0].Step);
-  offer({Sharing::Wavefront, Sides, /*Even=*/true},
-        std::min(Tiles, TypicalThreads) * 0.6, 2 * Tiles);
-}
-
-void NodeSharing::offerWaves() {
-  if (Dims.size() < 2)
-    return;
-  // Small boxes would cost a panel or a contraction more than threads gain.
-  if (any_of(leavesOf(N), [](const ScheduleNode *Leaf) {
-        return Leaf->Instances || Leaf->K == ScheduleNode::Contraction;
-      }))
-    return offerTileWaves();
-  std::optional<Axis> Outer = Finder.align(T, Leader, Dims[0]);
-  std::optional<Axis> Inner =
-      Outer ? Finder.alignSkewed(T, Leader, Dims[1], *Outer) : std::nullopt;
-  if (!Outer || !Inner || !isForward(*Outer) || !isForward(*Inner))
-    return;
-  Outer->Step = grain(Dims[0]);
-  Inner->Step = grain(Dims[1]);
-  // Where the outer loop is not time, each thread streams only parts of rows.
-  bool Revisits = all_of(Cost.Profiles[Leader].Streams.back().Factors,
-                         [&](const auto &Row) { return Row[Dims[0]] == 0; });
-  if (Revisits || Cost.Opts.Force)
-    offerTrapezoids(*Outer, *Inner);
-  double Boxes = std::min(count(Dims[0]) / double(Outer->Step),
-                          count(Dims[1]) / double(Inner->Step));
-  if (keepsTemporaries({*Outer, *Inner}))
-    offer({Sharing::Wavefront, {*Outer, *Inner}, false},
-          std::min(Boxes, TypicalThreads) *
-              (Revisits || Dims.size() > 2 ? 0.6 : 0.3),
-          10 * TypicalThreads);
-}
-
-Plan NodeSharing::best(bool OnlyBoxes) {
-  if (Dims.empty())
-    return Best;
-  if (N.K == ScheduleNode::Contraction) {
-    const ScheduleNode::Product &P = N.Shape;
-    offer({Sharing::Product, {}, isEven(P.Row) && isEven(P.Column)},
-          TypicalThreads, 2 * std::ceil(count(P.Depth) / double(P.BlockDepth)));
-    return Best;
-  }
-  offerBoxes(false);
-  if (Best.Parts.empty())
-    offerBoxes(true);
-  if (Best.Parts.empty() && !OnlyBoxes)
-    offerWaves();
-  return Best;
 }
 
 /// Those of \p Deps whose ends \p Keep leaves some pairs of.
@@ -385,14 +59,14 @@ static std::optional<isl::set> instancesBelow(const ScheduleNode &N,
   return All;
 }
 
-static Plan planBelow(const CostModel &Cost, const ScheduleNode &Root,
-                      const ScheduleNode &N, Path Above, bool OnlyBoxes,
-                      ArrayRef<Dependence> Open) {
+static TeamPlan planBelow(const CostModel &Cost, const ScheduleNode &Root,
+                          const ScheduleNode &N, NodePath Above, bool OnlyBoxes,
+                          ArrayRef<Dependence> Open) {
   unsigned Level = Above.size();
   if (N.K == ScheduleNode::Sequence) {
-    Plan All{0};
+    TeamPlan All{0};
     for (const ScheduleTree &Child : N.Children) {
-      Plan Part =
+      TeamPlan Part =
           planBelow(Cost, Root, *Child, Above, OnlyBoxes,
                     narrowed(Open, [&](unsigned Stmt, const isl::space &Space) {
                       return instancesBelow(*Child, Stmt, Level, Space);
@@ -403,13 +77,13 @@ static Plan planBelow(const CostModel &Cost, const ScheduleNode &Root,
     return All;
   }
 
-  Plan Here = NodeSharing(Cost, Root, N, Above, Open).best(OnlyBoxes);
+  TeamPlan Here = shareNode(Cost, Root, N, Above, Open, OnlyBoxes);
   bool Ideal = !Here.Parts.empty() &&
                Here.Cycles < 1.05 * Here.Parts[0].Cycles / TypicalThreads;
   if (N.K != ScheduleNode::Loop || Ideal)
     return Here;
   Above.push_back(&N);
-  Plan Inside =
+  TeamPlan Inside =
       planBelow(Cost, Root, *N.Children[0], Above, OnlyBoxes,
                 narrowed(Open, [&](unsigned Stmt, const isl::space &Space) {
                   return inStep(Space.universe_set(), Stmt, N.Axes[0], Level);
@@ -420,7 +94,7 @@ static Plan planBelow(const CostModel &Cost, const ScheduleNode &Root,
 
 /// The sizes at which the dearest shared node takes \p Cycles, in all of its
 /// executions or else for each of its barriers.
-static SizeTest sizesFor(const CostModel &Cost, const Plan::Part &Main,
+static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
                          double Cycles, bool InAll) {
   const Profile &P = Cost.Profiles[Main.Leader];
   unsigned Free = Task{{}, {}, Main.Above}.freeDims(Cost.S, Main.Leader);
@@ -444,11 +118,13 @@ static SizeTest sizesFor(const CostModel &Cost, const Plan::Part &Main,
   return Test;
 }
 
-ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
-                       const ScheduleTree &Root, bool OnlyBoxes) {
-  Plan Best = planBelow(Cost, *Root, *Root, {}, OnlyBoxes, Deps);
+/// \p Root as a team runs it best; nothing may be shared in the end.
+static ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
+                              const ScheduleTree &Root,
+                              bool OnlyBoxes = false) {
+  TeamPlan Best = planBelow(Cost, *Root, *Root, {}, OnlyBoxes, Deps);
   ThreadPlan Result{{Root}, Best.Cycles};
-  for (const Plan::Part &Part : Best.Parts) {
+  for (const TeamPlan::Part &Part : Best.Parts) {
     Result.Team.Shared.emplace(Part.Node, Part.How);
     if (Part.How.K != Sharing::Trapezoids)
       continue;
@@ -459,12 +135,12 @@ ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
   }
   if (Best.Parts.empty() || Cost.Opts.Force)
     return Result;
-  const Plan::Part &Main = *max_element(
+  const TeamPlan::Part &Main = *max_element(
       Best.Parts, [](auto &A, auto &B) { return A.Cycles < B.Cycles; });
   if (Main.Cycles < TeamCycles)
     return {{Root}, Best.Cycles};
   double Shared = 0;
-  for (const Plan::Part &Part : Best.Parts)
+  for (const TeamPlan::Part &Part : Best.Parts)
     Shared += Part.Cycles;
   // Inside a loop, the first thread fetches what it works on from the others.
   Result.Alone = (Cost.estimate(*Root, {sizeForThreads(Cost.S)}) - Shared) *
@@ -474,6 +150,69 @@ ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
       sizesFor(Cost, Main, TeamCycles * Main.Cycles / Shared, true);
   Result.Team.PerThread = sizesFor(Cost, Main, ThreadCycles, false);
   return Result;
+}
+
+bool dependsOnThread(const Statement &Stmt) {
+  return any_of(Stmt.Nodes, [](const Node &N) {
+    const auto *Call = dyn_cast_or_null<CallInst>(N.Operation);
+    return Call && (Call->arg_empty() ||
+                    Call->getIntrinsicID() == Intrinsic::threadlocal_address);
+  });
+}
+
+/// The smallest team with which \p Plan clearly beats one thread that takes
+/// \p Serial cycles, or some very large one.
+static int64_t leastThreads(const ThreadPlan &Plan, double Serial) {
+  double Left = std::max(0.9 * Serial - Plan.Alone, Serial / 1000);
+  // A slower order reads more memory, which threads make up for only in part.
+  double Slowdown = (Plan.Shared + Plan.Alone / 2) / Serial;
+  return std::llround(
+      std::ceil(std::max({2.0, 1.3 * Plan.Shared / Left, 1.95 * Slowdown})));
+}
+
+std::optional<ThreadPlan>
+chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
+              ArrayRef<std::function<ScheduleTree()>> Trees,
+              const ScheduleTree &Source,
+              function_ref<void(const LimitExceeded &)> Dropped) {
+  double Serial = Cost.estimate(*Trees[0](), {sizeForThreads(Cost.S)});
+  std::optional<ThreadPlan> Best;
+  for (const std::function<ScheduleTree()> &Make : Trees) {
+    if (Best &&
+        (Cost.Opts.Force || Best->Cycles < 2.5 * Serial / TypicalThreads))
+      break;
+    try {
+      Isl.phase("mapping to threads", [&] {
+        ScheduleTree Tree = Make();
+        if (!Tree)
+          return;
+        ThreadPlan Plan = planThreads(Cost, Deps, Tree);
+        if (Plan.Team.Shared.empty() ||
+            (!Cost.Opts.Force &&
+             1.5 * Plan.Cycles > (Best ? Best->Cycles : Serial)))
+          return;
+        if (!Cost.Opts.Force)
+          Plan.Team.LeastThreads = leastThreads(Plan, Serial);
+        if (Plan.Team.LeastThreads > TypicalThreads)
+          return;
+        std::string Violation = findViolation(Cost.S, Deps, *Tree, &Plan.Team);
+        if (!Violation.empty())
+          throw LimitExceeded{Violation, ""};
+        // Where the order is open, the thread count must not choose the code.
+        if (!Plan.Team.Rows.Extents.empty() &&
+            !Cost.S.fastMathFlags().allowReassoc())
+          if (Threading Boxes =
+                  planThreads(Cost, Deps, Source, /*OnlyBoxes=*/true).Team;
+              !Boxes.Shared.empty() &&
+              findViolation(Cost.S, Deps, *Source, &Boxes).empty())
+            Plan.Team.Crowded = std::make_shared<Threading>(Boxes);
+        Best = Plan;
+      });
+    } catch (const LimitExceeded &Limit) {
+      Dropped(Limit);
+    }
+  }
+  return Best;
 }
 
 } // namespace polyloom

@@ -29,10 +29,6 @@ struct ThreadPlan {
   double Alone = 0, Shared = 0;
 };
 
-/// \p Root as a team runs it best; nothing may be shared in the end.
-ThreadPlan planThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
-                       const ScheduleTree &Root, bool OnlyBoxes = false);
-
 /// The fastest way for a team to run one of \p Trees, if that is clearly faster
 /// than one thread on the first. Each tree is only made if those before leave
 /// much to gain. \p Source is the order of the source.

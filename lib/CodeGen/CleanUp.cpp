@@ -1,0 +1,52 @@
+// Prepares a new function for the passes that follow the plugin.
+
+#include "polyloom/CodeGen/CodeGen.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The x86 back end makes a masked store of a choice that may keep the old
+/// value, which takes many times as long on some processors. A freeze stops it.
+static void keepStoresWhole(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Choice =
+        Store ? dyn_cast<Instruction>(Store->getValueOperand()) : nullptr;
+    if (!isa_and_nonnull<SelectInst, MinMaxIntrinsic>(Choice))
+      continue;
+    for (Value *Operand : Choice->operands())
+      if (auto *Old = dyn_cast<LoadInst>(Operand);
+          Old && Old->getPointerOperand() == Store->getPointerOperand()) {
+        auto *Frozen = new FreezeInst(Old, "", std::next(Old->getIterator()));
+        Old->replaceUsesWithIf(Frozen,
+                               [&](Use &U) { return U.getUser() != Frozen; });
+      }
+  }
+}
+
+void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                 /*UseMemorySSA=*/true));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.run(F, FAM);
+  keepStoresWhole(F);
+  FAM.invalidate(F, PreservedAnalyses::none());
+}
+
+} // namespace polyloom
