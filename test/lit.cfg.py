@@ -121,6 +121,8 @@ offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
       "install qemu-user, lld-22 and the arm64 cross libraries")
 offer("lld", (tools / "ld.lld").exists(), "install lld-22")
 offer("openmp", links("-fopenmp"), "install libomp-22-dev")
+if params.get("sanitize"):
+    config.available_features.add("sanitized")
 offer("compiler-rt", links("-fsanitize=undefined"),
       "install libclang-rt-22-dev")
 offer("polly", links("-mllvm", "-polly"), "this clang has no Polly")

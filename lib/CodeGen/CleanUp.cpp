@@ -15,8 +15,14 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Later passes then take \p I as it is.
+static void freeze(Instruction &I) {
+  auto *Frozen = new FreezeInst(&I, "", std::next(I.getIterator()));
+  I.replaceUsesWithIf(Frozen, [&](Use &U) { return U.getUser() != Frozen; });
+}
+
 /// The x86 back end makes a masked store of a choice that may keep the old
-/// value, which takes many times as long on some processors. A freeze stops it.
+/// value, which takes many times as long on some processors.
 static void keepStoresWhole(Function &F) {
   for (Instruction &I : instructions(F)) {
     auto *Store = dyn_cast<StoreInst>(&I);
@@ -26,12 +32,18 @@ static void keepStoresWhole(Function &F) {
       continue;
     for (Value *Operand : Choice->operands())
       if (auto *Old = dyn_cast<LoadInst>(Operand);
-          Old && Old->getPointerOperand() == Store->getPointerOperand()) {
-        auto *Frozen = new FreezeInst(Old, "", std::next(Old->getIterator()));
-        Old->replaceUsesWithIf(Frozen,
-                               [&](Use &U) { return U.getUser() != Frozen; });
-      }
+          Old && Old->getPointerOperand() == Store->getPointerOperand())
+        freeze(*Old);
   }
+}
+
+/// The ends of a thread's box are quotients. The vectorizer would work them out
+/// again before each loop, from parts that it may move to where they are zero.
+static void hideQuotients(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (is_contained({Instruction::UDiv, Instruction::URem}, I.getOpcode()) &&
+        !isa<Constant>(I.getOperand(1)))
+      freeze(I);
 }
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
@@ -46,6 +58,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
   keepStoresWhole(F);
+  hideQuotients(F);
   FAM.invalidate(F, PreservedAnalyses::none());
 }
 

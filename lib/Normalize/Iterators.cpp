@@ -7,6 +7,8 @@
 #include "polyloom/Model/Sizes.h"
 #include "polyloom/Normalize/Normalize.h"
 
+#include "llvm/ADT/Sequence.h"
+
 using namespace llvm;
 
 namespace polyloom {
