@@ -132,11 +132,10 @@ void Search::offerBlocks(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                      Use.Adjacent & ~Across & T.freeDims(S, Leader);
             });
         // LLVM vectorizes a reduction better by itself than among others.
-        double Doubt =
-            Transposes ? (T.Tiled ? 0.95 : 1.3)
-            : (Vector ? Idle : Cost.Profiles[Leader].Reorderable && !Idle)
-                ? 1.5
-                : 1.12;
+        bool Crowds = !Vector && !Idle && Cost.Profiles[Leader].Reorderable;
+        double Doubt = Transposes                   ? (T.Tiled ? 0.95 : 1.3)
+                       : (Idle && Vector) || Crowds ? 1.5
+                                                    : 1.12;
         offer(C, T, Tree, Doubt + 0.005 * double(Rows * Count));
       }
     }

@@ -27,12 +27,8 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
     return Search(*Cost, *Pieces, Candidate::Original)
         .annotate(originalSchedule(S));
   });
-  Scenario Typical{typicalSize(S)}, AsWritten = Typical;
-  AsWritten.AsWritten = true;
-  double Before = Cost->estimate(*Source, AsWritten);
   auto GainOf = [&](const ScheduleTree &Tree) {
-    return Before / (Cost->estimate(*Tree, Typical) +
-                     entryCycles(S, *Tree, Typical.Size));
+    return gainOf(*Cost, *Source, *Tree, {typicalSize(S)});
   };
 
   Schedule Best{Source, {}, {}, GainOf(Source)};
@@ -80,7 +76,9 @@ Schedule chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
   Best.Summary = summarize(S, *Best.Root);
   if (!Opts.Force && Best.Gain >= LeastGain)
     Isl.phase("scheduling", [&] {
-      Best.Worthwhile = sizeTestFor(*Cost, *Source, *Best.Root);
+      std::optional<SizeTest> Test = sizeTestFor(*Cost, *Source, *Best.Root);
+      Best.Worthwhile = Test.value_or(SizeTest());
+      Best.Gain = Test ? Best.Gain : 1;
       if (Opts.ShortLoops)
         Best.Short = shortLoopsOf(*Cost);
     });

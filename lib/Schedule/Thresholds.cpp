@@ -18,7 +18,9 @@ static double setUpCycles(const ScheduleNode &N) {
   return Cycles;
 }
 
-double entryCycles(const Scop &S, const ScheduleNode &Root, double Size) {
+/// What it costs to get through the guard and into the loops of \p Root.
+static double entryCycles(const Scop &S, const ScheduleNode &Root,
+                          double Size) {
   double Cycles = 40 + 8.0 * double(S.Assumptions.size());
   for (const Array &A : S.Arrays)
     if (A.K != Array::Temporary)
@@ -26,8 +28,16 @@ double entryCycles(const Scop &S, const ScheduleNode &Root, double Size) {
   return Cycles + setUpCycles(Root);
 }
 
-SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
-                     const ScheduleNode &Root) {
+double gainOf(const CostModel &Cost, const ScheduleNode &Source,
+              const ScheduleNode &Root, Scenario When) {
+  double New = Cost.estimate(Root, When) + entryCycles(Cost.S, Root, When.Size);
+  When.AsWritten = true;
+  return Cost.estimate(Source, When) / New;
+}
+
+std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
+                                    const ScheduleNode &Source,
+                                    const ScheduleNode &Root) {
   const Scop &S = Cost.S;
   double Typical = typicalSize(S);
   auto Volume = [&](unsigned Stmt, double Size) {
@@ -47,9 +57,7 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
   bool IsSafe = true;
   auto Wins = [&](Scenario When, double Margin) {
     When.Cautious = !IsDeep || (When.OddLoop && IsSafe);
-    double New = Cost.estimate(Root, When) + entryCycles(S, Root, When.Size);
-    When.AsWritten = true;
-    return Cost.estimate(Source, When) > Margin * New;
+    return gainOf(Cost, Source, Root, When) > Margin;
   };
   IsSafe = IsDeep &&
            Wins({Typical, S.Statements[Main].Loops[0], Typical}, LeastGain);
@@ -83,6 +91,8 @@ SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
       Least *=
           Cost.Profiles[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
   }
+  if (Test.Extents.empty() && !Wins({Typical}, 1.1))
+    return std::nullopt;
   // One long loop does not make up for all the others being short.
   bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
   for (unsigned Long = 0; IsCube && Long < 3; ++Long) {

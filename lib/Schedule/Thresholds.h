@@ -7,13 +7,16 @@
 
 namespace polyloom {
 
-/// What it costs to get through the guard and into the loops of \p Root.
-double entryCycles(const Scop &S, const ScheduleNode &Root, double Size);
+/// The speed-up of \p Root, with its guard, over \p Source.
+double gainOf(const CostModel &Cost, const ScheduleNode &Source,
+              const ScheduleNode &Root, Scenario When);
 
 /// Finds the sizes from which on \p Root wins, in terms of the statement that
-/// \p Source spends most of its time in.
-SizeTest sizeTestFor(const CostModel &Cost, const ScheduleNode &Source,
-                     const ScheduleNode &Root);
+/// \p Source spends most of its time in. None if its sizes are fixed, and too
+/// small.
+std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
+                                    const ScheduleNode &Source,
+                                    const ScheduleNode &Root);
 
 /// The lengths up to which the source's innermost loops are better unrolled
 /// than left to LLVM's vectorizer.
