@@ -102,16 +102,15 @@ static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
   if (Main.How.K == Sharing::Trapezoids)
     Free &= Free - 1;
   SizeTest Test;
+  isl::set Sample = sampleParameters(Cost.S, int64_t(sizeForThreads(Cost.S)));
   double Volume = 1;
   for (unsigned Dim = 0; Dim < P.Counts.size(); ++Dim) {
     if (!InAll && !(Free >> Dim & 1))
       continue;
     Test.Extents.push_back({tripCount(Cost.S, Main.Leader, Dim), 1});
-    // The middle of a triangle is half as long as its side.
-    bool Halved = any_of(P.Coupled, [&](const Profile::Coupling &Bound) {
-      return Bound.Binds && Log2_32(Bound.Dims) == Dim;
-    });
-    Volume *= P.count(Dim, sizeForThreads(Cost.S)) * (Halved ? 2 : 1);
+    isl::val Count =
+        Test.Extents.back().Count.intersect_params(Sample).max_val();
+    Volume *= Count.is_int() ? double(toInt(Count)) : 1;
   }
   Test.LeastVolume = std::llround(std::clamp(
       Volume * Cycles * (InAll ? 1 : Main.Barriers) / Main.Cycles, 1.0, 1e9));
@@ -176,6 +175,12 @@ chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
               const ScheduleTree &Source,
               function_ref<void(const LimitExceeded &)> Dropped) {
   double Serial = Cost.estimate(*Trees[0](), {sizeForThreads(Cost.S)});
+  // No new loops pass over sparse data as the old ones do.
+  if (any_of(Cost.Profiles, std::mem_fn(&Profile::Skips))) {
+    Scenario Old{sizeForThreads(Cost.S)};
+    Old.AsWritten = true;
+    Serial = std::min(Serial, Cost.estimate(*Source, Old));
+  }
   std::optional<ThreadPlan> Best;
   for (const std::function<ScheduleTree()> &Make : Trees) {
     if (Best &&

@@ -1,5 +1,6 @@
 // Unforced, a large product runs the new version and a tiny one the old loops.
-// RUN: %compare %s %native --with= | FileCheck %s
+// RUN: %compare %s %native --with= --with=parallel -fopenmp \
+// RUN:   | FileCheck %s
 
 #include "../Inputs/harness.h"
 
