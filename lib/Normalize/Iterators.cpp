@@ -241,7 +241,8 @@ static unsigned simplifySubscript(Scop &S, unsigned Index, unsigned Position) {
                        "a window covers most of what it slides over");
   }
   auto Edit = [&](Functions &Old) {
-    isl::aff U = Old[Outer], Sum = Old[Inner];
+    // Along a row or column of a table, the diagonals must rise.
+    isl::aff U = Old[Outer], Sum = Old[Inner].scale(ByDiagonals ? Sign : 1);
     Old[Inner] = KeepsOuter ? Sum.sub(U.scale(Sign)) : U.scale(-Sign);
     Old[Outer] = KeepsOuter ? U : Sum.scale(Sign).add(U);
   };

@@ -145,6 +145,9 @@ double NodeSharing::sharedLines(const Axis &A) const {
   for (unsigned Dim : Dims)
     if (Dim != Cut)
       (Written.Moves >> Dim & 1 ? Rows : Updates) *= count(Dim);
+  for (const ScheduleNode *Leaf : leavesOf(N))
+    if (Leaf->Stmt == Leader && Leaf->Within)
+      Updates = std::min(Updates, double(Leaf->Within) / 2);
   // A line stays put for a few updates, or for all if they run in a register.
   std::function<bool(const ScheduleNode &)> Holds = [&](const ScheduleNode &X) {
     return X.K == ScheduleNode::Contraction ||
@@ -212,7 +215,7 @@ void NodeSharing::offerBoxes(bool Reduces) {
       if (Leaf->K == ScheduleNode::Contraction && Width < TypicalThreads)
         if (std::optional<unsigned> Own = A->At.at(Leaf->Stmt).Dim;
             Own == Leaf->Shape.Row || Own == Leaf->Shape.Column)
-          Doubt = 1.5;
+          Doubt = 2;
     // A part of each row streams worse than whole rows do.
     if (How.Axes.empty() && Dims.size() > 1 && A->Step > 1 && N.isPlain() &&
         Cost.Profiles[Leader].Streams.back().Adjacent >> Dim & 1 &&

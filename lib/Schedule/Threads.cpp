@@ -92,6 +92,18 @@ static TeamPlan planBelow(const CostModel &Cost, const ScheduleNode &Root,
                                                                     : Here;
 }
 
+/// The most values that the iterator \p Dim takes between two barriers of \p
+/// Part, if a longer loop only means more of them.
+static std::optional<int64_t> stepBetweenBarriers(const TeamPlan::Part &Part,
+                                                  unsigned Dim) {
+  for (const ScheduleNode *Outer : reverse(Part.Above))
+    if (Outer->Axes[0].At.at(Part.Leader).Dim == Dim)
+      return Outer->Axes[0].Step;
+  if (Part.How.K == Sharing::Product && Part.Node->Shape.Depth == Dim)
+    return Part.Node->Shape.BlockDepth;
+  return std::nullopt;
+}
+
 /// The sizes at which the dearest shared node takes \p Cycles, in all of its
 /// executions or else for each of its barriers.
 static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
@@ -107,9 +119,12 @@ static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
   for (unsigned Dim = 0; Dim < P.Counts.size(); ++Dim) {
     if (!InAll && !(Free >> Dim & 1))
       continue;
-    Test.Extents.push_back({tripCount(Cost.S, Main.Leader, Dim), 1});
-    isl::val Count =
-        Test.Extents.back().Count.intersect_params(Sample).max_val();
+    isl::pw_aff Trips = tripCount(Cost.S, Main.Leader, Dim);
+    if (std::optional<int64_t> Most =
+            InAll ? std::nullopt : stepBetweenBarriers(Main, Dim))
+      Trips = Trips.min(constantOn(Trips.domain().space(), *Most));
+    Test.Extents.push_back({Trips, 1});
+    isl::val Count = Trips.intersect_params(Sample).max_val();
     Volume *= Count.is_int() ? double(toInt(Count)) : 1;
   }
   Test.LeastVolume = std::llround(std::clamp(

@@ -64,9 +64,12 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   double Size = Typical;
   // The gain may fade in one cache and come back in the next. On short loops
   // the estimate is least sure.
-  for (double Next = Size / 1.25; Next > 6 && Wins({Next}, 1); Next /= 1.25)
+  double Next = Size / 1.25;
+  while (Next > 6 && Wins({Next}, 1)) {
     if (Wins({Next}, Next < 64 && !IsDeep ? 1.75 : LeastGain))
       Size = Next;
+    Next /= 1.25;
+  }
 
   SizeTest Test;
   const Statement &Stmt = S.Statements[Main];

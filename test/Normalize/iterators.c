@@ -73,7 +73,18 @@ KERNEL void chain(int n, const int *size, int (*cost)[n]) {
     }
 }
 
-// By rows, the longer interval would be finished too soon.
+// The same by the intervals' right ends, and in floating point.
+// CHECK-LABEL: 'by_ends'
+// CHECK-NOT: S0(length,
+KERNEL void by_ends(int n, float (*sum)[n]) {
+  // OPTIMIZED: interchanged
+  for (int length = 1; length < n; length++)
+    for (int j = length; j < n; j++)
+      for (int k = j - length; k < j; k++)
+        sum[j - length][j] += sum[j - length][k] * sum[k + 1][j] / 256;
+}
+
+// By rows or by columns, one of the last two cells would change sides.
 // CHECK-LABEL: 'reads_ahead'
 // CHECK: S0(length,
 KERNEL void reads_ahead(int n, float (*cost)[n + 2]) {
@@ -81,7 +92,9 @@ KERNEL void reads_ahead(int n, float (*cost)[n + 2]) {
   for (int length = 1; length < n; length++)
     for (int i = 0; i + length < n; i++)
       for (int k = i; k < i + length; k++)
-        cost[i][i + length] += cost[i][k] / 64 + cost[i + 1][i + length + 2];
+        cost[i][i + length] += (cost[i][k] + cost[k + 1][i + length]) / 64 +
+                               cost[i + 1][i + length + 2] +
+                               cost[i + 3][i + length + 1];
 }
 
 KERNEL void scatter(int n, int taps, const float *x, const float *h, float *y) {
@@ -109,7 +122,8 @@ DRIVER int main(void) {
     TRY(ordered_tiles(n, (void *)doubles(n * n + n)));
     TRY(whole_tiles(n, 19, (void *)floats((n + 33) * 19), floats(19)));
     TRY(chain(n, ints(n), (void *)ints(n * n)));
-    TRY(reads_ahead(n, (void *)floats(n * (n + 2))));
+    TRY(by_ends(n, (void *)floats(n * n)));
+    TRY(reads_ahead(n, (void *)floats((n + 3) * (n + 2))));
     TRY(scatter(n, 7, floats(n), floats(7), floats(n + 7)));
     TRY(scatter2(n, 3, (void *)floats(n * n), (void *)floats(9),
                  (void *)floats((n + 3) * (n + 3))));
