@@ -19,8 +19,8 @@ namespace polyloom {
 
 /// The most instructions that are copied, and that a loop is unrolled into.
 constexpr size_t MaxCopied = 200, MaxUnrolled = 200;
-/// The property by which a copied loop knows the most iterations that it has.
-constexpr const char *MostIterations = "polyloom.short";
+/// The property of the copied loops.
+constexpr const char *ShortLoop = "polyloom.short";
 
 static size_t instructionsIn(ArrayRef<BasicBlock *> Blocks) {
   size_t Size = 0;
@@ -40,7 +40,7 @@ InlineTest outlineShortTest(const Scop &S, const Placement &Where,
     Value *Bits = V.B.index(0);
     for (const isl::pw_aff &Count : Short.Counts)
       Bits = V.B.CreateOr(V.function(Count), Bits);
-    return V.B.CreateICmpULT(Bits, V.B.index(Short.Below));
+    return V.B.CreateICmpULT(Bits, V.B.index(ShortLoops::Below));
   });
 }
 
@@ -92,11 +92,9 @@ void copyShortLoops(const Version &New, const Placement &Where,
   for (Instruction *I : Originals)
     if (!I->use_empty())
       mergeValues(*I, Copies[I], cast<BasicBlock>(Copies[I->getParent()]));
-  Metadata *Most = ConstantAsMetadata::get(B.getInt32(New.ShortBelow - 1));
   for (Instruction *Latch : Where.Latches)
     cast<Instruction>(Copies[Latch])
-        ->setMetadata(LLVMContext::MD_loop,
-                      B.loopId(B.property(MostIterations, Most)));
+        ->setMetadata(LLVMContext::MD_loop, B.loopId(B.property(ShortLoop)));
   inlineTest(*Test);
 }
 
@@ -106,13 +104,13 @@ void unrollShortLoops(Function &F, FunctionAnalysisManager &FAM) {
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   AssumptionCache &AC = FAM.getResult<AssumptionAnalysis>(F);
   for (Loop *L : LI.getLoopsInPreorder()) {
-    std::optional<int> Most = getOptionalIntLoopAttribute(L, MostIterations);
-    if (!Most || !L->isInnermost() || SE.getSmallConstantTripCount(L))
+    if (!getBooleanLoopAttribute(L, ShortLoop) || !L->isInnermost() ||
+        SE.getSmallConstantTripCount(L))
       continue;
     simplifyLoop(L, &DT, &LI, &SE, &AC, nullptr, /*PreserveLCSSA=*/false);
     formLCSSA(*L, DT, &LI, &SE);
-    size_t Count =
-        std::min<size_t>(*Most, MaxUnrolled / instructionsIn(L->getBlocks()));
+    size_t Count = std::min<size_t>(
+        ShortLoops::Below - 1, MaxUnrolled / instructionsIn(L->getBlocks()));
     if (ValueToValueMapTy Peeled; Count && canPeel(L))
       peelLoop(L, Count, /*PeelLast=*/false, &LI, &SE, DT, &AC,
                /*PreserveLCSSA=*/false, Peeled);

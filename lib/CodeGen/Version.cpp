@@ -128,7 +128,6 @@ Version emitVersion(const Scop &S, const Placement &Where,
     New.IsLarge = outlineTest(
         S, Parent, [&](Values &Sizes) { return emitSizeTest(Sizes, Tests); });
   New.IsShort = outlineShortTest(S, Where, Order.Short);
-  New.ShortBelow = Order.Short.Below;
   New.Body = Body.finish(New.LiveIns);
   return New;
 }

@@ -71,8 +71,8 @@ double Estimate::maskedShare(const Visitor &V, const ScheduleNode &Block,
     }
   // Masked lanes that lie apart, or are narrower than a word, are loaded and
   // stored one by one.
-  if (InLanes && (When.Cautious || !V.P->Coupled.empty()) &&
-      any_of(V.P->Streams, [&](const Stream &T) {
+  bool Often = !V.P->Coupled.empty() || (When.Cautious && Cut > 0.25);
+  if (InLanes && Often && any_of(V.P->Streams, [&](const Stream &T) {
         bool Narrow = When.Cautious && T.Bytes < 4 && M.VectorBits < 512;
         return (T.Moves & (Narrow ? ~0U : ~T.Adjacent)) >> Dim & 1 &&
                !InRegisters[T.ArrayId];

@@ -66,7 +66,7 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   // the estimate is least sure.
   double Next = Size / 1.25;
   while (Next > 6 && Wins({Next}, 1)) {
-    if (Wins({Next}, Next < 64 && !IsDeep ? 1.75 : LeastGain))
+    if (Wins({Next}, Next < 64 && !IsDeep ? 1.6 : LeastGain))
       Size = Next;
     Next /= 1.25;
   }
@@ -112,16 +112,6 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   return Test;
 }
 
-/// Whether LLVM checks for overlap before the last loop of \p Stmt, only to
-/// fill its vectors element by element.
-static bool scatters(const Statement &Stmt, const Profile &P) {
-  unsigned Last = 1U << (Stmt.depth() - 1);
-  return P.Streams.back().Moves & Last &&
-         any_of(P.Streams, [&](const Stream &Use) {
-           return Use.Moves & ~Use.Adjacent & ~Use.Interleaved & Last;
-         });
-}
-
 ShortLoops shortLoopsOf(const CostModel &Cost) {
   // Past this much arithmetic in an iteration, even one vector makes up for the
   // checks before a loop.
@@ -132,7 +122,7 @@ ShortLoops shortLoopsOf(const CostModel &Cost) {
     if (Stmt.depth())
       Outer.insert(Stmt.Loops.begin(), Stmt.Loops.end() - 1);
 
-  ShortLoops Short{{}, 16};
+  ShortLoops Short;
   std::map<unsigned, double> Cycles;
   for (auto [Index, Stmt, P] : enumerate(S.Statements, Cost.Profiles)) {
     if (!Stmt.depth() || Outer.count(Stmt.Loops.back()))
@@ -147,8 +137,6 @@ ShortLoops shortLoopsOf(const CostModel &Cost) {
       Sum->second += W.Cycles;
     if (Sum->second > MaxCycles)
       return {};
-    if (!scatters(Stmt, P))
-      Short.Below = 8;
   }
   return Short;
 }

@@ -30,10 +30,9 @@ struct Version {
   std::vector<std::string> Reasons;
   /// The size test, unless it needs loads that only Body may do.
   InlineTest IsLarge;
-  /// Whether all innermost loops have fewer than ShortBelow iterations, if the
+  /// Whether all innermost loops are short, if the
   /// old loops are to have a copy for that.
   InlineTest IsShort;
-  unsigned ShortBelow = 0;
   /// The other new functions, which Body calls.
   llvm::SmallVector<llvm::Function *, 2> Callees;
   bool UsesHeap = false, UsesThreads = false;

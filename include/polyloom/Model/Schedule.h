@@ -126,7 +126,7 @@ struct ShortLoops {
   /// The most iterations of each loop that has no fixed number.
   llvm::SmallVector<isl::pw_aff, 2> Counts;
   /// A power of two that all must stay below.
-  unsigned Below = 0;
+  static constexpr unsigned Below = 8;
 };
 
 struct Threading;
