@@ -251,7 +251,7 @@ void Emitter::tile(Interval R, Interval C) {
 void Emitter::tiles(Interval R, Interval C) {
   blocks(R, Shape.BlockRows, [&](Interval RowBlock) {
     Rows.Current = RowBlock;
-    pack(Rows, RowBlock);
+    pack(Rows, RowBlock, Depths);
     blocks(C, Shape.TileColumns, [&](Interval Strip) {
       blocks(RowBlock, Shape.TileRows, [&](Interval Few) { tile(Few, Strip); });
     });
@@ -280,13 +280,14 @@ void Emitter::run(Team *Crew, const Sharing *How) {
   };
   auto Step = [&](Interval C) {
     if (!Crew) {
-      pack(Columns, C);
+      pack(Columns, C, Depths);
       return tiles(AllRows, C);
     }
     Team::Side Across = SideOf(C, Shape.TileColumns);
-    Crew->forBoxes(
-        {Sharing::Boxes}, Across,
-        [&](ArrayRef<Interval> Box, Value *) { pack(Columns, In(C, Box[0])); });
+    Crew->forBoxes({Sharing::Boxes}, {SideOf(Depths, 8), Across},
+                   [&](ArrayRef<Interval> Box, Value *) {
+                     pack(Columns, In(C, Box[1]), In(Depths, Box[0]));
+                   });
     Crew->barrier();
     Crew->forBoxes(*How, {SideOf(AllRows, Shape.TileRows), Across},
                    [&](ArrayRef<Interval> Box, Value *) {

@@ -209,15 +209,16 @@ void Packing::packRow(Value *Strip, Value *Offset) {
   B.coldLoop(Rest, Valid.Last, 1, [&](Value *Step) { Put(Step, 1); });
 }
 
-/// Packs the strips that begin in \p Part of the current block.
-void Packing::pack(const Side &Of, Interval Part) {
+/// Packs the strips that begin in \p Part of the current block, for the depths
+/// \p Steps. Rows take all depths at once.
+void Packing::pack(const Side &Of, Interval Part, Interval Steps) {
   if (Of.ByRows)
     return B.coldLoop(Part.First, Part.Last, Of.Tile, [&](Value *Strip) {
       B.coldLoop(B.index(0), B.index(Of.Tile - 1), 1,
                  [&](Value *Offset) { packRow(Strip, Offset); });
     });
   // A few depths at a time read adjacent memory whichever way the operand lies.
-  blocks(Depths, liesAlongDepth(Of) ? Shape.BlockDepth : 8, [&](Interval Some) {
+  blocks(Steps, liesAlongDepth(Of) ? Shape.BlockDepth : 8, [&](Interval Some) {
     B.coldLoop(Part.First, Part.Last, Of.Tile, [&](Value *Strip) {
       B.coldLoop(Some.First, Some.Last, 1,
                  [&](Value *Step) { packStrip(Of, Strip, Step); });

@@ -40,7 +40,7 @@ protected:
   void blocks(Interval All, int64_t Size,
               llvm::function_ref<void(Interval)> Each);
   Value *packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step);
-  void pack(const Side &Of, Interval Part);
+  void pack(const Side &Of, Interval Part, Interval Steps);
 
   Values &V;
   Flow &B;
