@@ -20,9 +20,14 @@ static std::string unanchored(StringRef Patterns) {
 
 std::optional<Words> translatePolly(StringRef Flag) {
   auto [Name, Value] = Flag.split('=');
+  bool Off = is_contained({"0", "false"}, Value.lower());
   if (Name == "polly-invariant-load-hoisting" || Name == "polly-run-dce")
-    return is_contained({"0", "false"}, Value.lower()) ? std::nullopt
-                                                       : std::optional(Words());
+    return Off ? std::nullopt : std::optional(Words());
+  // These restate Polly's defaults, under which it still has register tiles for
+  // a product.
+  if (Flag == "polly-vectorizer=none" ||
+      (Name == "polly-register-tiling" && Off))
+    return Words();
   if (Name == "polly-only-func" || Name == "polly-ignore-func")
     return Value.empty() ? Words()
                          : Words{(Name == "polly-only-func" ? "only-func="
@@ -52,7 +57,6 @@ std::optional<Words> translatePolly(StringRef Flag) {
   if (Ours.empty())
     return std::nullopt;
   std::string Setting = StringSwitch<std::string>(Flag)
-                            .Case("polly-vectorizer=none", "false")
                             .Case("polly-vectorizer=stripmine", "true")
                             .Case("polly-vectorizer=polly", "true")
                             .Case("polly-target=hybrid", "auto")
