@@ -3,6 +3,7 @@
 add_library(PolyloomDriver STATIC
   drivers/Clang.cpp drivers/Installation.cpp drivers/Launchers.cpp
   drivers/Polly.cpp drivers/Process.cpp drivers/Request.cpp drivers/Rust.cpp
+  drivers/CommandLine.cpp drivers/Link.cpp drivers/RustCommand.cpp
   ../lib/Support/Options.cpp)
 set_target_properties(PolyloomDriver PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,15 +1,16 @@
 // The driver for clang, clang++ and flang, which share their command line.
 
+#include "CommandLine.h"
 #include "Drivers.h"
 #include "Launchers.h"
+#include "Link.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-
-#include <sys/mman.h>
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -30,11 +31,12 @@ struct Job {
         return Flag;
     return "";
   }
-  bool links() const {
+  /// A configuration file can still keep it from linking.
+  bool mayLink() const {
     return HasLinkerInput &&
            !has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--compile",
                  "--assemble", "--preprocess", "--precompile", "--analyze",
-                 "-emit-ast", "-r", "-Wl,-r", "--emit-static-lib"});
+                 "-emit-ast", "--emit-static-lib"});
   }
 
   Words Flags, Inputs;
@@ -42,16 +44,6 @@ struct Job {
   bool HasLinkerInput = false, HasFortran = false;
 };
 } // namespace
-
-/// Whether the word after \p Flag is its value, and might pass for a file or a
-/// flag.
-static bool takesValue(StringRef Flag) {
-  return (Flag.starts_with("-X") && !Flag.contains('=')) ||
-         is_contained({"-o", "-x", "-MF", "-MT", "-MQ", "-MJ", "-T", "-include",
-                       "-imacros", "-include-pch", "-ivfsoverlay", "-mllvm",
-                       "--config", "--serialize-diagnostics"},
-                      Flag);
-}
 
 Job::Job(const Words &Arguments) {
   std::string Language = "none";
@@ -90,54 +82,31 @@ Words expanded(const std::string &Argument) {
   return {Inside.begin(), Inside.end()};
 }
 
-/// \p Arguments less those that \p Asked takes.
-static Words withoutOptions(ArrayRef<std::string> Arguments, Request &Asked) {
-  Words Rest;
-  for (size_t Length = 0; !Arguments.empty();
-       Arguments = Arguments.drop_front(Length)) {
-    StringRef Word = Arguments[0];
-    Length = std::min<size_t>(takesValue(Word) ? 2 : 1, Arguments.size());
-    if (Word == "-Xclang" && Arguments.size() >= 4 && Arguments[1] == "-mllvm")
-      Length = 4;
-    if (Word == "-mllvm" || Length == 4)
-      Word = Arguments[Length - 1];
-    for (StringRef Prefix :
-         {"-mllvm=", "-Wl,-mllvm,", "-Wl,-mllvm=", "-Wl,-plugin-opt="})
-      Word.consume_front(Prefix);
-    if (Word.contains(",-") || !Asked.take(Word))
-      append_range(Rest, Arguments.take_front(Length));
-  }
-  return Rest;
-}
-
 /// A response file with \p Arguments, which the compiler inherits.
 static std::string responseFile(const Words &Arguments) {
-  int File = memfd_create("arguments", 0);
-  if (File < 0)
-    fail(Twine("cannot create a response file: ") + std::strerror(errno));
-  raw_fd_ostream OS(File, /*shouldClose=*/false);
+  std::string Text;
+  raw_string_ostream OS(Text);
   for (const std::string &Word : Arguments) {
     sys::printArg(OS, Word, /*Quote=*/true);
     OS << "\n";
   }
-  return "@/proc/self/fd/" + std::to_string(File);
+  return "@" + inheritedFile(Text);
 }
 
-static Words linkerArguments(const Job &J, const Request &Asked,
-                             StringRef Compiler, StringRef Plugin) {
-  bool Ordinary = !J.has({"-nostdlib", "-nodefaultlibs", "-nolibc", "-static",
-                          "--static", "-static-pie", "-m32", "-mx32"}) &&
-                  J.last({"-target", "--target", "--sysroot"}).empty();
-  bool HasOpenMP = (J.has({"-fopenmp"}) || !J.last({"-fopenmp="}).empty()) &&
-                   !J.has({"-fno-openmp"});
-  Words Arguments = Asked.runtimes(Compiler, Ordinary, HasOpenMP);
+/// What to add to \p Arguments, if \p Compiler links for them.
+static Words linkerArguments(const std::string &Compiler, Words Arguments,
+                             const Request &Asked, StringRef Plugin) {
+  Arguments.insert(Arguments.begin(), Compiler);
+  std::optional<Link> L = Link::ofClang(std::move(Arguments));
+  if (!L)
+    return {};
+  Words Added = L->allRuntimes(Asked, Compiler);
   // Nests were optimized before the link. With the plugin, lld tries again on
   // those that a call into another file was in the way of.
-  if (J.last({"-flto=", "-fno-lto"}) == "-flto=thin" &&
-      sys::path::filename(J.last({"-fuse-ld=", "--ld-path="})).contains("lld"))
-    Arguments.push_back(("--load-pass-plugin=" + Plugin).str());
+  if (L->ThinInLld)
+    Added.push_back(("--load-pass-plugin=" + Plugin).str());
   Words Wrapped;
-  for (const std::string &Word : Arguments)
+  for (const std::string &Word : Added)
     append_values(Wrapped, "-Xlinker", Word);
   return Wrapped;
 }
@@ -173,8 +142,22 @@ static std::string takePlugin(Words &Arguments) {
   return Plugin.empty() ? requirePlugin() : Plugin;
 }
 
+/// Ends the program if \p Compiler says that it is of another LLVM, which could
+/// not even load the plugin.
+static void checkVersion(const Host &Kind, const std::string &Compiler) {
+  // Asking takes as long as compiling a small file.
+  if (sys::fs::equivalent(Compiler, POLYLOOM_LLVM_TOOLS "/" + Kind.Program))
+    return;
+  std::string About;
+  SmallVector<StringRef> Parts;
+  if (run({Compiler, "--version"}, About) == 0 &&
+      Regex("[cf]lang(-new)? version ([0-9.]+)").match(About, &Parts))
+    Kind.requireVersion(Compiler, Parts[2]);
+}
+
 int driveClang(const Host &Kind, const Words &Arguments) {
   std::string Compiler = Kind.require();
+  checkVersion(Kind, Compiler);
   Words Command = {Compiler};
   if (!Arguments.empty() &&
       is_contained({"-cc1", "-cc1as", "-fc1"}, Arguments[0])) {
@@ -189,7 +172,7 @@ int driveClang(const Host &Kind, const Words &Arguments) {
     ReadsPipe |= Word[0] == '@' && !sys::fs::is_regular_file(Word.substr(1));
   }
   Request Asked(std::getenv("POLYLOOM_OPTIONS"));
-  Words Rest = withoutOptions(All, Asked);
+  Words Rest = withoutClangOptions(All, Asked);
   std::string Plugin = takePlugin(Rest);
   Job J(Rest);
   if (Rest == All && !ReadsPipe)
@@ -214,8 +197,8 @@ int driveClang(const Host &Kind, const Words &Arguments) {
     append_range(Command, clangArguments(J, Asked, Plugin, Above));
   else if (J.HasFortran)
     Command.push_back("-fpass-plugin=" + Plugin);
-  if (J.links()) {
-    Words Linker = linkerArguments(J, Asked, Compiler, Plugin);
+  if (J.mayLink()) {
+    Words Linker = linkerArguments(Compiler, Rest, Asked, Plugin);
     Rest.insert(find(Rest, "--"), Linker.begin(), Linker.end());
   }
   append_range(Command, Rest);

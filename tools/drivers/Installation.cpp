@@ -36,6 +36,16 @@ std::string requirePlugin() {
   return Plugin;
 }
 
+/// The first program of \p Names that can be run, other than this one.
+static std::string firstProgram(const Words &Names) {
+  for (const std::string &Name : Names)
+    if (ErrorOr<std::string> Path = sys::findProgramByName(Name);
+        Path && sys::fs::can_execute(*Path) &&
+        !sys::fs::equivalent(*Path, ownPath()))
+      return *Path;
+  return "";
+}
+
 std::string Host::find() const {
   std::string Plain = Program.str();
   Words Names = {POLYLOOM_LLVM_TOOLS "/" + Plain,
@@ -45,12 +55,7 @@ std::string Host::find() const {
   if (std::string Asked = sys::Process::GetEnv(Variable).value_or("");
       !Asked.empty())
     Names = {Asked};
-  for (const std::string &Name : Names)
-    if (ErrorOr<std::string> Path = sys::findProgramByName(Name);
-        Path && sys::fs::can_execute(*Path) &&
-        !sys::fs::equivalent(*Path, ownPath()))
-      return *Path;
-  return "";
+  return firstProgram(Names);
 }
 
 std::string Host::require() const {
@@ -64,13 +69,33 @@ std::string Host::require() const {
   fail("found no " + Program + "; install " + Package + ", or set " + Variable);
 }
 
-std::optional<std::string> libompOf(StringRef Compiler) {
+void Host::requireVersion(StringRef Compiler, StringRef Version) const {
+  if (Version.split('.').first != std::to_string(LLVM_VERSION_MAJOR))
+    fail("Polyloom needs LLVM " + Twine(LLVM_VERSION_MAJOR) + ", as in " +
+         Package + ", but " + Compiler + " has " +
+         (Version.empty() ? "no LLVM" : "LLVM " + Version));
+}
+
+std::string besideCompiler(StringRef Compiler, StringRef Name) {
   SmallString<128> Real;
-  if (!sys::fs::real_path(Compiler, Real))
-    if (std::string Path = inPrefixOf(Real, "lib/libomp.so");
-        sys::fs::exists(Path))
-      return Path;
-  return std::nullopt;
+  return sys::fs::real_path(Compiler, Real) ? "" : inPrefixOf(Real, Name);
+}
+
+std::string requireTool(StringRef Name) {
+  std::string Plain = Name.str(), Major = std::to_string(LLVM_VERSION_MAJOR);
+  // The last name is that of GNU's tool, which CMake would take in its place.
+  Name.consume_front("llvm-");
+  std::string Path = firstProgram(
+      {POLYLOOM_LLVM_TOOLS "/" + Plain, Plain + "-" + Major,
+       besideCompiler(Clang.require(), "bin/" + Plain), Name.str()});
+  if (Path.empty())
+    fail("found no " + Plain + " for LLVM " + Major + "; install it");
+  return Path;
+}
+
+std::optional<std::string> libompOf(StringRef Compiler) {
+  std::string Path = besideCompiler(Compiler, "lib/libomp.so");
+  return sys::fs::exists(Path) ? std::optional(Path) : std::nullopt;
 }
 
 } // namespace polyloom

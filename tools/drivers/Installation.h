@@ -23,6 +23,9 @@ struct Host {
   std::string find() const;
   /// The same, but ends the program with an error if there is none.
   std::string require() const;
+  /// Ends the program with an error unless the plugin fits the LLVM of this
+  /// \p Version, which \p Compiler has.
+  void requireVersion(llvm::StringRef Compiler, llvm::StringRef Version) const;
 };
 extern const Host Clang, ClangXX, Flang, Rustc;
 
@@ -32,6 +35,11 @@ const std::string &ownPath();
 std::string installed(llvm::StringRef Name);
 /// The path of the plugin; ends the program with an error if it is missing.
 std::string requirePlugin();
+/// The path of \p Name in the prefix that \p Compiler belongs to.
+std::string besideCompiler(llvm::StringRef Compiler, llvm::StringRef Name);
+/// The path of a tool such as llvm-ar that goes with the drivers' clang; ends
+/// the program with an error if there is none.
+std::string requireTool(llvm::StringRef Name);
 /// The libomp of the LLVM that \p Compiler is part of, if it has one.
 std::optional<std::string> libompOf(llvm::StringRef Compiler);
 

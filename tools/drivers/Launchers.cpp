@@ -1,6 +1,7 @@
 #include "Launchers.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -14,8 +15,8 @@ using namespace llvm;
 namespace polyloom {
 
 constexpr StringLiteral ClientStamp = "/* polyloom for distcc ";
-/// ccache skips the preprocessor if no file that it read last time has changed,
-/// but never trusts one that is not a regular file.
+/// A cache skips the preprocessor if no file that it read last time has
+/// changed, but never trusts one that is not a regular file.
 constexpr StringLiteral Untrusted = "/dev/null";
 
 Launcher Launcher::find() {
@@ -24,9 +25,12 @@ Launcher Launcher::find() {
     SmallString<128> Path;
     if (sys::fs::real_path("/proc/" + Parent + "/exe", Path))
       break;
-    if (StringRef Name = sys::path::filename(Path);
-        Name == "ccache" || Name == "distcc")
-      return {Name == "ccache" ? Ccache : Distcc, Path.str().str()};
+    if (Kind K = StringSwitch<Kind>(sys::path::filename(Path))
+                     .Case("ccache", Ccache)
+                     .Case("sccache", Sccache)
+                     .Case("distcc", Distcc)
+                     .Default(None))
+      return {K, Path.str().str()};
     auto Status = MemoryBuffer::getFileAsStream("/proc/" + Parent + "/status");
     if (!Status)
       break;
@@ -39,20 +43,28 @@ static std::string digestOf(StringRef Plugin) {
   return utohexstr(xxh3_64bits(readFile(Plugin)));
 }
 
+std::string cacheKey(const Request &Asked, StringRef Plugin) {
+  std::string Inputs = digestOf(Plugin) + " " + Asked.text();
+  if (Asked.usesFiles())
+    Inputs +=
+        itostr(std::chrono::system_clock::now().time_since_epoch().count());
+  return utohexstr(xxh3_64bits(Inputs));
+}
+
 std::string Launcher::stamp(const Request &Asked, StringRef Plugin,
                             StringRef Compiler) const {
-  std::string Job = digestOf(Plugin) + " " + toHex(Asked.text());
   if (K == Distcc)
-    return (ClientStamp + Job + " */\n").str();
-  // ccache takes the driver for the compiler, and misses updates of the latter.
+    return (ClientStamp + digestOf(Plugin) + " " + toHex(Asked.text()) +
+            " */\n")
+        .str();
+  // A cache takes the driver for the compiler, and misses updates of the
+  // latter.
   sys::fs::file_status Status;
   if (std::error_code EC = sys::fs::status(Compiler, Status))
     fail("cannot read " + Compiler + ": " + EC.message());
-  auto Version = Asked.usesFiles() ? std::chrono::system_clock::now()
-                                   : Status.getLastModificationTime();
-  return formatv("# 1 \"{0}\"\n/* polyloom for ccache {1} {2} {3} */\n",
-                 Untrusted, Job, Status.getSize(),
-                 Version.time_since_epoch().count());
+  return formatv("# 1 \"{0}\"\n/* polyloom for a cache {1} {2} {3} */\n",
+                 Untrusted, cacheKey(Asked, Plugin), Status.getSize(),
+                 Status.getLastModificationTime().time_since_epoch().count());
 }
 
 Words Launcher::guardDependencies() const {

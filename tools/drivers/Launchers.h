@@ -1,6 +1,6 @@
-// What ccache and distcc need from a driver that they start.
+// What ccache, sccache and distcc need from a driver that they start.
 //
-// Both know a compilation by its command and its preprocessed source, and know
+// They know a compilation by its command and its preprocessed source, and know
 // nothing of the plugin or of POLYLOOM_OPTIONS. So when one of them asks for
 // preprocessed source, that gets a stamp: a last line with what they miss.
 
@@ -12,7 +12,7 @@
 namespace polyloom {
 
 struct Launcher {
-  enum Kind { None, Ccache, Distcc };
+  enum Kind { None, Ccache, Sccache, Distcc };
   Kind K = None;
   std::string Path;
 
@@ -25,6 +25,10 @@ struct Launcher {
   /// by that file alone, they keep it from storing the result.
   Words guardDependencies() const;
 };
+
+/// A digest of all that the plugin adds to the inputs of a compilation. It is
+/// never the same twice if the compilation has files of its own.
+std::string cacheKey(const Request &Asked, llvm::StringRef Plugin);
 
 /// The options in the stamp that distcc's client put on \p Source, if any. Ends
 /// the program if this machine cannot make the same object as the client, which

@@ -8,6 +8,7 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -53,6 +54,14 @@ int run(const Words &Command, std::string &Output) {
   int Status = runWith(Command, {"", Path.str(), Path.str()});
   Output = readFile(Path);
   return Status;
+}
+
+std::string inheritedFile(StringRef Text) {
+  int File = memfd_create("arguments", 0);
+  if (File < 0)
+    fail(Twine("cannot create a response file: ") + std::strerror(errno));
+  raw_fd_ostream(File, /*shouldClose=*/false) << Text;
+  return "/proc/self/fd/" + std::to_string(File);
 }
 
 std::string readFile(const Twine &Path) {

@@ -25,6 +25,8 @@ int run(const Words &Command);
 /// The same, with what it prints on both streams in \p Output.
 int run(const Words &Command, std::string &Output);
 
+/// A path at which the programs that this one starts can read \p Text.
+std::string inheritedFile(llvm::StringRef Text);
 /// The contents of a file; ends the program if it cannot be read.
 std::string readFile(const llvm::Twine &Path);
 /// Writes \p Text to a file or "-"; ends the program if it cannot.

@@ -1,9 +1,6 @@
 #include "Request.h"
 
-#include "Installation.h"
-
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -21,22 +18,36 @@ void Request::add(StringRef Word, const Twine &Origin) {
   Given.push_back(Word.str());
 }
 
-bool Request::take(StringRef Flag) {
+bool Request::knows(StringRef Flag) {
   StringRef Bare = Flag.ltrim('-');
-  if (Bare == Flag)
-    return false;
-  if (Bare.consume_front("polyloom-")) {
-    add(Bare, "");
+  return Bare != Flag &&
+         (Bare.starts_with("polyloom-") || Bare.starts_with("polly-") ||
+          Bare.split('=').first == "polly");
+}
+
+bool Request::needsValue(StringRef Flag) {
+  StringRef Name = Flag.ltrim('-');
+  if (Name == "polly-vectorizer")
     return true;
-  }
-  if (Bare.split('=').first != "polly" && !Bare.starts_with("polly-"))
-    return false;
-  if (std::optional<Words> Ours = translatePolly(Bare))
+  Words Ours = Name.consume_front("polyloom-")
+                   ? Words{Name.str()}
+                   : translatePolly(Name.str() + "=1").value_or(Words());
+  return !Ours.empty() && any_of(optionTable(), [&](const OptionInfo &Info) {
+    Options Scratch;
+    return StringRef(Ours[0]).split('=').first == Info.Name &&
+           Info.Set(Scratch, "1").Expected != "true or false";
+  });
+}
+
+void Request::take(StringRef Flag) {
+  StringRef Bare = Flag.ltrim('-');
+  if (Bare.consume_front("polyloom-"))
+    add(Bare, "");
+  else if (std::optional<Words> Ours = translatePolly(Bare))
     for (const std::string &Word : *Ours)
       add(Word, " (from " + Flag + ")");
   else if (!is_contained(Ignored, Flag))
     Ignored.push_back(Flag.str());
-  return true;
 }
 
 void Request::warnOfIgnored() const {
@@ -51,26 +62,6 @@ std::string Request::text() const {
                           return '"' + join(Parts, "\"\"") + '"';
                         }),
               " ");
-}
-
-Words Request::runtimes(StringRef Compiler, bool Ordinary,
-                        bool HasOpenMP) const {
-  Words Libraries;
-  std::string Gpu = installed("lib/libpolyloom_gpu.a");
-  if (Ordinary ? sys::fs::exists(Gpu) : Opts.RunOn != Processor::Cpu)
-    Libraries = {Gpu, "-ldl", "-lpthread"};
-  // libomp has both interfaces, but libgomp is there for every target of GCC.
-  std::optional<std::string> Omp = libompOf(Compiler);
-  if (!HasOpenMP && Ordinary && Omp)
-    Libraries.push_back(*Omp);
-  else if (!HasOpenMP && Opts.Parallel)
-    Libraries.push_back(Opts.OmpBackend == OpenMPInterface::Llvm ? "-lomp"
-                                                                 : "-lgomp");
-  if (!Libraries.empty()) {
-    Libraries.insert(Libraries.begin(), {"--push-state", "--as-needed"});
-    Libraries.push_back("--pop-state");
-  }
-  return Libraries;
 }
 
 } // namespace polyloom

@@ -15,23 +15,22 @@ public:
   /// Starts from \p Text, which has the form of POLYLOOM_OPTIONS.
   explicit Request(llvm::StringRef Text);
 
-  /// Takes \p Flag if it is one of Polyloom's or Polly's.
-  bool take(llvm::StringRef Flag);
+  /// Whether \p Flag is one of Polyloom's or Polly's.
+  static bool knows(llvm::StringRef Flag);
+  /// Whether such a flag is known to be more than a switch.
+  static bool needsValue(llvm::StringRef Flag);
+  /// Adds such a flag.
+  void take(llvm::StringRef Flag);
   /// Prints one warning for all flags of Polly that have no counterpart.
   void warnOfIgnored() const;
 
+  const Options &options() const { return Opts; }
   /// Each option as `NAME[=VALUE]`, in order.
   const Words &words() const { return Given; }
   /// The same in the form of POLYLOOM_OPTIONS.
   std::string text() const;
   /// Whether compiling reads or writes files that no build tool knows of.
   bool usesFiles() const { return Opts.Import || Opts.Export || Opts.Dot; }
-
-  /// The linker's arguments for the runtimes that objects may call, which need
-  /// not come from this command. They leave no trace in a program that calls
-  /// none. If not \p Ordinary, the link may be for another machine or C
-  /// library, and gets only what the options ask for.
-  Words runtimes(llvm::StringRef Compiler, bool Ordinary, bool HasOpenMP) const;
 
 private:
   void add(llvm::StringRef Word, const llvm::Twine &Origin);
@@ -41,7 +40,7 @@ private:
 };
 
 /// Polyloom's spelling of Polly's flag `-polly-NAME[=VALUE]`, given without its
-/// dashes. It has no words if Polyloom always does what the flag asks for.
+/// dashes. It has no words if the flag asks for no change.
 std::optional<Words> translatePolly(llvm::StringRef Flag);
 
 } // namespace polyloom

@@ -1,161 +1,142 @@
 // The driver for rustc, by itself or as cargo's RUSTC_WRAPPER.
 
+#include "CommandLine.h"
 #include "Drivers.h"
-#include "Request.h"
+#include "Launchers.h"
+#include "RustCommand.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-/// \p Arguments with `-C X` as `-CX`, and with the values of the long flags
-/// that matter here after an equals sign.
-static Words joined(ArrayRef<std::string> Arguments) {
-  Words Result;
-  for (const std::string &Word : Arguments)
-    if (!Result.empty() && Result.back() == "-C")
-      Result.back() += Word;
-    else if (!Result.empty() &&
-             is_contained(
-                 {"--crate-name", "--emit", "--out-dir", "--print", "--target"},
-                 Result.back()))
-      Result.back() += "=" + Word;
-    else
-      Result.push_back(Word);
-  return Result;
+/// Whether a compiler of this \p Release takes unstable flags for \p Crate.
+static bool takesUnstable(StringRef Release, StringRef Crate) {
+  StringRef Bootstrap = std::getenv("RUSTC_BOOTSTRAP");
+  return Bootstrap == "1" ||
+         (!Crate.empty() && is_contained(split(Bootstrap, ','), Crate)) ||
+         (Bootstrap != "-1" &&
+          (Release.contains("nightly") || Release.contains("dev")));
 }
 
-static StringRef valueOf(const Words &Arguments, StringRef Prefix) {
-  for (StringRef Word : reverse(Arguments))
-    if (Word.consume_front(Prefix))
-      return Word;
-  return "";
+/// The name under which rustc finds \p Plugin. It splits the list of plugins at
+/// spaces, and under sccache it inherits variables but no open files.
+static StringRef loadable(StringRef Plugin) {
+  if (!Plugin.contains(' '))
+    return Plugin;
+  std::string Folders = sys::path::parent_path(Plugin).str();
+  if (StringRef More = std::getenv("LD_LIBRARY_PATH"); !More.empty())
+    Folders += ":" + More.str();
+  setenv("LD_LIBRARY_PATH", Folders.c_str(), 1);
+  return sys::path::filename(Plugin);
 }
 
-/// Takes the words that start the compiler from the front of \p Arguments. For
-/// a wrapper, cargo puts rustc there, perhaps behind another wrapper.
-static Words takeCompiler(ArrayRef<std::string> &Arguments) {
-  Words Compiler;
-  for (; !Arguments.empty(); Arguments.consume_front()) {
-    ErrorOr<std::string> Path = sys::findProgramByName(Arguments[0]);
-    if (StringRef(Arguments[0]).ends_with(".rs") || !Path ||
-        !sys::fs::can_execute(*Path))
-      break;
-    if (!sys::fs::equivalent(*Path, ownPath()))
-      Compiler.push_back(*Path);
-  }
-  if (Compiler.empty())
-    Compiler.push_back(Rustc.require());
-  if (!Arguments.empty() && Arguments[0][0] == '+')
-    Compiler.push_back(Arguments.consume_front());
-  return Compiler;
+/// Neither kind of flag says whether the linker is a C compiler or ld itself.
+static void addRuntimes(RustCommand &Command, const Link &L,
+                        const Request &Asked) {
+  // A library remembers these, and so they reach the links that no wrapper
+  // sees, such as those of doctests.
+  Words Runtimes = L.runtimes(Asked, Clang.find());
+  if (!Runtimes.empty())
+    Command.Flags.push_back("-Zunstable-options");
+  for (const std::string &Word : Runtimes)
+    Command.Flags.push_back("-llink-arg=" + Word);
+  // Who runs ld itself may want no trace of a shared library, and lld leaves
+  // one even of those that it drops.
+  if (StringRef Linker = sys::path::filename(Command.valueOf("-Clinker="));
+      Linker.ends_with("ld") || Linker.starts_with("ld."))
+    return;
+  // These are for objects from elsewhere. Before the user's own arguments, the
+  // linker takes shared libraries, and only those that are needed.
+  for (const std::string &Path : L.installedRuntimes(Clang.find()))
+    Command.Flags.insert(Command.Flags.begin(), "-Clink-arg=" + Path);
 }
 
-/// Checks the compiler's LLVM, and returns whether it takes unstable flags.
-static bool inspect(Words Compiler) {
-  Compiler.push_back("-vV");
-  std::string About;
-  if (run(Compiler, About))
-    fail(join(Compiler, " ") + " failed: " + About);
-  auto Field = [&](StringRef Name) {
-    return getToken(StringRef(About).split(Name).second).first;
-  };
-  if (Field("LLVM version:").split('.').first != utostr(LLVM_VERSION_MAJOR))
-    fail("Polyloom needs LLVM " + Twine(LLVM_VERSION_MAJOR) + ", as in " +
-         Rustc.Package + ", but " + Compiler[0] + " has LLVM " +
-         Field("LLVM version:"));
-  return Field("release:").contains("nightly") ||
-         Field("release:").contains("dev") || std::getenv("RUSTC_BOOTSTRAP");
+/// The line of a dependency file that says what \p Value a variable had.
+static std::string variableLine(StringRef Name,
+                                const std::optional<std::string> &Value) {
+  std::string Line = ("# env-dep:" + Name + (Value ? "=" : "")).str();
+  for (char C : Value.value_or(""))
+    Line += C == '\\'   ? "\\\\"
+            : C == '\n' ? "\\n"
+            : C == '\r' ? "\\r"
+                        : std::string(1, C);
+  return Line + "\n";
 }
 
-/// Makes cargo rebuild the crate when the plugin or \p Variable changes.
+/// Adds \p Plugin and \p Variables to the inputs in a dependency file.
 static void extendDependencies(const std::string &Path, StringRef Plugin,
-                               const std::optional<std::string> &Variable) {
+                               StringRef Variables) {
   std::string Old = readFile(Path);
   auto [Rule, Rest] = StringRef(Old).split('\n');
-  std::string Text = (Rule + " " + join(to_vector(split(Plugin, ' ')), "\\ ") +
-                      "\n" + Rest + "\n# env-dep:POLYLOOM_OPTIONS")
-                         .str();
-  if (Variable) {
-    Text += '=';
-    for (char C : *Variable)
-      Text += C == '\\'   ? "\\\\"
-              : C == '\n' ? "\\n"
-              : C == '\r' ? "\\r"
-                          : std::string(1, C);
-  }
-  writeFile(Path, Text + "\n");
+  writeFile(Path, Rule + " " + join(to_vector(split(Plugin, ' ')), "\\ ") +
+                      "\n" + Rest + "\n" + Variables);
+}
+
+/// An sccache before the driver has two ways to run rustc without it.
+static void checkNotBypassed(const Words &Arguments) {
+  // If this succeeds, it takes the driver for rustup's stand-in for rustc.
+  if (Arguments == Words{"+stable"})
+    fail("no input file");
+  if (Arguments.size() > 2 && Arguments[0] == "rustc" &&
+      !is_contained(Arguments, "--print=file-names") &&
+      sys::path::filename(std::getenv("RUSTC_WRAPPER")) == "sccache")
+    warn("sccache compiles libraries without a second wrapper; set "
+         "RUSTC=polyloom-rustc in its place");
 }
 
 int driveRustc(const Words &Arguments) {
-  ArrayRef<std::string> Tail = Arguments;
-  Words Compiler = takeCompiler(Tail), Command = Compiler, Given = joined(Tail);
+  checkNotBypassed(Arguments);
+  RustCommand Command(Arguments);
   std::optional<std::string> Variable =
       sys::Process::GetEnv("POLYLOOM_OPTIONS");
   Request Asked(Variable.value_or(""));
   // rustc reads LLVM's options before it loads a plugin, and refuses ours.
-  for (StringRef Word : Given) {
-    if (Word.consume_front("-Cllvm-args=")) {
-      for (StringRef Flag : split(Word, ' '))
-        if (!Flag.empty() && !Asked.take(Flag))
-          Command.push_back(("-Cllvm-args=" + Flag).str());
-    } else if (!Asked.take(Word)) {
-      Command.push_back(Word.str());
-    }
-  }
+  Command.Flags = withoutRustcOptions(Command.Flags, Asked);
 
   // cargo rebuilds everything when this answer changes, as it must when the
   // wrapper comes or goes.
-  if (Arguments.size() > 1 && Given == Words{"-vV"}) {
-    int Status = run(Command);
+  if (Arguments.size() > 1 && Command.Flags == Words{"-vV"}) {
+    int Status = run(Command.words());
     outs() << "polyloom: " POLYLOOM_VERSION "\n";
     return Status;
   }
-  if (Given.empty() || is_contained(Given, "-V") ||
-      is_contained(Given, "-vV") || is_contained(Given, "--version") ||
-      !is_contained({"", "link-args", "native-static-libs"},
-                    valueOf(Given, "--print=")))
-    become(Command);
+  if (Command.isQuery())
+    become(Command.words());
 
   Asked.warnOfIgnored();
-  std::string Plugin = requirePlugin();
+  std::string Plugin = requirePlugin(), About = Command.ask({"-vV"});
+  auto Field = [&](StringRef Name) {
+    return getToken(StringRef(About).split(Name).second).first;
+  };
+  Rustc.requireVersion(join(Command.Compiler, " "), Field("LLVM version:"));
   // Loading a plugin is unstable, but the crate stays on the stable language.
-  if (!inspect(Compiler)) {
-    setenv("RUSTC_BOOTSTRAP", "1", 1);
-    Command.push_back("-Zallow-features=");
-  }
-  // rustc splits the list of plugins at spaces.
-  int File = 0;
-  if (std::error_code EC =
-          sys::fs::openFile(Plugin, File, sys::fs::CD_OpenExisting,
-                            sys::fs::FA_Read, sys::fs::OF_ChildInherit))
-    fail("cannot read " + Plugin + ": " + EC.message());
-  Command.push_back("-Zllvm-plugins=" + (StringRef(Plugin).contains(' ')
-                                             ? "/proc/self/fd/" + itostr(File)
-                                             : Plugin));
-  for (const std::string &Word : Asked.runtimes(
-           Clang.find(),
-           valueOf(Given, "--target=").empty() &&
-               !valueOf(Given, "-Ctarget-feature=").contains("+crt-static"),
-           /*HasOpenMP=*/false))
-    append_values(Command, "-Clink-arg=-Xlinker", "-Clink-arg=" + Word);
+  if (!takesUnstable(Field("release:"), Command.valueOf("--crate-name=")))
+    Command.Flags.push_back("-Zallow-features=");
+  setenv("RUSTC_BOOTSTRAP", "1", 1);
+  addRuntimes(Command, Command.link(Field("host:")), Asked);
+  Command.Flags.push_back(("-Zllvm-plugins=" + loadable(Plugin)).str());
+  // rustc's incremental cache, and an sccache behind the driver, go by flags.
+  std::string Key = cacheKey(Asked, Plugin);
+  Command.Flags.push_back("-Zllvm-module-flag=polyloom." + Key + ":u32:1:max");
   setenv("POLYLOOM_OPTIONS", Asked.text().c_str(), 1);
 
-  std::string Dependencies =
-      (valueOf(Given, "--out-dir=") + "/" + valueOf(Given, "--crate-name=") +
-       valueOf(Given, "-Cextra-filename=") + ".d")
-          .str();
-  if (!valueOf(Given, "--emit=").contains("dep-info"))
-    become(Command);
-  int Status = run(Command);
-  if (Status == 0 && sys::fs::exists(Dependencies))
-    extendDependencies(Dependencies, Plugin, Variable);
+  std::string Dependencies = Command.dependencyFile();
+  if (Dependencies.empty())
+    become(Command.words());
+  int Status = run(Command.words());
+  // cargo goes by this file. So does an sccache before the driver, which asks
+  // for it alone.
+  std::string Variables = variableLine("POLYLOOM_OPTIONS", Variable);
+  if (Command.valueOf("--emit=") == "dep-info")
+    Variables += variableLine("POLYLOOM_KEY", Key);
+  if (Status == 0 && sys::fs::is_regular_file(Dependencies))
+    extendDependencies(Dependencies, Plugin, Variables);
   return Status;
 }
 
