@@ -28,6 +28,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, libllvm${llvm}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-${llvm}-dev, lld-${llvm}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "libomp-${llvm}-dev, lld-${llvm}, llvm-${llvm}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${llvm}, llvm-${llvm}-dev")
 include(CPack)

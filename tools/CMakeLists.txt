@@ -31,6 +31,7 @@ foreach(driver host IN ZIP_LISTS drivers hosts)
   add_program(${driver} drivers/Main.cpp)
   target_compile_definitions(${driver} PRIVATE POLYLOOM_HOST=${host})
 endforeach()
+include(${PROJECT_SOURCE_DIR}/cmake/ToolLinks.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS polyloom/*.cpp)
 add_program(polyloom ${sources})

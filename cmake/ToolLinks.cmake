@@ -1,0 +1,12 @@
+# The tools that CMake looks for under a driver's prefix; see drivers/Tool.cpp.
+
+add_program(polyloom-tool drivers/Tool.cpp)
+add_dependencies(polyloom-cc polyloom-tool)
+add_dependencies(polyloom-c++ polyloom-tool)
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(tool IN ITEMS as clang-scan-deps gcc-ar gcc-ranlib llvm-addr2line llvm-ar
+    llvm-nm llvm-objcopy llvm-objdump llvm-ranlib llvm-readelf llvm-strip)
+  set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/polyloom-${tool})
+  file(CREATE_LINK polyloom-tool ${link} SYMBOLIC)
+  install(FILES ${link} DESTINATION bin)
+endforeach()
