@@ -119,6 +119,10 @@ offer("m32", x86 and links("-m32") and answer(output / "probe") is not None,
       "32-bit x86 programs do not link or run here")
 offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
       "install qemu-user, lld-22 and the arm64 cross libraries")
+offer("aarch64-c", has_header("gnu/stubs-lp64.h", aarch64[0]),
+      "install libc6-dev-arm64-cross")
+offer("aarch64-cxx", has_header("bits/c++config.h", aarch64[0]),
+      "install libstdc++-12-dev-arm64-cross")
 offer("lld", (tools / "ld.lld").exists(), "install lld-22")
 offer("openmp", links("-fopenmp"), "install libomp-22-dev")
 if params.get("sanitize"):
@@ -139,6 +143,7 @@ def quoted(*words):
 
 compare = quoted(sys.executable, source / "compare.py", f"--plugin={plugin}")
 opt = quoted("opt", f"-load-pass-plugin={plugin}")
+snapshot_hosts = [f"--plugin={plugin}", f"--hosts={hosts}"]
 config.substitutions += [
     ("%compare", compare + " --output=%t"),
     ("%cc", quoted("clang", f"-fpass-plugin={plugin}",
@@ -150,6 +155,11 @@ config.substitutions += [
      f"{opt} -disable-output -passes"),
     ("%fuzz", quoted(sys.executable, source.parent / "tools/fuzz",
                      f"--plugin={plugin}", f"--cc={hosts / 'clang'}")),
+    ("%snapshots", quoted(sys.executable, source.parent / "tools/snapshots",
+                          *snapshot_hosts, "--jobs=1")),
+    ("%import-frozen", quoted("env", f"PYTHONPATH={source.parent / 'tools'}",
+                              sys.executable, source / "Snapshots/frozen.py",
+                              *snapshot_hosts)),
     ("%plugin", quoted(plugin)),
     ("%build", quoted(plugin.parent.parent)),
     ("%inputs", quoted(source / "Inputs")),

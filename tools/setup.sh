@@ -8,7 +8,7 @@ test_packages=(
   python3 time llvm-22-tools lld-22 flang-22 libomp-22-dev libclang-rt-22-dev
   csmith libcsmith-dev qemu-user libstb-dev libeigen3-dev libboost-dev cimg-dev
   clang-19 fonts-dejavu-core
-  libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
+  libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libstdc++-12-dev-arm64-cross
   make automake meson ccache distcc dpkg-dev file graphviz
 )
 if [[ $(uname -m) == x86_64 ]]; then

@@ -1,6 +1,7 @@
 """The programs of each suite."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -67,3 +68,14 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "sweep": sweep,
     "large": partial(folder, "large"),
 }
+
+
+def executables() -> list[Program]:
+    """The programs of all suites, each once however many sizes it runs at."""
+    distinct = {}
+    for suite in SUITES.values():
+        for program in suite():
+            sizes = "".join(f"_{each}" for each in program.arguments)
+            distinct[program.sources, program.flags] = replace(
+                program, name=program.name.removesuffix(sizes), arguments=())
+    return sorted(distinct.values(), key=lambda program: program.label)

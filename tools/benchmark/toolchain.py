@@ -41,6 +41,11 @@ class Toolchain:
 
     def command(self, program: Program, variant: str) -> list[str]:
         """Compiles and links the program, given an output file."""
+        libraries = [] if program.sources[0].suffix == ".rs" else ["-lm"]
+        return [*self.compilation(program, variant), *libraries]
+
+    def compilation(self, program: Program, variant: str) -> list[str]:
+        """The command without the math library, for builds that never link."""
         suffix = program.sources[0].suffix
         flags = (self._rustc_flags(variant) if suffix == ".rs"
                  else self._clang_flags(program, variant))
@@ -67,7 +72,7 @@ class Toolchain:
             flags.append(f"-fpass-plugin={self.plugin}")
         elif tool == OPENBLAS:
             flags += [f"-DGEMM={program.blas_routine}", "-lopenblas"]
-        return [*flags, *self.flags, "-lm"]
+        return [*flags, *self.flags]
 
     def _rustc_flags(self, variant: str) -> list[str]:
         flags = ["-Copt-level=3"]
