@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(POLYLOOM_SANITIZE "" CACHE STRING
     "Sanitizers to build the plugin with, such as address,undefined")
+option(CMAKE_UNITY_BUILD "Compile several source files at a time" ON)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,6 +31,7 @@ if(NOT ISL_ARCHIVE MATCHES "[.]a$" AND Polly IN_LIST LLVM_STATIC_EXTENSIONS)
   message(FATAL_ERROR "This LLVM exports Polly's isl, which would take the "
     "place of ${ISL_ARCHIVE}. Set ISL_ARCHIVE to a libisl.a.")
 endif()
+find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 
 add_subdirectory(lib)

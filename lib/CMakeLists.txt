@@ -4,9 +4,18 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 list(FILTER sources EXCLUDE REGEX "^(Runtime/|CAPI/|Plugin/Plugin.cpp)")
 add_library(PolyloomObjects OBJECT ${sources})
 
+# Each folder is compiled as one file, so the private names in it must differ.
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(PolyloomObjects PROPERTIES UNITY_BUILD_MODE GROUP)
+target_precompile_headers(PolyloomObjects PRIVATE Precompiled.h)
+
 target_include_directories(PolyloomObjects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(PolyloomObjects SYSTEM PUBLIC
-  ${LLVM_INCLUDE_DIRS} ${ISL_INCLUDE_DIR})
+  ${LLVM_INCLUDE_DIRS} ${ISL_INCLUDE_DIR} ${GMP_INCLUDE_DIR})
 target_compile_definitions(PolyloomObjects PUBLIC
   POLYLOOM_VERSION="${PROJECT_VERSION}")
 # rustc's LLVM has no type information to link against. Contraction would make
@@ -15,10 +24,11 @@ target_compile_options(PolyloomObjects PUBLIC -fno-rtti -ffp-contract=off
   -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
 
 # The host may export another isl, so ours is linked statically and hidden;
-# Support/IslStreams.cpp explains the wraps.
+# IslStreams.cpp and Multiplications.h in Support explain the wraps.
 target_link_libraries(PolyloomObjects PUBLIC ${ISL_ARCHIVE} ${GMP_LIBRARY})
 target_link_options(PolyloomObjects PUBLIC
-  LINKER:--exclude-libs,ALL LINKER:--wrap=stderr LINKER:--wrap=stdout)
+  LINKER:--exclude-libs,ALL LINKER:--wrap=stderr LINKER:--wrap=stdout
+  LINKER:--wrap=__gmpz_mul)
 
 if(POLYLOOM_SANITIZE)
   target_compile_options(PolyloomObjects PUBLIC

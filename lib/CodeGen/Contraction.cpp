@@ -12,7 +12,7 @@ namespace polyloom {
 
 namespace {
 
-class Emitter : Packing {
+class ContractionEmitter : Packing {
 public:
   using Packing::Packing;
   void run(Team *Crew, const Sharing *How);
@@ -32,7 +32,7 @@ private:
 
 } // namespace
 
-Interval Emitter::whole(unsigned Dim) {
+Interval ContractionEmitter::whole(unsigned Dim) {
   isl::set Line = Stmt.Domain;
   for (unsigned Other : {Shape.Row, Shape.Column, Shape.Depth})
     if (Other != Dim)
@@ -40,8 +40,9 @@ Interval Emitter::whole(unsigned Dim) {
   return bounds(Line, Dim, Outer, {});
 }
 
-void Emitter::forCells(const isl::set &Set, const Point &P, Interval R,
-                       Interval C, function_ref<void(const Point &)> Each) {
+void ContractionEmitter::forCells(const isl::set &Set, const Point &P,
+                                  Interval R, Interval C,
+                                  function_ref<void(const Point &)> Each) {
   B.coldLoop(R.First, R.Last, 1, [&](Value *Row) {
     Point Cell = P;
     Cell.At[Shape.Row] = Row;
@@ -53,8 +54,8 @@ void Emitter::forCells(const isl::set &Set, const Point &P, Interval R,
   });
 }
 
-/// Which lanes of \p X and \p Y differ in their bits.
-static Value *differ(Flow &B, Value *X, Value *Y) {
+/// Which lanes of \p X and \p Y differInBits in their bits.
+static Value *differInBits(Flow &B, Value *X, Value *Y) {
   Type *Bits = X->getType()->getWithNewType(
       B.getIntNTy(X->getType()->getScalarSizeInBits()));
   return B.CreateFreeze(
@@ -62,17 +63,17 @@ static Value *differ(Flow &B, Value *X, Value *Y) {
 }
 
 /// A cell whose guard has never held must not be written.
-void Emitter::storeChanged(Value *New, Value *Cells) {
+void ContractionEmitter::storeChanged(Value *New, Value *Cells) {
   Align Alignment = Mem.alignment(Stmt.Write);
-  Value *Changed =
-      differ(B, New, B.CreateAlignedLoad(New->getType(), Cells, Alignment));
+  Value *Changed = differInBits(
+      B, New, B.CreateAlignedLoad(New->getType(), Cells, Alignment));
   B.branch(B.any(Changed),
            [&] { B.CreateMaskedStore(New, Cells, Alignment, Changed); });
 }
 
 /// \p Cells has the address of each row of the tile.
-void Emitter::kernel(Interval R, Interval C, Interval Steps,
-                     ArrayRef<Value *> Cells) {
+void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
+                                ArrayRef<Value *> Cells) {
   Type *Ty = Stmt.Write.Ty, *Wide = FixedVectorType::get(Ty, Lanes);
   int64_t Vectors = Shape.TileColumns / Lanes;
   SmallVector<Value *> Registers;
@@ -139,7 +140,8 @@ void Emitter::kernel(Interval R, Interval C, Interval Steps,
 }
 
 /// Runs the depths \p Steps, which all cells of the tile have that have any.
-void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
+void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
+                                Value *Inside) {
   Type *Ty = Stmt.Write.Ty;
   Value *Direct =
       B.getInt1(Mem.stride(Stmt.Write, *Outer.Of, along(Shape.Column)) == 1);
@@ -161,7 +163,7 @@ void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
                  return;
                }
                Value *New = B.CreateLoad(Ty, Slot);
-               B.branch(Stmt.Guard ? differ(B, New, Cell.load(Stmt.Write))
+               B.branch(Stmt.Guard ? differInBits(B, New, Cell.load(Stmt.Write))
                                    : B.getTrue(),
                         [&] { Cell.store(Stmt.Write, New); });
              });
@@ -194,7 +196,7 @@ void Emitter::update(Interval R, Interval C, Interval Steps, Value *Inside) {
   B.branch(B.CreateNot(Direct), [&] { Exchange(false); });
 }
 
-void Emitter::tile(Interval R, Interval C) {
+void ContractionEmitter::tile(Interval R, Interval C) {
   // The depths that all cells have, and those that any has.
   Interval All = Depths, Any = Depths;
   Value *Inside = B.getTrue(), *Touched = B.getTrue();
@@ -248,7 +250,7 @@ void Emitter::tile(Interval R, Interval C) {
 }
 
 /// Runs the current depths for some rows, and for some strips of the columns.
-void Emitter::tiles(Interval R, Interval C) {
+void ContractionEmitter::tiles(Interval R, Interval C) {
   blocks(R, Shape.BlockRows, [&](Interval RowBlock) {
     Rows.Current = RowBlock;
     pack(Rows, RowBlock, Depths);
@@ -258,7 +260,7 @@ void Emitter::tiles(Interval R, Interval C) {
   });
 }
 
-void Emitter::run(Team *Crew, const Sharing *How) {
+void ContractionEmitter::run(Team *Crew, const Sharing *How) {
   // The buffers are reused, so no loop around is parallel in LLVM's sense.
   SaveAndRestore Loops(Mem.Parallel, {});
   SaveAndRestore Outside(Mem.Unconditional, size_t(0));
@@ -309,7 +311,7 @@ void Emitter::run(Team *Crew, const Sharing *How) {
 
 void emitContraction(Values &V, Memory &Mem, const Point &Outer, Team *Crew,
                      const Sharing *How) {
-  Emitter(V, Mem, Outer, Crew).run(Crew, How);
+  ContractionEmitter(V, Mem, Outer, Crew).run(Crew, How);
 }
 
 } // namespace polyloom

@@ -15,9 +15,9 @@ using UserCalls = SmallVector<isl::ast_node_user, 4>;
 
 namespace {
 
-class Emitter {
+class LoopEmitter {
 public:
-  Emitter(Values &V, Memory &Mem, const Ast &Code, Team *Crew)
+  LoopEmitter(Values &V, Memory &Mem, const Ast &Code, Team *Crew)
       : V(V), B(V.B), Mem(Mem), Code(Code), Crew(Crew) {}
   void emit(const AstNode &N);
 
@@ -54,14 +54,14 @@ private:
 
 } // namespace
 
-void Emitter::branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse) {
+void LoopEmitter::branch(Value *Test, Flow::Body IfTrue, Flow::Body IfFalse) {
   SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
   B.branch(Test, IfTrue, IfFalse);
 }
 
 /// A tile that walks down a column takes a short run from each row, which no
 /// hardware prefetcher follows.
-void Emitter::prefetch(const Statement &Stmt, const Point &First) {
+void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
   constexpr int64_t RowsAhead = 12, LineBytes = 64;
   const Callee &C = *First.Of;
   std::optional<unsigned> Dim =
@@ -89,8 +89,8 @@ void Emitter::prefetch(const Statement &Stmt, const Point &First) {
   }
 }
 
-void Emitter::emitLanes(const Statement &Stmt, const Point &First,
-                        bool Masked) {
+void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
+                            bool Masked) {
   const Callee &C = *First.Of;
   ArrayRef<Axis> Axes = C.Block->Axes;
   unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
@@ -103,7 +103,7 @@ void Emitter::emitLanes(const Statement &Stmt, const Point &First,
           .run(Masked ? &C.Stmt.Domain : nullptr);
 }
 
-Point Emitter::pointOf(const isl::ast_node_user &Call) {
+Point LoopEmitter::pointOf(const isl::ast_node_user &Call) {
   const Callee &C = Code.calleeOf(Call);
   auto Arguments = Call.expr().as<isl::ast_expr_op>();
   Point P{&C};
@@ -114,7 +114,7 @@ Point Emitter::pointOf(const isl::ast_node_user &Call) {
   return P;
 }
 
-void Emitter::emitCall(const isl::ast_node_user &Call) {
+void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
   Point P = pointOf(Call);
   const Callee &C = *P.Of;
   if (C.Contraction)
@@ -146,9 +146,9 @@ static UserCalls callsOf(const isl::ast_node &Body) {
 
 /// Gives the iterations in which all lanes of \p Calls have work a loop of
 /// their own, which the masked code takes no registers from.
-void Emitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
-                             function_ref<Value *(Value *)> Continues,
-                             Flow::Properties Properties) {
+void LoopEmitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
+                                 function_ref<Value *(Value *)> Continues,
+                                 Flow::Properties Properties) {
   SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
   Value *Next = B.slot(B.getInt64Ty());
   auto Now = [&] { return B.CreateLoad(B.getInt64Ty(), Next); };
@@ -182,7 +182,7 @@ void Emitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
 
 /// The statements of \p Body, if it is nothing but full vectors of them.
 SmallVector<Transposition::Call>
-Emitter::vectorCalls(const UserCalls &Body) const {
+LoopEmitter::vectorCalls(const UserCalls &Body) const {
   SmallVector<Transposition::Call> Calls;
   for (const isl::ast_node_user &Call : Body) {
     const Callee &C = Code.calleeOf(Call);
@@ -195,8 +195,8 @@ Emitter::vectorCalls(const UserCalls &Body) const {
   return Calls;
 }
 
-void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
-                      const ScheduleNode *Loop) {
+void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
+                          const ScheduleNode *Loop) {
   std::string Name = For.iterator().as<isl::ast_expr_id>().id().name();
   SmallVector<Metadata *, 3> Properties;
   SaveAndRestore Outer(Mem.Parallel);
@@ -252,8 +252,8 @@ void Emitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
   B.loop(First, Continues, Step, Each, Properties);
 }
 
-void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
-                   const ScheduleNode *Loop) {
+void LoopEmitter::emit(const isl::ast_node &N, const AstNode &Owner,
+                       const ScheduleNode *Loop) {
   if (N.isa<isl::ast_node_block>()) {
     isl::ast_node_list Children = N.as<isl::ast_node_block>().children();
     for (unsigned Index = 0; Index < Children.size(); ++Index)
@@ -281,7 +281,7 @@ void Emitter::emit(const isl::ast_node &N, const AstNode &Owner,
   }
 }
 
-void Emitter::emitStep(const AstNode &N, Value *Index) {
+void LoopEmitter::emitStep(const AstNode &N, Value *Index) {
   Value *Origin = B.times(Index, N.Along->Step);
   V.bind(originName(N.Level), Origin);
   Mem.Levels[N.Along] = N.Level;
@@ -296,7 +296,7 @@ void Emitter::emitStep(const AstNode &N, Value *Index) {
   V.bind(Last, Whole.Last);
 }
 
-void Emitter::emitBoxes(const AstNode &N, ArrayRef<Team::Side> Sides) {
+void LoopEmitter::emitBoxes(const AstNode &N, ArrayRef<Team::Side> Sides) {
   auto Transfer = [&](Value *Number, bool ToAll) {
     for (const AstNode::Partial &P : N.Partials) {
       Type *Ty = P.Identity->getType();
@@ -333,7 +333,7 @@ void Emitter::emitBoxes(const AstNode &N, ArrayRef<Team::Side> Sides) {
   });
 }
 
-void Emitter::emitShared(const AstNode &N) {
+void LoopEmitter::emitShared(const AstNode &N) {
   SaveAndRestore Around(How, N.How);
   SaveAndRestore Inside(InTask, true);
   if (How->K == Sharing::Product)
@@ -349,7 +349,7 @@ void Emitter::emitShared(const AstNode &N) {
   B.branch(Any, [&] { emitBoxes(N, Sides); });
 }
 
-void Emitter::emit(const AstNode &N) {
+void LoopEmitter::emit(const AstNode &N) {
   if (N.K == AstNode::Shared)
     emitShared(N);
   else if (N.K == AstNode::Alone)
@@ -371,11 +371,11 @@ void Emitter::emit(const AstNode &N) {
 }
 
 void emitLoops(Values &V, Memory &Mem, const Ast &Code, Team *Crew) {
-  Emitter(V, Mem, Code, Crew).emit(Code.root());
+  LoopEmitter(V, Mem, Code, Crew).emit(Code.root());
 }
 
 void emitLoops(Values &V, Memory &Mem, const Ast &Code, const AstNode &Part) {
-  Emitter(V, Mem, Code, nullptr).emit(Part);
+  LoopEmitter(V, Mem, Code, nullptr).emit(Part);
 }
 
 } // namespace polyloom

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace polyloom {
 
 /// The most operations that a run may be unrolled into.
-constexpr size_t MaxUnrolled = 700;
+constexpr size_t MaxRunOperations = 700;
 
 static bool alwaysRunsInVectors(const Statement &Stmt) {
   return !Stmt.Guard && runsInVectors(Stmt) &&
@@ -85,7 +85,7 @@ Transposition::Transposition(Memory &Mem, Flow &B, const Scop &S,
   unsigned Longest = Rows.empty() ? 1 : Lanes;
   for (const Row &R : Rows)
     Longest = runLength(R.First->Ty->getScalarSizeInBits(), Longest);
-  while (Longest > 1 && Size / Lanes * Longest > MaxUnrolled)
+  while (Longest > 1 && Size / Lanes * Longest > MaxRunOperations)
     Longest /= 2;
   Length = Longest;
 }

@@ -23,7 +23,7 @@ using namespace llvm;
 namespace polyloom {
 
 /// These keep the loop bounds within 64 bits.
-constexpr int64_t MaxFactor = 1024, MaxStep = 65536, MaxShift = 1 << 30;
+constexpr int64_t MaxFactor = 1024, MaxStep = 65536, MaxImportedShift = 1 << 30;
 constexpr size_t MaxPieces = 8;
 /// The least work for a team, and for each of its threads.
 constexpr int64_t TeamInstances = 100000, ThreadInstances = 10000;
@@ -175,10 +175,10 @@ Axis Importer::axisOf(Group &G) const {
       if (At.Factors.emplace_back(coefficientOf(Linear, isl_dim_in, Dim)) &&
           !P.Moves.is_subset(whereZero(dimensionOn(P.Moves.space(), Dim))))
         At.Dim = Dim;
-    if (std::abs(At.Shift) > MaxShift ||
+    if (std::abs(At.Shift) > MaxImportedShift ||
         any_of(At.Factors, [](int64_t F) { return std::abs(F) > MaxFactor; }))
       refuse(P, formatv("factors are limited to {0}, and shifts to {1}",
-                        MaxFactor, MaxShift));
+                        MaxFactor, MaxImportedShift));
     isl::set Level = whereZero(At.on(P.Moves.space()).add_constant(-At.Shift));
     if (P.Moves.is_subset(Level))
       At.Dim.reset();

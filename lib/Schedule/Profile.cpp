@@ -11,13 +11,13 @@ using namespace llvm;
 namespace polyloom {
 
 namespace {
-struct Timing {
+struct OperationTime {
   double Throughput, Latency;
 };
 } // namespace
 
 /// Cycles on a current out-of-order core with two vector pipes.
-static Timing timingOf(const Instruction &I, const Machine &M) {
+static OperationTime timingOf(const Instruction &I, const Machine &M) {
   bool Double = I.getType()->isDoubleTy();
   const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I);
   Intrinsic::ID Id = Intrinsic ? Intrinsic->getIntrinsicID() : 0;
@@ -28,8 +28,8 @@ static Timing timingOf(const Instruction &I, const Machine &M) {
   if (isa<CallInst>(I))
     return hasVectorForm(
                {Node::Op, I.getType(), 0, {}, const_cast<Instruction *>(&I)})
-               ? Timing{0.4, 2}
-               : Timing{20, 40};
+               ? OperationTime{0.4, 2}
+               : OperationTime{20, 40};
   switch (I.getOpcode()) {
   case Instruction::FDiv:
     return {Double ? 4.5 : 3.5, 13};
@@ -37,7 +37,8 @@ static Timing timingOf(const Instruction &I, const Machine &M) {
   case Instruction::UDiv:
   case Instruction::SRem:
   case Instruction::URem:
-    return isa<ConstantInt>(I.getOperand(1)) ? Timing{2, 6} : Timing{7, 14};
+    return isa<ConstantInt>(I.getOperand(1)) ? OperationTime{2, 6}
+                                             : OperationTime{7, 14};
   case Instruction::FNeg:
   case Instruction::Trunc:
   case Instruction::Freeze:
@@ -45,7 +46,8 @@ static Timing timingOf(const Instruction &I, const Machine &M) {
   case Instruction::Mul:
     return {0.7, 3};
   default:
-    return I.getType()->isFloatingPointTy() ? Timing{0.4, 3} : Timing{0.3, 1};
+    return I.getType()->isFloatingPointTy() ? OperationTime{0.4, 3}
+                                            : OperationTime{0.3, 1};
   }
 }
 
@@ -124,9 +126,9 @@ static Profile profileOf(const Scop &S, const Statement &Whole,
   std::vector<double> Latency(Stmt.Nodes.size());
   for (unsigned Index = Stmt.Nodes.size(); Index-- > 0;) {
     const Node &N = Stmt.Nodes[Index];
-    Timing T = N.K == Node::Op      ? timingOf(*N.Operation, M)
-               : N.K == Node::Index ? Timing{0.25, 0}
-                                    : Timing{0, 0};
+    OperationTime T = N.K == Node::Op      ? timingOf(*N.Operation, M)
+                      : N.K == Node::Index ? OperationTime{0.25, 0}
+                                           : OperationTime{0, 0};
     for (unsigned Operand : N.Operands)
       Latency[Operand] = std::max(Latency[Operand], Latency[Index] + T.Latency);
     bool Vector = hasVectorForm(N) || N.K == Node::Fixed;

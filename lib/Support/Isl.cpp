@@ -1,5 +1,7 @@
 #include "polyloom/Support/Isl.h"
 
+#include "Multiplications.h"
+
 #include "llvm/ADT/Sequence.h"
 
 #include <isl/mat.h>
@@ -24,10 +26,13 @@ void IslContext::begin(StringRef Phase) {
   isl_ctx_reset_error(Ctx);
   isl_ctx_reset_operations(Ctx);
   isl_ctx_set_max_operations(Ctx, std::min(PerPhase, Left));
+  startMetering(Ctx, std::min(PerPhase, Left));
 }
 
 /// isl does not tell its count, but an allocation fails once it is reached.
 bool IslContext::hasSpent(uint64_t Operations) {
+  if (meteredOperations() >= Operations)
+    return true;
   isl_ctx_set_max_operations(Ctx, Operations);
   isl_val *Probe = isl_val_zero(Ctx);
   bool Spent = !Probe;
@@ -42,6 +47,7 @@ void IslContext::end() {
     (hasSpent(Middle) ? Low : High) = Middle;
   }
   Left -= High;
+  stopMetering();
   isl_ctx_set_max_operations(Ctx, 0);
   isl_ctx_reset_error(Ctx);
 }
@@ -55,8 +61,16 @@ LimitExceeded IslContext::explain(StringRef Phase, const isl::exception &E) {
     return {"the function's budget ran out during " + Phase.str(),
             "function-budget"};
   return {Phase.str() + " needs more than " + std::to_string(PerPhase) +
-              " isl operations",
+              " operations",
           "budget"};
+}
+
+void spend(isl::ctx Ctx) { isl::val::zero(Ctx); }
+
+void spendOnScan(isl::ctx Ctx, uint64_t Count) {
+  constexpr uint64_t GlancesPerStep = 32;
+  for (; Count >= GlancesPerStep; Count -= GlancesPerStep)
+    spend(Ctx);
 }
 
 StringRef islVersion() { return StringRef(isl_version()).trim(); }

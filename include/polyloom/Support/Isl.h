@@ -66,6 +66,12 @@ private:
   uint64_t PerPhase, Left;
 };
 
+/// Counts a step of work outside isl against the current phase's budget, and
+/// throws as isl does once that is spent.
+void spend(isl::ctx Ctx);
+/// The same for a glance at each of so many things.
+void spendOnScan(isl::ctx Ctx, uint64_t Count);
+
 /// The version of the isl that this library really calls.
 llvm::StringRef islVersion();
 

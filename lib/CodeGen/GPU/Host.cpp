@@ -126,7 +126,7 @@ void Launcher::complete(const DeviceCode &Code) {
 }
 
 /// Whether the nest has floating-point operations whose bits the IR fixes.
-static bool isExact(const Scop &S) {
+static bool hasExactArithmetic(const Scop &S) {
   return any_of(S.Statements, [](const Statement &Stmt) {
     return any_of(Stmt.Nodes, [](const Node &N) {
       return isa_and_nonnull<FPMathOperator>(N.Operation) &&
@@ -181,7 +181,8 @@ static Version emitHost(Scop &S, const Placement &Where, const Mapping &Map,
       {new GlobalVariable(B.module(), B.getPtrTy(), false,
                           GlobalValue::InternalLinkage, Null, "polyloom.state"),
        B.CreateGlobalString(Place), /*Ptx=*/Null,
-       B.getInt32(Map.Kernels.size()), B.getInt32(isExact(S)), Saving});
+       B.getInt32(Map.Kernels.size()), B.getInt32(hasExactArithmetic(S)),
+       Saving});
   Require(B.CreateIsNotNull(Run), "the GPU is missing or not worth starting");
   DeviceScop D = Arrays.allocate(Run);
   std::unique_ptr<Module> Device = Compiler.createModule(Parent.getContext());
