@@ -115,6 +115,9 @@ if has_rustc:
 aarch64 = ["--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"]
 x86 = platform.machine() == "x86_64"
 offer("x86_64", x86, "this is another machine")
+features = answer(clang, "-march=native", "-dM", "-E", "-xc", "-") or ""
+offer("fma", not x86 or "__FMA__" in features, "this processor has none")
+offer("avx512", "__AVX512VL__" in features, "this processor has none")
 offer("m32", x86 and links("-m32") and answer(output / "probe") is not None,
       "32-bit x86 programs do not link or run here")
 offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
@@ -123,6 +126,7 @@ offer("aarch64-c", has_header("gnu/stubs-lp64.h", aarch64[0]),
       "install libc6-dev-arm64-cross")
 offer("aarch64-cxx", has_header("bits/c++config.h", aarch64[0]),
       "install libstdc++-12-dev-arm64-cross")
+offer("wabt", shutil.which("wasm-interp"), "install wabt")
 offer("lld", (tools / "ld.lld").exists(), "install lld-22")
 offer("openmp", links("-fopenmp"), "install libomp-22-dev")
 if params.get("sanitize"):
@@ -160,6 +164,7 @@ config.substitutions += [
     ("%import-frozen", quoted("env", f"PYTHONPATH={source.parent / 'tools'}",
                               sys.executable, source / "Snapshots/frozen.py",
                               *snapshot_hosts)),
+    ("%python", quoted(sys.executable, "-B")),
     ("%plugin", quoted(plugin)),
     ("%build", quoted(plugin.parent.parent)),
     ("%inputs", quoted(source / "Inputs")),

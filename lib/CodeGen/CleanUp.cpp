@@ -10,6 +10,7 @@
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -46,6 +47,23 @@ static void hideQuotients(Function &F) {
       freeze(I);
 }
 
+/// The vectorizer would split a running minimum or maximum among its lanes,
+/// which decides between two zeros differently.
+static void keepExtremaInOrder(LoopInfo &LI) {
+  auto Chooses = [](const User *U) {
+    const auto *Call = dyn_cast<IntrinsicInst>(U);
+    return Call &&
+           is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                        Call->getIntrinsicID()) &&
+           !Call->hasNoSignedZeros();
+  };
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (any_of(L->getHeader()->phis(), [&](const PHINode &Phi) {
+          return any_of(Phi.users(), Chooses);
+        }))
+      addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
+}
+
 void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   FunctionPassManager Passes;
   Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
@@ -59,6 +77,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   Passes.run(F, FAM);
   keepStoresWhole(F);
   hideQuotients(F);
+  keepExtremaInOrder(FAM.getResult<LoopAnalysis>(F));
   FAM.invalidate(F, PreservedAnalyses::none());
 }
 

@@ -18,8 +18,14 @@ BasicBlock *Flow::newBlock(const Twine &Name) {
 
 AllocaInst *Flow::slot(Type *Ty, unsigned Count) {
   BasicBlock &Entry = function().getEntryBlock();
-  return IRBuilder<>(&Entry, Entry.begin())
-      .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
+  AllocaInst *Slot =
+      IRBuilder<>(&Entry, Entry.begin())
+          .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
+  // A protector that the function did not have needs a symbol of the library.
+  Slot->setMetadata(
+      "stack-protector",
+      MDNode::get(getContext(), ConstantAsMetadata::get(getInt32(0))));
+  return Slot;
 }
 
 SmallVector<Value *> Flow::choose(Value *Test,
@@ -161,12 +167,36 @@ Value *Flow::times(Value *A, Value *B) {
   return CreateMul(A, spread(B, A), "", false, NoWrap);
 }
 
+/// \p A, which is below 2^63, over \p Divisor: a product with the reciprocal,
+/// from 32-bit parts. A 32-bit target would call a library to divide.
+static Value *divideByHalves(Flow &B, Value *A, uint64_t Divisor) {
+  unsigned Shift = Log2_64(Divisor);
+  uint64_t Reciprocal =
+      APInt::getOneBitSet(128, 64 + Shift).udiv(Divisor).getZExtValue() + 1;
+  auto Times = [&](Value *Half, uint64_t Factor) {
+    return B.CreateMul(Half, ConstantInt::get(A->getType(), Factor));
+  };
+  Value *Low = B.CreateAnd(A, UINT32_MAX), *High = B.CreateLShr(A, 32);
+  Value *Carry = B.CreateLShr(Times(Low, Lo_32(Reciprocal)), 32);
+  Value *Left = B.CreateAdd(Times(High, Lo_32(Reciprocal)), Carry);
+  Value *Right = Times(Low, Hi_32(Reciprocal));
+  Right = B.CreateAdd(Right, B.CreateAnd(Left, UINT32_MAX));
+  Value *Top = Times(High, Hi_32(Reciprocal));
+  for (Value *Middle : {Left, Right})
+    Top = B.CreateAdd(Top, B.CreateLShr(Middle, 32));
+  return B.CreateLShr(Top, Shift);
+}
+
 Value *Flow::floorDiv(Value *A, int64_t Divisor) {
   if (isPowerOf2_64(Divisor))
     return Divisor == 1 ? A : CreateAShr(A, Log2_64(Divisor));
   // Division truncates; flipping the bits of a negative number makes it floor.
   Value *Sign = CreateAShr(A, 63);
-  return CreateXor(CreateUDiv(CreateXor(A, Sign), spread(index(Divisor), A)),
+  A = CreateXor(A, Sign);
+  const Triple &Target = module().getTargetTriple();
+  return CreateXor(Target.isArch64Bit() || Target.isWasm()
+                       ? CreateUDiv(A, spread(index(Divisor), A))
+                       : divideByHalves(*this, A, Divisor),
                    Sign);
 }
 

@@ -39,9 +39,24 @@ Value *Guard::checkedProduct(Value *X, Value *Y) {
           B.both(Exact, isWithin(X, Limit / std::abs(Factor->getSExtValue())));
     return B.CreateMul(X, Y);
   }
-  Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
-  Value *Product = B.CreateExtractValue(Pair, 0);
-  Exact = B.both(Exact, B.CreateNot(B.CreateExtractValue(Pair, 1)));
+  Value *Product = nullptr;
+  if (const Triple &Target = B.module().getTargetTriple();
+      Target.isX86_64() || Target.isAArch64()) {
+    Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
+    Product = B.CreateExtractValue(Pair, 0);
+    Exact = B.both(Exact, B.CreateNot(B.CreateExtractValue(Pair, 1)));
+  } else {
+    // Other targets may call a library for that. Within the limit, the lesser
+    // factor has half of its bits at most.
+    constexpr unsigned Half = 28;
+    Value *A = B.most(X, B.CreateNeg(X)), *C = B.most(Y, B.CreateNeg(Y));
+    Value *Lesser = B.CreateBinaryIntrinsic(Intrinsic::umin, A, C);
+    Value *Greater = B.CreateBinaryIntrinsic(Intrinsic::umax, A, C);
+    Value *Upper = B.CreateMul(B.CreateLShr(Greater, Half), Lesser);
+    Exact = B.both(
+        Exact, B.CreateIsNull(B.CreateLShr(B.CreateOr(Lesser, Upper), Half)));
+    Product = B.CreateMul(X, Y);
+  }
   Exact = B.both(Exact, isWithin(Product, Limit));
   return Product;
 }
@@ -302,14 +317,13 @@ void Guard::emit(ArrayRef<SizeTest> Tests) {
   for (auto [Id, A] : enumerate(S.Arrays))
     if (A.K != Array::Temporary && !A.Unbounded)
       measure(Id);
+  if (Opts.Break != Sabotage::Alias && !hasManyPairs(S))
+    checkPairs();
+  if (Opts.Break != Sabotage::Alias && needsRowCheck(S))
+    checkRows();
+  // Only now is it certain that the nest follows the row pointers seen here.
   for (const Magnitude &Limit : S.Magnitudes)
     checkMagnitude(Limit);
-  if (Opts.Break == Sabotage::Alias)
-    return;
-  if (!hasManyPairs(S))
-    checkPairs();
-  if (needsRowCheck(S))
-    checkRows();
 }
 
 } // namespace polyloom

@@ -6,11 +6,36 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// A function of the C library, which is null in a link without it: -nostdlib
+/// leaves no mark in the IR.
+static FunctionCallee optionalFunction(Flow &B, StringRef Name, Type *Result,
+                                       ArrayRef<Type *> Parameters = {}) {
+  FunctionType *Ty = FunctionType::get(Result, Parameters, false);
+  Function *F = B.module().getFunction(Name);
+  if (!F)
+    F = Function::Create(Ty, Function::ExternalWeakLinkage, Name, B.module());
+  return {Ty, F};
+}
+
+static Value *isLinked(Flow &B, FunctionCallee F) {
+  return B.CreateIsNotNull(F.getCallee());
+}
+
+static FunctionCallee freeFunction(Flow &B) {
+  return optionalFunction(B, "free", B.getVoidTy(), B.getPtrTy());
+}
+
+/// A static link has the function only if the program uses errno.
 static Value *errnoAddress(Flow &B) {
-  CallInst *Call = B.CreateCall(
-      B.module().getOrInsertFunction("__errno_location", B.getPtrTy()));
-  Call->setDoesNotAccessMemory();
-  return Call;
+  FunctionCallee Locate = optionalFunction(B, "__errno_location", B.getPtrTy());
+  return B.chooseValue(
+      isLinked(B, Locate),
+      [&] {
+        CallInst *Call = B.CreateCall(Locate);
+        Call->setDoesNotAccessMemory();
+        return Call;
+      },
+      [&] { return B.slot(B.getInt32Ty()); });
 }
 
 // LLVM believes that most calls leave errno alone, and would drop an access
@@ -33,21 +58,25 @@ Value *allocate(Flow &B, Value *Bytes) {
   IntegerType *Size = B.getIntPtrTy(B.module().getDataLayout());
   Value *Capped = B.CreateBinaryIntrinsic(Intrinsic::umin, Bytes,
                                           B.getInt64(Size->getBitMask()));
-  Value *Memory = nullptr;
-  keepingErrno(B, [&] {
-    Memory = B.CreateCall(
-        B.module().getOrInsertFunction("malloc", B.getPtrTy(), Size),
-        B.CreateTrunc(Capped, Size));
-  });
-  return Memory;
+  FunctionCallee Malloc = optionalFunction(B, "malloc", B.getPtrTy(), Size);
+  // Without the C library's start-up code, these two are the program's own.
+  Value *Hosted =
+      isLinked(B, optionalFunction(B, "__libc_start_main", B.getInt32Ty()));
+  Hosted = B.both(Hosted, isLinked(B, Malloc));
+  return B.chooseValue(
+      B.both(Hosted, isLinked(B, freeFunction(B))),
+      [&] {
+        Value *Memory = nullptr;
+        keepingErrno(B, [&] {
+          Memory = B.CreateCall(Malloc, B.CreateTrunc(Capped, Size));
+        });
+        return Memory;
+      },
+      [&] { return ConstantPointerNull::get(B.getPtrTy()); });
 }
 
 void release(Flow &B, Value *Memory) {
-  keepingErrno(B, [&] {
-    B.CreateCall(
-        B.module().getOrInsertFunction("free", B.getVoidTy(), B.getPtrTy()),
-        Memory);
-  });
+  keepingErrno(B, [&] { B.CreateCall(freeFunction(B), Memory); });
 }
 
 } // namespace polyloom

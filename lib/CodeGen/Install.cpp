@@ -7,7 +7,6 @@
 #include "SizeTest.h"
 #include "Verify.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -80,7 +79,10 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   Value *Outcome = B.chooseValue(
       Test ? static_cast<Value *>(Test) : B.getTrue(),
       [&] {
-        CallInst *Call = B.CreateCall(New.Body, Arguments);
+        SmallVector<OperandBundleDef, 1> Bundles;
+        if (Where.Funclet)
+          Bundles.emplace_back("funclet", ArrayRef<Value *>(Where.Funclet));
+        CallInst *Call = B.CreateCall(New.Body, Arguments, Bundles);
         Call->setCallingConv(New.Body->getCallingConv());
         return Call;
       },
@@ -124,39 +126,6 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   if (Test)
     inlineTest(*Test);
   copyShortLoops(New, Where, Outcome);
-}
-
-void weakenAttributes(Function &Changed, bool CallsLibrary,
-                      bool WritesGlobals) {
-  // An accumulator in an array is read where the old code only wrote.
-  auto Weaken = [&](auto &Holder) {
-    MemoryEffects Effects = Holder.getMemoryEffects();
-    for (IRMemLocation Where : MemoryEffects::locations())
-      if (isModSet(Effects.getModRef(Where)))
-        Effects |= MemoryEffects(Where, ModRefInfo::ModRef);
-    if (CallsLibrary)
-      Effects |=
-          MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
-    if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
-      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown()
-                                            : Effects);
-    for (unsigned Index = 0; Index < Holder.arg_size(); ++Index)
-      Holder.removeParamAttr(Index, Attribute::WriteOnly);
-    if (CallsLibrary || WritesGlobals)
-      for (Attribute::AttrKind Kind : {Attribute::NoFree, Attribute::NoSync})
-        Holder.removeFnAttr(Kind);
-  };
-  SmallSetVector<Function *, 8> Affected;
-  Affected.insert(&Changed);
-  for (size_t Next = 0; Next != Affected.size();) {
-    Function *F = Affected[Next++];
-    Weaken(*F);
-    for (User *U : F->users())
-      if (auto *Call = dyn_cast<CallBase>(U)) {
-        Weaken(*Call);
-        Affected.insert(Call->getFunction());
-      }
-  }
 }
 
 } // namespace polyloom

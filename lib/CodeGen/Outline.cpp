@@ -1,5 +1,7 @@
 #include "Outline.h"
 
+#include "Attributes.h"
+
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -11,27 +13,7 @@ static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
   Function *F =
       Function::Create(FunctionType::get(Result, false),
                        Function::InternalLinkage, Name, Parent.getParent());
-  for (Attribute A : Parent.getAttributes().getFnAttrs())
-    if (A.isStringAttribute()
-            ? !A.getKindAsString().starts_with("instrument-function")
-            : is_contained(
-                  {Attribute::UWTable, Attribute::NoRedZone,
-                   Attribute::NoImplicitFloat, Attribute::NullPointerIsValid,
-                   Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                   Attribute::SanitizeMemory, Attribute::SanitizeThread,
-                   Attribute::SanitizeMemTag, Attribute::ShadowCallStack,
-                   Attribute::SafeStack, Attribute::SpeculativeLoadHardening,
-                   Attribute::StackProtect, Attribute::StackProtectStrong,
-                   Attribute::StackProtectReq, Attribute::VScaleRange,
-                   Attribute::FnRetThunkExtern},
-                  A.getKindAsEnum()))
-      F->addFnAttr(A);
-  F->addFnAttr(Attribute::NoUnwind);
-  F->addFnAttr(Attribute::NoInline);
-  // Without this, x86 splits vectors wider than those the parent uses.
-  F->removeFnAttr("min-legal-vector-width");
-  if (Parent.hasSection())
-    F->setSection(Parent.getSection());
+  inheritAttributes(*F, Parent);
   return F;
 }
 

@@ -31,7 +31,8 @@ static size_t instructionsIn(ArrayRef<BasicBlock *> Blocks) {
 
 InlineTest outlineShortTest(const Scop &S, const Placement &Where,
                             const ShortLoops &Short) {
-  if (Short.Counts.empty() || instructionsIn(Where.Blocks) > MaxCopied ||
+  if (Short.Counts.empty() || !Where.MayUnroll ||
+      instructionsIn(Where.Blocks) > MaxCopied ||
       any_of(Short.Counts, [&](const isl::pw_aff &Count) {
         return S.stageOf(parametersOf(Count)) > 0;
       }))

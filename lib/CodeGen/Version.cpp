@@ -1,5 +1,6 @@
 #include "polyloom/CodeGen/CodeGen.h"
 
+#include "FloatControl.h"
 #include "Loops.h"
 #include "OpenMP/Region.h"
 #include "Outline.h"
@@ -25,6 +26,17 @@ static SmallVector<SizeTest, 2> sizeTestsOf(const Schedule &Order) {
   return Tests;
 }
 
+static bool computesWithFloats(const Scop &S) {
+  return any_of(S.Statements, [](const Statement &Stmt) {
+    return any_of(Stmt.Nodes, [&](const Node &N) {
+      return N.K == Node::Op &&
+             (N.Ty->isFPOrFPVectorTy() || any_of(N.Operands, [&](unsigned X) {
+                return Stmt.Nodes[X].Ty->isFPOrFPVectorTy();
+              }));
+    });
+  });
+}
+
 Version emitVersion(const Scop &S, const Placement &Where,
                     const Schedule &Order, const Ast &Code, StringRef Name,
                     const Options &Opts) {
@@ -42,6 +54,10 @@ Version emitVersion(const Scop &S, const Placement &Where,
 
   Version New;
   Guard G(V, Opts);
+  // Idle lanes and speculated operations raise exceptions that the source does
+  // not, and one that it does raise would find other results half done.
+  if (computesWithFloats(S))
+    G.require(trapsAreMasked(B), "floating-point exceptions trap");
   G.emit(Early ? ArrayRef<SizeTest>() : Tests);
   V.computeInvariantsHere();
   if (!Opts.Force && !Opts.Import)

@@ -1,5 +1,7 @@
 #include "Accesses.h"
 
+#include "Overlap.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,18 +14,18 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// The name of \p A for a remark, unless it is one that the model made up.
-static std::string mention(const Array &A) {
+std::string mention(const Array &A) {
   return Regex("^(v|arg)[0-9]+$|[(]").match(A.Name) ? "this array"
                                                     : "'" + A.Name + "'";
 }
 
 Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
                    Domains &Doms, BatchAAResults &AA)
-    : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms), AA(AA) {
+    : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms) {
   for (Instruction *I : R.instructions())
     if (Doms.of(I->getParent()))
       collect(*I);
+  spendOnScan(S.ctx(), Uses.size() * Uses.size());
   std::vector<Key> Keys;
   for (Use &U : Uses)
     Keys.push_back(classify(U));
@@ -43,7 +45,7 @@ Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
         Members.push_back(&U);
     model(K, Members);
   }
-  separate();
+  separateArrays(S, R, Uses, AA);
 }
 
 const Accesses::Use &Accesses::of(const Instruction *I, bool Writes) const {
@@ -85,31 +87,48 @@ static std::optional<unsigned> baseOf(const Polynomial &P, Symbols &Syms) {
   return P.termsWith([&](unsigned Id) { return Syms.isPointer(Id); }).asAtom();
 }
 
-Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
-  std::optional<unsigned> Table = baseOf(Slot, Syms);
-  Polynomial Offset = Table ? Slot - Polynomial::atom(*Table) : Slot;
-  // The guard reads the table, so the nest must be sure to.
-  auto ReadsTable = [&](const Use &Other) {
-    const Loop *L = R.loopOf(Other.I->getParent());
-    return isa<LoadInst>(Other.I) && !Doms.of(Other.I->getParent())->Gate &&
-           (Syms.evaluate(Other.Pointer, L).P - Slot).asConstant();
+/// Whether the slots at \p Offset in \p Table can be read at each instance of
+/// \p U, whatever the conditions on data around it say. The guard will.
+bool Accesses::areSlotsReadable(const Use &U, unsigned Table,
+                                const Polynomial &Offset) {
+  auto IsUnconditional = [&](const Value *V) {
+    if (!R.defines(V))
+      return true;
+    const Execution *When = Doms.of(cast<Instruction>(V)->getParent());
+    return !When || !When->Gate;
   };
-  // Or else it is sure to read the same slots at other times.
+  SmallVector<const Value *> Rows;
+  getUnderlyingObjects(U.Pointer, Rows);
+  if (all_of(Rows, IsUnconditional))
+    return true;
+
+  // Or else the nest is sure to read slots on either side of them.
   auto SlotsOf = [&](const Polynomial &At, const isl::set &Where) {
     return relationOf(Where, {Forms.function(At, Where)}).range();
   };
-  auto ReadsAllSlots = [&](const Use &Other) {
-    const Loop *L = R.loopOf(Other.I->getParent());
-    Symbol Address = Syms.evaluate(Other.Pointer, L);
-    Polynomial At = Address.P - Polynomial::atom(*Table);
-    return isa<LoadInst>(Other.I) && !Doms.of(Other.I->getParent())->Gate &&
-           baseOf(Address.P, Syms) == Table && Forms.isTame(At) &&
-           Forms.isEmpty(
-               SlotsOf(Offset, U.Domain).subtract(SlotsOf(At, Other.Domain)));
-  };
-  if (!Table || Symbols::isVariant(*Table) || !Forms.isTame(Offset) ||
-      (none_of(Uses, ReadsTable) && none_of(Uses, ReadsAllSlots)))
+  isl::set Certain = isl::set::empty(setSpace(S.ctx(), 1));
+  for (const Use &Other : Uses) {
+    if (!isa<LoadInst>(Other.I) || !IsUnconditional(Other.I))
+      continue;
+    Symbol Address =
+        Syms.evaluate(Other.Pointer, R.loopOf(Other.I->getParent()));
+    if (Polynomial At = Address.P - Polynomial::atom(Table);
+        baseOf(Address.P, Syms) == Table && Forms.isTame(At))
+      Certain = Certain.unite(SlotsOf(At, Other.Domain));
+  }
+  isl::map Rising = isl::manage(isl_map_lex_le(Certain.space().release()));
+  return Forms.isEmpty(SlotsOf(Offset, U.Domain)
+                           .subtract(Certain.apply(Rising).intersect(
+                               Certain.apply(Rising.reverse()))));
+}
+
+Accesses::Key Accesses::classifyRow(Use &U, const Polynomial &Slot) {
+  std::optional<unsigned> Table = baseOf(Slot, Syms);
+  Polynomial Offset = Table ? Slot - Polynomial::atom(*Table) : Slot;
+  if (!Table || Symbols::isVariant(*Table) || !Forms.isTame(Offset))
     throw Refusal{Refusal::UnknownBase, U.I->getDebugLoc()};
+  if (!areSlotsReadable(U, *Table, Offset))
+    throw Refusal{Refusal::ConditionalRow, U.I->getDebugLoc()};
   int64_t Step = Offset.termsWith(Symbols::isVariant).content();
   for (const auto &[M, C] : Offset)
     if (M.empty() || C % Step == 0)
@@ -427,35 +446,6 @@ void Accesses::checkCells() {
     if (!Doms.of(Store->getParent()) || any_of(Uses, Disturbs))
       throw Retry{Load};
   }
-}
-
-/// Finds the pairs of arrays that need no check at run time.
-void Accesses::separate() {
-  // Scopes that are declared inside say nothing across iterations.
-  bool Scoped = none_of(R.instructions(), IsaPred<NoAliasScopeDeclInst>);
-  auto Anywhere = [&](const Use &U) {
-    AAMDNodes Tags = U.I->getAAMetadata();
-    if (!Scoped)
-      Tags.Scope = Tags.NoAlias = nullptr;
-    return MemoryLocation::getBeforeOrAfter(U.Pointer, Tags);
-  };
-  std::set<std::pair<unsigned, unsigned>> MayOverlap;
-  for (const Use &Write : Uses)
-    for (const Use &Other : Uses) {
-      unsigned A = Write.Model.ArrayId, B = Other.Model.ArrayId;
-      if (!Write.Writes || A == B || MayOverlap.count({A, B}) ||
-          AA.isNoAlias(Anywhere(Write), Anywhere(Other)))
-        continue;
-      MayOverlap.insert({{A, B}, {B, A}});
-      for (const Use *U : {&Write, &Other})
-        if (const Array &Arr = S.Arrays[U->Model.ArrayId]; Arr.Unbounded)
-          throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(),
-                        mention(Arr)};
-    }
-  for (auto [A, Arr] : enumerate(S.Arrays))
-    for (unsigned B = 0; B < S.Arrays.size(); ++B)
-      if (A != B && !MayOverlap.count({A, B}))
-        Arr.Apart.push_back(B);
 }
 
 } // namespace polyloom

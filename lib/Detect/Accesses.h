@@ -49,6 +49,7 @@ private:
 
   void collect(llvm::Instruction &I);
   Key classify(Use &U);
+  bool areSlotsReadable(const Use &U, unsigned Table, const Polynomial &Offset);
   Key classifyRow(Use &U, const Polynomial &Slot);
   Polynomial choiceOf(const Polynomial &Base, std::set<unsigned> &Buffers,
                       const Use &U);
@@ -57,7 +58,6 @@ private:
   void model(const Key &K, llvm::ArrayRef<Use *> Members);
   bool fit(Shape &Form, llvm::ArrayRef<Use *> Members);
   void boundIndirect(Array &A, llvm::ArrayRef<Use *> Members);
-  void separate();
   bool isLinear(const Polynomial &P) const;
   int64_t sizeOf(const Use &U) const;
 
@@ -66,9 +66,11 @@ private:
   Symbols &Syms;
   AffineForms &Forms;
   Domains &Doms;
-  llvm::BatchAAResults &AA;
   std::vector<Use> Uses;
 };
+
+/// The name of \p A for a remark, unless it is one that the model made up.
+std::string mention(const Array &A);
 
 } // namespace polyloom
 

@@ -6,6 +6,10 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Atoms share their parts, but are walked and handed to isl as trees, so that
+/// a short chain of divisions can be a very large one.
+constexpr unsigned MaxAtomSize = 200;
+
 void Needs::add(const Need &N) {
   std::optional<int64_t> Known = N.NonNegative.asConstant();
   if ((!N.isInequality() || !Known || *Known < 0) && !is_contained(*this, N))
@@ -20,7 +24,19 @@ void Needs::add(const Needs &Others, std::optional<unsigned> When) {
   }
 }
 
+unsigned Symbols::sizeOf(const Polynomial &P) const {
+  unsigned Size = 0;
+  for (const auto &[M, C] : P)
+    for (unsigned Id : M)
+      Size += isVariant(Id) ? atom(Id).Size : 0;
+  return Size;
+}
+
 Polynomial Symbols::make(Atom A) {
+  A.Size = 1 + sizeOf(A.A) + sizeOf(A.B) +
+           (A.K == Atom::Select ? condition(A.Number).Size : 0);
+  if (A.Size > MaxAtomSize)
+    throw PolynomialOverflow();
   auto [Entry, New] = AtomIds.try_emplace(A, FirstAtom + Atoms.size());
   if (New)
     Atoms.push_back(std::move(A));
@@ -28,6 +44,12 @@ Polynomial Symbols::make(Atom A) {
 }
 
 unsigned Symbols::make(Condition C) {
+  C.Size = C.K <= Condition::Zero ? 1 + sizeOf(C.P)
+           : C.K == Condition::Not
+               ? condition(C.Left).Size
+               : 1 + condition(C.Left).Size + condition(C.Right).Size;
+  if (C.Size > MaxAtomSize)
+    throw PolynomialOverflow();
   auto [Entry, New] = ConditionIds.try_emplace(C, Conditions.size());
   if (New)
     Conditions.push_back(std::move(C));

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -83,10 +84,14 @@ public:
            const Options &Opts, function_ref<void(Detected)> Accept)
       : LI(FAM.getResult<LoopAnalysis>(F)),
         DT(FAM.getResult<DominatorTreeAnalysis>(F)),
-        AA(FAM.getResult<AAManager>(F)), Isl(Isl), Opts(Opts), Accept(Accept) {
+        AA(FAM.getResult<AAManager>(F)), FAM(FAM), Isl(Isl), Opts(Opts),
+        Accept(Accept) {
     AA.enableCrossIterationMode();
     for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
       Order.try_emplace(BB, Order.size());
+    if (F.hasPersonalityFn() &&
+        isScopedEHPersonality(classifyEHPersonality(F.getPersonalityFn())))
+      Funclets = colorEHFunclets(F);
   }
 
   void visit(ArrayRef<Loop *> Siblings);
@@ -96,6 +101,7 @@ public:
 private:
   using Link = SmallVector<BasicBlock *>;
   Loop *follow(BasicBlock *BB, const Loop &From, Link &Path);
+  Instruction *funcletOf(const Region &R) const;
   Detected model(const Region &R, const Hints &H);
   std::optional<Refusal> attempt(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
   void visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
@@ -103,11 +109,13 @@ private:
   LoopInfo &LI;
   DominatorTree &DT;
   BatchAAResults AA;
+  FunctionAnalysisManager &FAM;
   IslContext &Isl;
   const Options &Opts;
   function_ref<void(Detected)> Accept;
   DenseMap<const BasicBlock *, unsigned> Order;
   DenseSet<const BasicBlock *> Taken, Planned;
+  DenseMap<BasicBlock *, ColorVector> Funclets;
 };
 
 } // namespace
@@ -145,11 +153,22 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
   return Best;
 }
 
+Instruction *Detector::funcletOf(const Region &R) const {
+  ColorVector Owners = Funclets.lookup(R.preheader());
+  if (Owners.size() > 1)
+    throw Refusal{Refusal::IrregularControlFlow, locationOf(*R.loops()[0]),
+                  "code that several exception handlers share"};
+  return Owners.empty()
+             ? nullptr
+             : dyn_cast<FuncletPadInst>(Owners[0]->getFirstNonPHIIt());
+}
+
 Detected Detector::model(const Region &R, const Hints &H) {
   Detected Result{std::make_unique<Scop>(Isl.get()),
                   {R.preheader()->getTerminator(), R.exit()}};
   Scop &S = *Result.Model;
   S.Loc = locationOf(*R.loops()[0]);
+  Result.Where.Funclet = funcletOf(R);
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
   AffineForms Forms(S, Syms, Opts);
@@ -157,7 +176,9 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Doms.proveGuesses();
   Accesses Memory(S, R, Syms, Forms, Doms, AA);
   Doms.proveGuesses();
-  buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Opts);
+  Precautions Care = checkRounding(R, FAM, Opts);
+  Result.Where.MayUnroll = Care.Hidden.empty();
+  buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Care, Opts);
   Doms.proveGuesses();
   Memory.checkCells();
   spanRowLengths(S, R, Syms, Forms, Doms);

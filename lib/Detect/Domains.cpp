@@ -312,17 +312,10 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
 
   // A test on narrow or scattered values is better left to run time.
   std::optional<Predicate> Test = Syms.predicate(Branch->getCondition(), L);
-  std::set<const Atom *> Divisions;
-  if (Test)
-    Syms.mentions(Test->Id, [&](const Atom &A) {
-      if (A.K == Atom::Floor)
-        Divisions.insert(&A);
-      return false;
-    });
+  size_t Divisions = Test ? Syms.divisionsIn(Test->Id) : 0;
   if (Test && Forms.isTame(Test->Id) &&
-      (Divisions.empty() ||
-       (Divisions.size() <= 2 && !Here.Domain.involves_locals() &&
-        ++Lattices <= MaxLattices)) &&
+      (!Divisions || (Divisions <= 2 && !Here.Domain.involves_locals() &&
+                      ++Lattices <= MaxLattices)) &&
       none_of(Test->Requires, [](const Need &N) {
         int64_t Bound = std::abs(N.NonNegative.coefficient({}));
         return !Symbols::isInvariant(N.NonNegative) && Bound > 100 &&

@@ -5,6 +5,8 @@
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -17,6 +19,7 @@ InvariantTable::InvariantTable(Scop &S, const Region &R, BatchAAResults &AA,
     : S(S), R(R), AA(AA), H(H) {}
 
 unsigned InvariantTable::add(Invariant New) {
+  spendOnScan(ctx(), S.Invariants.size());
   for (auto [Id, Old] : enumerate(S.Invariants))
     if (Old.K == New.K && Old.K != Invariant::LiveIn &&
         Old.K != Invariant::Column && Old.Ty == New.Ty &&
@@ -59,6 +62,22 @@ unsigned InvariantTable::quotient(const Polynomial &P, int64_t Divisor) {
   if (Divisor > 1 && Extras[Id].MustBeZero.empty())
     Extras[Id].MustBeZero.push_back(P - Polynomial::atom(Id) * Divisor);
   return Id;
+}
+
+unsigned InvariantTable::opaqueOne(Type *Ty) {
+  Module &M = *R.exit()->getModule();
+  std::string Name =
+      formatv("polyloom.one.{0}x{1}", *Ty->getScalarType(),
+              M.getDataLayout().getTypeStoreSize(Ty).getFixedValue());
+  GlobalVariable *One = M.getOrInsertGlobal(Name, Ty, [&] {
+    return new GlobalVariable(M, Ty, true, GlobalValue::PrivateLinkage,
+                              ConstantFP::get(Ty, 1), Name);
+  });
+  auto *Load = new LoadInst(Ty, One, "", /*isVolatile=*/true,
+                            One->getPointerAlignment(M.getDataLayout()));
+  Invariant New{Invariant::Op, Ty, S.adopt(Load), {liveIn(One)}};
+  New.Name = "1";
+  return add(New);
 }
 
 Polynomial InvariantTable::scaled(Polynomial P) const {
@@ -187,13 +206,20 @@ void InvariantTable::assumeStillThere(unsigned Id, LoadInst &Neighbour) {
 /// them before it has checked for overlap.
 bool InvariantTable::isOverwritten(LoadInst &Load) {
   const Value *Object = getUnderlyingObject(Load.getPointerOperand());
+  bool IsPointer = Load.getType()->isPointerTy();
+  spendOnScan(ctx(), R.instructions().size());
   return any_of(R.instructions(), [&](Instruction *I) {
     auto *Store = dyn_cast<StoreInst>(I);
-    return Store && getLoadStoreType(Store) == Load.getType() &&
-           (Load.getType()->isPointerTy() ||
-            getUnderlyingObject(Store->getPointerOperand()) == Object) &&
-           !AA.isNoAlias(MemoryLocation::get(Store),
-                         MemoryLocation::get(&Load));
+    if (!Store && !isa<MemIntrinsic>(I))
+      return false;
+    MemoryLocation Written =
+        Store ? MemoryLocation::get(Store)
+              : MemoryLocation::getForDest(cast<MemIntrinsic>(I));
+    bool SameType = Store && getLoadStoreType(Store) == Load.getType();
+    bool SameObject = getUnderlyingObject(Written.Ptr) == Object;
+    // A copy of a structure moves its pointers as bytes or integers.
+    return (IsPointer ? SameType || SameObject : SameType && SameObject) &&
+           !AA.isNoAlias(Written, MemoryLocation::get(&Load));
   });
 }
 

@@ -42,6 +42,9 @@ public:
   /// \p P / \p Divisor as a 64-bit number, assumed to leave no remainder.
   unsigned quotient(const Polynomial &P, int64_t Divisor);
 
+  /// The floating-point number 1, from a volatile load.
+  unsigned opaqueOne(llvm::Type *Ty);
+
   /// The address of the load or store \p Access, if it is invariant.
   std::optional<unsigned> cellOf(llvm::Instruction &Access);
   /// Whether \p I stores a pointer at the address \p Cell.
@@ -52,6 +55,7 @@ public:
   /// The pointer \p Offset bytes after the pointer \p Base.
   unsigned displaced(unsigned Base, const Polynomial &Offset);
 
+  isl::ctx ctx() const { return S.ctx(); }
   bool isPointer(unsigned Id) const {
     return S.Invariants[Id].Ty->isPointerTy();
   }

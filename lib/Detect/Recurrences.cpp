@@ -21,6 +21,7 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
   const Loop *L = R.loopOf(Phi.getParent());
   if (!I || !L->contains(I) || Depth > 24)
     return std::nullopt;
+  spend(Invariants.ctx());
   auto Plus = [&](Value *From,
                   const Polynomial &Extra) -> std::optional<Polynomial> {
     std::optional<Polynomial> Rest = advance(From, Phi, Depth + 1);
@@ -45,6 +46,7 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
       return std::nullopt;
     // Evaluating the inner count may look at Phi itself, so nothing of it is
     // kept.
+    spendOnScan(Invariants.ctx(), Values.size());
     auto Saved = std::make_pair(Values, Forms);
     Values[{&Phi, L}] = {make(Atom{Atom::Iterator, 0, 0, -1, &Phi}), true};
     bool WasMarked = !NonEmpty.insert(Inner).second;

@@ -1,5 +1,7 @@
 #include "polyloom/Detect/Refusal.h"
 
+#include "polyloom/Detect/Language.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -11,47 +13,67 @@ namespace polyloom {
 namespace {
 struct Wording {
   const char *Name, *Message;
+  /// A remedy that each Language spells differently.
+  std::array<const char *, size_t(Language::Unknown) + 1> Remedies = {};
 };
 } // namespace
 
 /// In the order of Refusal::Kind.
 static const Wording Wordings[] = {
-    {"OpaqueCall", "it calls {0}, which may have side effects; let it be "
-                   "inlined, or declare it __attribute__((const))"},
+    {"OpaqueCall", "it calls {0}, which may have side effects"},
+    {"UninlinedCall",
+     "it calls {0}, which may have side effects and was not inlined",
+     {"declare it inline with __attribute__((always_inline))",
+      "put !dir$ forceinline before the call", "mark it #[inline(always)]"}},
     {"InlineAssembly", "it contains inline assembly, which keeps its order"},
     {"VolatileAccess", "it has a volatile access, which keeps its order"},
     {"AtomicAccess", "it has an atomic operation, which keeps its order"},
     {"StrictFloatingPoint",
      "it uses the floating-point environment, so its operations keep their "
-     "order; remove FENV_ACCESS or -ffp-model=strict"},
+     "order"},
     {"X87Arithmetic",
      "it computes on the x87 unit, whose rounding depends on register "
-     "allocation; use double, and -msse2 on 32-bit x86"},
+     "allocation"},
     {"UnsupportedInstruction", "it contains {0}, which is not modelled"},
     {"UnsupportedType", "it accesses memory as {0}, which is not modelled"},
     {"IrregularControlFlow", "it has {0}; use structured loops and branches"},
     {"DataDependentExit",
-     "a loop ends on a condition that depends on data; compute the number of "
-     "iterations before the loop"},
+     "a loop ends on a condition that depends on data; if the number of "
+     "iterations can be known before the loop, compute it there"},
     {"UncountableLoop",
-     "the bound or step of a loop is not linear in the loop counters; use a "
-     "constant step, and a bound that the nest does not change"},
+     "the bound or step of a loop is not linear in the loop counters; if the "
+     "nest "
+     "does not change the bound, copy it to a local variable first"},
     {"DataDependentCheck",
-     "a check that aborts or throws depends on data or is not linear; check "
-     "once before the nest"},
+     "a check that aborts or throws depends on data or is not linear"},
     {"ConditionalNest", "it runs only under a condition"},
     {"UnknownBase", "an access goes through a pointer that changes in a way "
                     "that is not modelled; index from one base pointer"},
+    {"ConditionalRow", "it reads a row pointer only under a condition on data, "
+                       "so its table may end before that one"},
     {"UnboundedAccess",
      "a subscript of {0} is not linear in the loop counters, and may reach "
-     "another array; declare the pointers restrict"},
+     "another array",
+     {"if the arrays never overlap, declare their pointers __restrict",
+      "if the arrays never overlap, pass them as arguments that are neither "
+      "pointers nor targets",
+      "pass the arrays to the function as separate slices"}},
     {"ErrnoAccess", "it uses errno between math calls that set it"},
     {"AlwaysViolated", "the new loops would never run, because {0}"},
     {"DisabledByPragma",
      "a pragma or flag disables {0} for one of its loops; remove it"},
     {"ForcedReduction",
      "a pragma forces a floating-point reduction to be vectorized, and that "
-     "order is kept; remove the pragma"},
+     "order is kept"},
+    {"FoldedConstants",
+     "{0} may become constants when LLVM unrolls a loop, and would then be "
+     "rounded differently"},
+    {"SignOfZero",
+     "a minimum or maximum may meet zeros of both signs, and which it gives "
+     "depends on how LLVM compiles the loop"},
+    {"VectorLibrary",
+     "it calls {0}, whose vector version rounds differently, and the order of "
+     "the loops decides which version LLVM takes"},
     {"Limit", "{0}"},
 };
 static_assert(std::size(Wordings) == Refusal::Limit + 1);
@@ -71,8 +93,10 @@ DebugLoc locationOf(const Loop &L) {
 
 StringRef Refusal::name() const { return Wordings[K].Name; }
 
-std::string Refusal::message() const {
-  return formatv(false, Wordings[K].Message, Subject).str();
+std::string Refusal::message(const Module &M) const {
+  std::string Text = formatv(false, Wordings[K].Message, Subject);
+  const char *Remedy = Wordings[K].Remedies[size_t(languageOf(M))];
+  return Remedy ? Text + "; " + Remedy : Text;
 }
 
 } // namespace polyloom

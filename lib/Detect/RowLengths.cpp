@@ -1,19 +1,10 @@
 #include "RowLengths.h"
 
-#include "llvm/IR/Module.h"
+#include "polyloom/Detect/Language.h"
 
 using namespace llvm;
 
 namespace polyloom {
-
-static bool isRust(const Module &M) {
-  const NamedMDNode *Producers = M.getNamedMetadata("llvm.ident");
-  return Producers && any_of(Producers->operands(), [](const MDNode *Each) {
-           return cast<MDString>(Each->getOperand(0))
-               ->getString()
-               .starts_with("rustc ");
-         });
-}
 
 /// The values of \p R from which it is computed, without further loads, whether
 /// a loop is left.
@@ -36,7 +27,7 @@ static int64_t stepOf(const Polynomial &Slot) {
 void findRowLengths(isl::ctx Ctx, const Region &R, BatchAAResults &AA,
                     Hints &H) {
   H.RowLengths.clear();
-  if (!isRust(*R.exit()->getModule()))
+  if (languageOf(*R.exit()->getModule()) != Language::Rust)
     return;
   Scop Scratch(Ctx);
   InvariantTable Invariants(Scratch, R, AA, H);

@@ -105,7 +105,10 @@ static std::optional<Refusal> screenCall(const CallBase &Call) {
         Refusal::UnsupportedInstruction, Loc,
         "a call of '" +
             Callee->getName().split('.').second.split('.').first.str() + "'"};
-  return Refusal{Refusal::OpaqueCall, Loc,
+  bool MayInline = Callee && !Callee->isDeclarationForLinker() &&
+                   !Callee->isInterposable() && !Callee->isVarArg() &&
+                   !Call.isNoInline() && Callee->doesNotRecurse();
+  return Refusal{MayInline ? Refusal::UninlinedCall : Refusal::OpaqueCall, Loc,
                  Callee ? "'" + demangle(Callee->getName()) + "'"
                         : "a function through a pointer"};
 }

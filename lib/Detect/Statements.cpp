@@ -36,9 +36,9 @@ struct Site {
 class Builder {
 public:
   Builder(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
-          Domains &Doms, const Accesses &Memory)
+          Domains &Doms, const Accesses &Memory, const Precautions &Care)
       : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms), Memory(Memory),
-        Vars(R, Syms, Forms, Doms, Memory) {}
+        Care(Care), Vars(R, Syms, Forms, Doms, Memory) {}
   void run(Placement &Where, const Options &Opts);
 
 private:
@@ -50,6 +50,7 @@ private:
   unsigned operation(Instruction *I, ArrayRef<unsigned> Operands);
   unsigned read(const Access &A, const DebugLoc &Loc);
   unsigned fixed(unsigned Id);
+  unsigned hidden(unsigned Index);
   unsigned value(Value *V);
   unsigned compute(Instruction &I);
   unsigned chosen(const Polynomial &Base, Type *Ty);
@@ -68,6 +69,7 @@ private:
   AffineForms &Forms;
   Domains &Doms;
   const Accesses &Memory;
+  const Precautions &Care;
   Variables Vars;
   /// Values that have a temporary of their own, and those that need one next.
   DenseSet<const Value *> Preserved, Missing;
@@ -214,6 +216,14 @@ unsigned Builder::fixed(unsigned Id) {
   return add({Node::Fixed, S.Invariants[Id].Ty, Id});
 }
 
+/// The node \p Index times a one that LLVM does not know.
+unsigned Builder::hidden(unsigned Index) {
+  Type *Ty = Stmt->Nodes[Index].Ty;
+  Value *Blank = PoisonValue::get(Ty);
+  return operation(BinaryOperator::CreateFMul(Blank, Blank),
+                   {Index, fixed(Syms.Invariants.opaqueOne(Ty))});
+}
+
 /// \p A, whose subscripts are those of its own block, for this statement.
 Access Builder::fitted(Access A) const {
   for (isl::pw_aff &Subscript : A.Subscripts) {
@@ -316,10 +326,13 @@ unsigned Builder::compute(Instruction &I) {
 
   SmallVector<unsigned, 3> Operands;
   for (unsigned Index = 0; Index < dataOperands(I); ++Index) {
-    Value *Operand = I.getOperand(Index);
-    Operands.push_back(value(Operand));
+    unsigned Operand = value(I.getOperand(Index));
+    bool Hides = Care.Hidden.contains(&I.getOperandUse(Index));
+    Operands.push_back(Hides ? hidden(Operand) : Operand);
   }
   Instruction *Copy = I.clone();
+  if (Care.AnyZero.contains(&I))
+    Copy->setHasNoSignedZeros(true);
   if (isPureCall(I))
     cast<CallInst>(Copy)->setDoesNotAccessMemory();
   return operation(Copy, Operands);
@@ -512,8 +525,8 @@ void Builder::run(Placement &Where, const Options &Opts) {
 
 void buildStatements(Scop &S, Placement &Where, const Region &R, Symbols &Syms,
                      AffineForms &Forms, Domains &Doms, const Accesses &Memory,
-                     const Options &Opts) {
-  Builder(S, R, Syms, Forms, Doms, Memory).run(Where, Opts);
+                     const Precautions &Care, const Options &Opts) {
+  Builder(S, R, Syms, Forms, Doms, Memory, Care).run(Where, Opts);
 }
 
 } // namespace polyloom

@@ -4,6 +4,7 @@
 #define POLYLOOM_DETECT_STATEMENTS_H
 
 #include "Accesses.h"
+#include "Rounding.h"
 #include "polyloom/Model/Placement.h"
 
 namespace polyloom {
@@ -13,7 +14,7 @@ namespace polyloom {
 /// kept in a temporary. PHIs that flow into each other share one variable.
 void buildStatements(Scop &S, Placement &Where, const Region &R, Symbols &Syms,
                      AffineForms &Forms, Domains &Doms, const Accesses &Memory,
-                     const Options &Opts);
+                     const Precautions &Care, const Options &Opts);
 
 } // namespace polyloom
 

@@ -13,6 +13,8 @@ using namespace llvm::PatternMatch;
 namespace polyloom {
 
 constexpr unsigned MaxNesting = 200, MaxNeeds = 64;
+/// isl would spend its budget on more quotients in one value.
+constexpr unsigned MaxDivisions = 8;
 
 static bool isSymbolic(Type *Ty) {
   return Ty->isPointerTy() ||
@@ -50,11 +52,13 @@ Symbol Symbols::evaluate(Value *V, const Loop *Scope) {
     Scope = R.parentOf(Scope);
   if (auto Known = Values.find({V, Scope}); Known != Values.end())
     return Known->second;
+  spend(Invariants.ctx());
   SaveAndRestore Deeper(Nesting, Nesting + 1);
   Symbol Result;
   try {
     Result = Nesting < MaxNesting ? compute(V, Scope) : opaque(V);
-    if (Result.Requires.size() > MaxNeeds)
+    if (Result.Requires.size() > MaxNeeds ||
+        divisionsIn(Result.P) > MaxDivisions)
       Result = opaque(V);
   } catch (const PolynomialOverflow &) {
     Result = opaque(V);
@@ -463,37 +467,48 @@ std::optional<Predicate> Symbols::comparison(ICmpInst &Compare,
   return Result;
 }
 
+std::optional<Predicate> Symbols::logic(Instruction &I, const Loop *Scope,
+                                        bool Plain) {
+  if (auto *Compare = dyn_cast<ICmpInst>(&I))
+    return comparison(*Compare, Scope, Plain);
+  Value *X = nullptr, *Y = nullptr;
+  if (match(&I, m_CombineOr(m_Not(m_Value(X)), m_Freeze(m_Value(X))))) {
+    std::optional<Predicate> Inner = predicate(X, Scope, Plain);
+    if (Inner && !isa<FreezeInst>(I))
+      Inner->Id = negate(Inner->Id);
+    return Inner;
+  }
+  bool IsAnd = match(&I, m_LogicalAnd(m_Value(X), m_Value(Y)));
+  if (!IsAnd && !match(&I, m_LogicalOr(m_Value(X), m_Value(Y))))
+    return std::nullopt;
+  std::optional<Predicate> Left = predicate(X, Scope, Plain);
+  std::optional<Predicate> Right = predicate(Y, Scope, Plain);
+  if (!Left || !Right)
+    return std::nullopt;
+  Left->Id = make(Condition{IsAnd ? Condition::And : Condition::Or, 0, Left->Id,
+                            Right->Id});
+  Left->Requires.add(Right->Requires);
+  return Left;
+}
+
 std::optional<Predicate> Symbols::predicate(Value *V, const Loop *Scope,
                                             bool Plain) {
+  spend(Invariants.ctx());
   SaveAndRestore Deeper(Nesting, Nesting + MaxNesting / 16);
   if (auto *Known = dyn_cast<ConstantInt>(V))
     return Predicate{
         make(Condition{Condition::NonNegative, Known->isOne() ? 0 : -1})};
-  auto *I = dyn_cast<Instruction>(V);
-  Value *X = nullptr, *Y = nullptr;
-  std::optional<Predicate> Result;
-  if (!I || Nesting >= MaxNesting ||
-      (!R.defines(I) && H.Taken.contains(I->getParent()))) {
-    // Only the value as a whole is of use.
-  } else if (auto *Compare = dyn_cast<ICmpInst>(I)) {
-    Result = comparison(*Compare, Scope, Plain);
-  } else if (match(I, m_CombineOr(m_Not(m_Value(X)), m_Freeze(m_Value(X))))) {
-    Result = predicate(X, Scope, Plain);
-    if (Result && !isa<FreezeInst>(I))
-      Result->Id = negate(Result->Id);
-  } else if (bool IsAnd = match(I, m_LogicalAnd(m_Value(X), m_Value(Y)));
-             IsAnd || match(I, m_LogicalOr(m_Value(X), m_Value(Y)))) {
-    std::optional<Predicate> Left = predicate(X, Scope, Plain);
-    std::optional<Predicate> Right = predicate(Y, Scope, Plain);
-    if (Left && Right) {
-      Result = Predicate{make(Condition{IsAnd ? Condition::And : Condition::Or,
-                                        0, Left->Id, Right->Id}),
-                         Left->Requires};
-      Result->Requires.add(Right->Requires);
+  if (auto *I = dyn_cast<Instruction>(V);
+      I && Nesting < MaxNesting &&
+      (R.defines(I) || !H.Taken.contains(I->getParent()))) {
+    try {
+      if (std::optional<Predicate> Result = logic(*I, Scope, Plain))
+        return Result;
+    } catch (const PolynomialOverflow &) {
+      if (!Invariants.find(V))
+        return std::nullopt;
     }
   }
-  if (Result)
-    return Result;
   if (std::optional<unsigned> Flag = Invariants.find(V))
     return Predicate{
         make(Condition{Condition::NonNegative, -Polynomial::atom(*Flag) - 1})};

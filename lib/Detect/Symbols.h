@@ -37,6 +37,8 @@ struct Atom {
   Polynomial A, B;
   int64_t Number = 0;
   llvm::Value *V = nullptr;
+  /// The atoms and conditions in it, each as often as it occurs.
+  unsigned Size = 0;
 
   auto key() const { return std::tie(K, A, B, Number, V); }
   bool operator<(const Atom &Other) const { return key() < Other.key(); }
@@ -47,6 +49,8 @@ struct Condition {
   Kind K;
   Polynomial P;
   unsigned Left = 0, Right = 0;
+  /// As for an atom.
+  unsigned Size = 0;
 
   auto key() const { return std::tie(K, P, Left, Right); }
   bool operator<(const Condition &Other) const { return key() < Other.key(); }
@@ -150,6 +154,16 @@ public:
                 llvm::function_ref<bool(const Atom &)> Test) const;
   bool mentions(unsigned ConditionId,
                 llvm::function_ref<bool(const Atom &)> Test) const;
+  /// How many different quotients a polynomial or a condition has.
+  template <typename T> size_t divisionsIn(const T &Expression) const {
+    std::set<const Atom *> Found;
+    mentions(Expression, [&](const Atom &A) {
+      if (A.K == Atom::Floor)
+        Found.insert(&A);
+      return false;
+    });
+    return Found.size();
+  }
   bool hasData(const Polynomial &P) const;
   /// Whether no iterator in \p P is multiplied by anything but a constant.
   bool isAffine(const Polynomial &P) const;
@@ -164,6 +178,7 @@ private:
   static constexpr unsigned FirstAtom = 1U << 20;
 
   Polynomial make(Atom A);
+  unsigned sizeOf(const Polynomial &P) const;
   Symbol opaque(llvm::Value *V);
   Symbol compute(llvm::Value *V, const llvm::Loop *Scope);
   std::optional<Symbol> polynomial(llvm::Operator &Op, const llvm::Loop *Scope);
@@ -180,6 +195,8 @@ private:
   Polynomial floorOf(const Polynomial &P, int64_t Divisor);
   void needInvariants(Symbol &Value);
   void needRange(Symbol &Value, unsigned Bits, bool Signed);
+  std::optional<Predicate> logic(llvm::Instruction &I, const llvm::Loop *Scope,
+                                 bool Plain);
   std::optional<Predicate> comparison(llvm::ICmpInst &Compare,
                                       const llvm::Loop *Scope, bool Plain);
 

@@ -8,6 +8,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -91,6 +92,23 @@ static json::Array arraysOf(const Scop &S) {
   return List;
 }
 
+static bool nestsTooDeeply(StringRef Text) {
+  int Depth = 0;
+  return any_of(Text, [&](char C) {
+    Depth += StringRef("([{").contains(C) - StringRef(")]}").contains(C);
+    Depth = std::max(Depth, 0);
+    return Depth > MaxNesting;
+  });
+}
+
+static std::string textOf(const json::Object &File) {
+  return formatv("{0:3}\n", json::Value(json::Object(File)));
+}
+
+static std::string digestOf(const json::Object &File) {
+  return utohexstr(xxh3_64bits(textOf(File)), /*LowerCase=*/true, 16);
+}
+
 std::string writeJScop(const Scop &S, StringRef Name) {
   json::Array Statements;
   unsigned LastLine = 0;
@@ -129,7 +147,21 @@ std::string writeJScop(const Scop &S, StringRef Name) {
         formatv("{0}:{1}-{2}", S.Loc->getFilename(), S.Loc.getLine(),
                 std::max(LastLine, S.Loc.getLine()))
             .str());
-  return formatv("{0:3}\n", json::Value(std::move(File)));
+  std::string Digest = digestOf(File);
+  File["digest"] = Digest;
+  return textOf(File);
+}
+
+bool isUneditedExport(StringRef Text) {
+  if (nestsTooDeeply(Text))
+    return false;
+  std::optional<json::Value> Parsed = expectedToOptional(json::parse(Text));
+  json::Object *File = Parsed ? Parsed->getAsObject() : nullptr;
+  if (!File || textOf(*File) != Text)
+    return false;
+  std::string Digest = File->getString("digest").value_or("").str();
+  File->erase("digest");
+  return Digest == digestOf(*File);
 }
 
 namespace {
@@ -164,15 +196,6 @@ struct Field {
   }
 };
 } // namespace
-
-static bool nestsTooDeeply(StringRef Text) {
-  int Depth = 0;
-  return any_of(Text, [&](char C) {
-    Depth += StringRef("([{").contains(C) - StringRef(")]}").contains(C);
-    Depth = std::max(Depth, 0);
-    return Depth > MaxNesting;
-  });
-}
 
 /// Reads an isl::set or isl::map.
 template <typename T> static T parse(const Scop &S, const Field &F) {

@@ -96,6 +96,21 @@ Statement Reduction::joining(Scop &S, const Statement &Update,
   Result.Reads = {Update.Write, Partial};
   Result.Write = Update.Write;
   Result.Value = 2;
+  if (!Update.Guard)
+    return Result;
+  // The cell may not exist where the guard has never held.
+  Type *Bits = Type::getIntNTy(Ty->getContext(), Ty->getScalarSizeInBits());
+  Value *Any = PoisonValue::get(Bits);
+  Instruction *Cast = S.adopt(new BitCastInst(PoisonValue::get(Ty), Bits));
+  Instruction *Differs = S.adopt(new ICmpInst(ICmpInst::ICMP_NE, Any, Any));
+  S.Invariants.push_back(
+      {Invariant::LiveIn, Bits, ConstantExpr::getBitCast(Identity, Bits)});
+  S.Invariants.back().Name = "identity";
+  Result.Nodes.push_back({Node::Op, Bits, 0, {1}, Cast});
+  Result.Nodes.push_back(
+      {Node::Fixed, Bits, unsigned(S.Invariants.size() - 1)});
+  Result.Nodes.push_back({Node::Op, Differs->getType(), 0, {3, 4}, Differs});
+  Result.Guard = 5;
   return Result;
 }
 

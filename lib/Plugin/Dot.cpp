@@ -83,7 +83,7 @@ PreservedAnalyses DotPass::run(Function &F, FunctionAnalysisManager &FAM) {
       Name += "\nloop" + lineOf(Loc);
       auto Found = find_if(Misses, [&](auto &M) { return M.Loc == Loc; });
       if (Loc && Found != Misses.end()) {
-        Name += "\nrefused: " + Found->Why.message();
+        Name += "\nrefused: " + Found->Why.message(*F.getParent());
         OS << "fillcolor=mistyrose ";
       }
     }

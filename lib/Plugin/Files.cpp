@@ -55,6 +55,17 @@ std::string JScopFiles::importSuffix() const {
   return Opts.JScopPostfix.empty() ? ".jscop" : ".jscop." + Opts.JScopPostfix;
 }
 
+void JScopFiles::exportTo(const std::string &Path, StringRef Text) const {
+  if (sys::fs::is_regular_file(Path))
+    if (auto Old = MemoryBuffer::getFile(Path);
+        !Old || !isUneditedExport((*Old)->getBuffer()))
+      return F.getContext().diagnose(DiagnosticInfoGeneric(
+          "polyloom: " + Path +
+              " may have been edited, so it is kept; remove it to export anew",
+          DS_Warning));
+  writeFile(F.getContext(), Path, Text);
+}
+
 std::optional<Schedule> JScopFiles::exchange(const Scop &S,
                                              const Placement &Where,
                                              ArrayRef<Dependence> Deps,
@@ -66,8 +77,8 @@ std::optional<Schedule> JScopFiles::exchange(const Scop &S,
   bool Imports = Opts.Import && sys::fs::exists(Path);
   // An export never replaces the very file that is being imported.
   if (Opts.Export && !(Imports && Opts.JScopPostfix.empty()))
-    writeFile(F.getContext(), pathOf(Stem + ".jscop"),
-              Isl.phase("exporting", [&] { return writeJScop(S, Name); }));
+    exportTo(pathOf(Stem + ".jscop"),
+             Isl.phase("exporting", [&] { return writeJScop(S, Name); }));
   if (!Imports)
     return std::nullopt;
 

@@ -38,6 +38,8 @@ public:
 private:
   std::string pathOf(const llvm::Twine &Name) const;
   std::string importSuffix() const;
+  /// Replaces only what an export has left there.
+  void exportTo(const std::string &Path, llvm::StringRef Text) const;
 
   llvm::Function &F;
   llvm::FunctionAnalysisManager &FAM;

@@ -16,8 +16,8 @@ std::optional<Version> offload(Scop &S, const Placement &Where,
                                Remarks &Report) {
   try {
     if (!Host.HasHeap)
-      throw LimitExceeded{"the GPU's runtime needs Linux and its C library",
-                          ""};
+      throw LimitExceeded{
+          "the GPU's runtime needs Linux and its C library's heap", ""};
     screenForGpu(S, F, Opts);
     Mapping Map = chooseMapping(S, Deps, OnCpu, Host, Opts, Isl);
     std::string Place =

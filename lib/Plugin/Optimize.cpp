@@ -43,7 +43,7 @@ public:
 
   /// Returns whether the function changed.
   bool run();
-  bool hasThreads() const { return Target.HasThreads; }
+  bool isThreadPlatform() const { return Target.IsThreadPlatform; }
 
 private:
   void optimize(Scop &S, const Placement &Where);
@@ -84,9 +84,12 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
   if (!Opts.Force && isCold(Where))
     return Report.missed(S.Loc, "Cold",
                          "the profile shows that it hardly runs");
-  if (!Target.HasHeap && (needsRowCheck(S) || Opts.Verify || Opts.Profile))
+  if (!Target.CanReport && (Opts.Verify || Opts.Profile))
     return Report.missed(S.Loc, "Freestanding",
-                         "checking it at run time needs the C library");
+                         "reporting on it at run time needs the C library");
+  if (!Target.HasHeap && (needsRowCheck(S) || Opts.Verify))
+    return Report.missed(S.Loc, "Freestanding",
+                         "checking it at run time needs the C library's heap");
 
   Isl.phase("normalization", [&] { normalize(S, *F.getParent(), Opts); });
   if (std::string Problem = S.verify(); !Problem.empty())
@@ -130,7 +133,7 @@ void FunctionOptimizer::addCpuVersion(Scop &S, const Placement &Where,
       any_of(make_second_range(Code.temporaries()),
              [](const Storage &Place) { return !Place.InRegisters; }))
     return Report.missed(S.Loc, "Freestanding",
-                         "its scratch memory needs the C library");
+                         "its scratch memory needs the C library's heap");
   Version New = Isl.phase("code generation", [&] {
     return emitVersion(S, Where, Order, Code, F.getName(), Opts);
   });
@@ -159,13 +162,16 @@ bool FunctionOptimizer::run() {
   Copy.commit();
   unrollShortLoops(F, FAM);
   bool CallsLibrary = false, WritesGlobals = Opts.Profile || Opts.Verify;
+  SmallVector<Function *> Added;
   for (const Pending &P : Versions) {
-    cleanUp(*P.New.Body, FAM);
-    for (Function *Callee : P.New.Callees)
-      cleanUp(*Callee, FAM);
+    Added.push_back(P.New.Body);
+    Added.append(P.New.Callees);
     CallsLibrary |= P.New.UsesHeap;
     WritesGlobals |= P.New.UsesThreads || P.OnGpu;
   }
+  joinParent(F, Added, Opts);
+  for (Function *New : Added)
+    cleanUp(*New, FAM);
   weakenAttributes(F, CallsLibrary, WritesGlobals);
   return true;
 }
@@ -175,10 +181,10 @@ static std::string exemptionOf(const Function &F, const Options &Opts) {
   if (F.hasOptNone() || F.hasOptSize())
     return "its function is compiled for size or without optimization; use -O2 "
            "or -O3";
-  if (F.getParent()->getTargetTriple().isGPU())
-    return "it is compiled for a GPU";
+  if (StringRef Why = Machine::unfitness(F); !Why.empty())
+    return Why.str();
   if (F.hasFnAttribute(Attribute::StrictFP))
-    return Refusal{Refusal::StrictFloatingPoint}.message();
+    return Refusal{Refusal::StrictFloatingPoint}.message(*F.getParent());
   if (F.isPresplitCoroutine() || F.hasGC() || F.callsFunctionThatReturnsTwice())
     return "its function is a coroutine, collects garbage or calls setjmp";
   if (!Opts.admits(F.getName()))
@@ -209,7 +215,8 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
     } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
       FunctionOptimizer Optimizer(*F, FAM, Heat, Opts, Report, Transformed);
       Optimizer.run();
-      LacksThreads |= Opts.Parallel && !Optimizer.hasThreads();
+      LacksThreads |= Opts.Parallel && !Optimizer.isThreadPlatform() &&
+                      !isInterruptHandler(*F);
     }
     for (const Miss &Each : Misses)
       Report.missed(Each);

@@ -57,6 +57,8 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &MAM) {
   OptimizePass Pass{{}, Opts, /*ReportsMisses=*/!Linked};
   if (Level.getSpeedupLevel() < 2 || Level.isOptimizingForSize())
     Pass.Inactive = "Polyloom runs only at -O2 and -O3";
+  Pass.Opts.BeforeLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                         Phase == ThinOrFullLTOPhase::FullLTOPreLink;
   if (Linked) {
     if (Error E = recall(M, Pass.Opts))
       return ErrorPass{{}, toString(std::move(E))}.run(M, MAM);

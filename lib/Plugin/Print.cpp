@@ -67,7 +67,7 @@ PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
     for (const Miss &M : Misses)
       OS << "Refused in '" << readableName(F) << "'"
          << placeOf(M.Why.Loc ? M.Why.Loc : M.Loc) << ": " << M.Why.name()
-         << ": " << M.Why.message() << "\n";
+         << ": " << M.Why.message(*F.getParent()) << "\n";
   return PreservedAnalyses::all();
 }
 

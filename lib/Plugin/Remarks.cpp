@@ -50,7 +50,7 @@ void Remarks::missed(const DebugLoc &Loc, StringRef Name,
 void Remarks::missed(const Miss &M) {
   DebugLoc Cause = userLocation(M.Why.Loc);
   missed(Cause && Cause.getLine() ? Cause : M.Loc, M.Why.name(),
-         M.Why.message());
+         M.Why.message(*F.getParent()));
   if (DebugLoc Nest = userLocation(M.Loc), At = Entries.back().Loc;
       Nest && At && Nest->getFile() == At->getFile() && Nest.getLine() &&
       Nest.getInlinedAt() == At.getInlinedAt() && Nest.getLine() < At.getLine())

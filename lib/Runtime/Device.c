@@ -26,7 +26,7 @@ int PolyloomGridLimits[3];
 /// Guards all that follows, and each Module.
 static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
 static double Forgone;
-static enum { Untried, Missing, Started } Driver;
+static _Atomic enum { Untried, Starting, Missing, Started, Forked } Driver;
 static CUdevice Device;
 static size_t TotalBytes;
 static CUcontext Context;
@@ -34,6 +34,18 @@ static unsigned long long Epoch;
 static Channel *IdleChannels;
 /// The most recently used comes first.
 static Block *IdleBlocks;
+
+/// The thread that held the lock is not in the child of a fork, and a driver
+/// that the parent has started does not work there.
+static void afterFork(void) {
+  pthread_mutex_init(&Lock, NULL);
+  if (Driver == Starting || Driver == Started)
+    Driver = Forked;
+}
+
+__attribute__((constructor)) static void watchForks(void) {
+  pthread_atfork(NULL, NULL, afterFork);
+}
 
 bool polyloomPaysToStart(double Saving) {
   pthread_mutex_lock(&Lock);
@@ -150,9 +162,13 @@ static void takeChannel(Run *R) {
 
 void polyloomOpen(Run *R, void **State, const char *Ptx, int Kernels) {
   pthread_mutex_lock(&Lock);
-  if (Driver == Untried)
+  if (Driver == Untried) {
+    Driver = Starting;
     Driver = start(R) ? Started : Missing;
-  R->Failed = Driver == Missing;
+  }
+  if (Driver == Forked)
+    polyloomFail(R, "the process was forked after its parent started the GPU");
+  R->Failed = Driver != Started;
   if (!R->Failed && enter(R) && load(R, State, Ptx, Kernels))
     takeChannel(R);
   pthread_mutex_unlock(&Lock);

@@ -3,8 +3,8 @@
 #include "State.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,23 +15,25 @@ static bool isSet(const char *Variable) {
   return Value && *Value && strcmp(Value, "0") != 0;
 }
 
-/// Whether a cause is new. A nest may run a million times.
+/// Whether a cause is new. A nest may run a million times. It takes no lock,
+/// which a fork could leave held.
 static bool isNews(const char *Cause) {
   enum { MaxCauses = 8, MaxLength = 64 };
-  static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
-  static char Told[MaxCauses][MaxLength];
-  static int Count;
+  static _Atomic uint64_t Told[MaxCauses];
   // After a fault on the device, every call gives the same error.
   if (strstr(Cause, "CUDA_ERROR"))
     Cause = strstr(Cause, "CUDA_ERROR");
-  pthread_mutex_lock(&Lock);
-  bool New = Count < MaxCauses;
-  for (int Index = 0; Index < Count; ++Index)
-    New &= strncmp(Told[Index], Cause, MaxLength - 1) != 0;
-  if (New)
-    snprintf(Told[Count++], MaxLength, "%.*s", MaxLength - 1, Cause);
-  pthread_mutex_unlock(&Lock);
-  return New;
+  uint64_t Hash = 1;
+  for (int Index = 0; Index < MaxLength && Cause[Index]; ++Index)
+    Hash = Hash * 131 + (unsigned char)Cause[Index];
+  for (int Index = 0; Index < MaxCauses; ++Index) {
+    uint64_t Held = 0;
+    if (atomic_compare_exchange_strong(&Told[Index], &Held, Hash))
+      return true;
+    if (Held == Hash)
+      break;
+  }
+  return false;
 }
 
 void polyloomFail(Run *R, const char *Format, ...) {

@@ -1,5 +1,7 @@
 #include "polyloom/Schedule/Machine.h"
 
+#include "polyloom/Model/Placement.h"
+
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 
@@ -40,13 +42,51 @@ static std::array<uint64_t, 3> cachesOf(StringRef Cpu) {
   return {E->KiB[0] << 10, E->KiB[1] << 10, E->KiB[2] << 10};
 }
 
+/// Whether there is an instruction for the high half of a 32-bit product.
+static bool multipliesWide(const Function &F) {
+  const Triple &Target = F.getParent()->getTargetTriple();
+  SmallVector<StringRef> Features;
+  F.getFnAttribute("target-features").getValueAsString().split(Features, ',');
+  if (Target.isRISCV())
+    return !is_contained(Features, "-zmmul");
+  if (Target.isARM() || Target.isThumb())
+    return !(Target.isThumb() || is_contained(Features, "+thumb-mode")) ||
+           !is_contained({Triple::ARMSubArch_v4t, Triple::ARMSubArch_v5,
+                          Triple::ARMSubArch_v5te, Triple::ARMSubArch_v6,
+                          Triple::ARMSubArch_v6k, Triple::ARMSubArch_v6m,
+                          Triple::ARMSubArch_v8m_baseline},
+                         Target.getSubArch());
+  return !Target.isArch16Bit() &&
+         !is_contained({Triple::lanai, Triple::m68k, Triple::xtensa},
+                       Target.getArch());
+}
+
+StringRef Machine::unfitness(const Function &F) {
+  const Triple &Target = F.getParent()->getTargetTriple();
+  if (Target.isGPU() || Target.isSPIR() || Target.isDXIL())
+    return "it is compiled for a GPU";
+  if (Target.isBPF())
+    return "BPF's limits on calls and on the stack leave no room for a second "
+           "version";
+  if (!multipliesWide(F))
+    return "its target needs a library for 64-bit index arithmetic";
+  if (any_of(F.getAttributes().getFnAttrs(), [](Attribute A) {
+        return A.isStringAttribute() &&
+               A.getKindAsString().starts_with("aarch64_");
+      }))
+    return "its function is in streaming mode or has SME state, which a call "
+           "would have to switch";
+  return "";
+}
+
 Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
                     const Options &Opts) {
   Machine M;
   M.VectorBits =
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
           .getFixedValue();
-  if (M.VectorBits < 128 || F.hasFnAttribute(Attribute::NoImplicitFloat))
+  if (M.VectorBits < 128 || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
+      isInterruptHandler(F))
     M.VectorBits = 0;
   M.Registers =
       std::max(8U, TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)));
@@ -54,13 +94,26 @@ Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
   M.HasMasks = TTI.isLegalMaskedLoad(
       FixedVectorType::get(Type::getFloatTy(F.getContext()), 4), Align(4), 0);
   const Triple &Target = F.getParent()->getTargetTriple();
-  M.HasHeap = Target.isOSLinux() && !Target.isAndroid() &&
-              !F.hasFnAttribute("no-builtins") &&
-              !F.hasFnAttribute("no-builtin-malloc") &&
-              !F.hasFnAttribute("no-builtin-free") &&
-              !is_contained({"malloc", "free"}, F.getName());
-  M.HasThreads =
-      M.HasHeap && M.VectorBits && (Target.isX86() || Target.isAArch64());
+  bool Hosted = Target.isOSLinux() && !Target.isAndroid() &&
+                !F.hasFnAttribute("no-builtins");
+  // Whether the module leaves these names to the libraries.
+  auto MayCall = [&](std::initializer_list<StringRef> Names) {
+    return Hosted && !isInterruptHandler(F) &&
+           all_of(Names, [&](StringRef Name) {
+             const GlobalValue *Own = F.getParent()->getNamedValue(Name);
+             return (!Own || (isa<Function>(Own) && Own->isDeclaration())) &&
+                    !F.hasFnAttribute(("no-builtin-" + Name).str());
+           });
+  };
+  M.HasHeap =
+      Opts.Heap && !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
+      MayCall({"malloc", "free", "__errno_location", "__libc_start_main"});
+  M.CanReport = MayCall({"dprintf", "clock_gettime", "abort"});
+  M.IsThreadPlatform =
+      Hosted && M.VectorBits && (Target.isX86() || Target.isAArch64());
+  M.HasThreads = M.IsThreadPlatform && M.HasHeap &&
+                 MayCall({"clock_gettime", "getpid", "omp_in_parallel",
+                          "omp_get_max_threads"});
   M.Caches = cachesOf(F.getFnAttribute("target-cpu").getValueAsString());
 
   copy(Opts.CacheSizes, M.Caches.begin());

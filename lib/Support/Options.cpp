@@ -129,6 +129,10 @@ ArrayRef<OptionInfo> optionTable() {
        "Bytes that a nest may allocate for expanded scalars; beyond them the "
        "old loops run",
        setNumber<&Options::MaxScratch, 0, Huge>},
+      {"heap",
+       "Let new code call malloc. If false there is no packing, and no "
+       "threads or GPU",
+       setFlag<&Options::Heap>},
       {"max-depth", "Deepest nest", setNumber<&Options::MaxDepth, 1, 16>},
       {"max-statements", "Most statements in a SCoP",
        setNumber<&Options::MaxStatements, 1, 1024>},

@@ -71,6 +71,11 @@ void unrollShortLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 /// Simplifies a new function as far as the passes after the plugin would not.
 void cleanUp(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
+/// Has the functions that were \p Added for \p Parent agree with it on how
+/// vectors are passed, and lets a linker that drops it drop them too.
+void joinParent(llvm::Function &Parent, llvm::ArrayRef<llvm::Function *> Added,
+                const Options &Opts);
+
 /// Removes from \p F and its callers the attributes that a new version breaks.
 void weakenAttributes(llvm::Function &F, bool CallsLibrary, bool WritesGlobals);
 

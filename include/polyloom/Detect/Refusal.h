@@ -9,6 +9,7 @@
 
 namespace llvm {
 class Loop;
+class Module;
 } // namespace llvm
 
 namespace polyloom {
@@ -19,6 +20,7 @@ llvm::DebugLoc locationOf(const llvm::Loop &L);
 struct Refusal {
   enum Kind {
     OpaqueCall,
+    UninlinedCall,
     InlineAssembly,
     VolatileAccess,
     AtomicAccess,
@@ -32,11 +34,15 @@ struct Refusal {
     DataDependentCheck,
     ConditionalNest,
     UnknownBase,
+    ConditionalRow,
     UnboundedAccess,
     ErrnoAccess,
     AlwaysViolated,
     DisabledByPragma,
     ForcedReduction,
+    FoldedConstants,
+    SignOfZero,
+    VectorLibrary,
     Limit
   };
   Kind K;
@@ -47,8 +53,9 @@ struct Refusal {
 
   /// A stable identifier, such as "OpaqueCall".
   llvm::StringRef name() const;
-  /// The cause and, where there is one, the remedy.
-  std::string message() const;
+  /// The cause and, where there is one that keeps the meaning of the program,
+  /// the remedy in the language of \p M.
+  std::string message(const llvm::Module &M) const;
 };
 
 } // namespace polyloom

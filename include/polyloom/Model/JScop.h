@@ -29,6 +29,9 @@ std::vector<isl::multi_aff> sourceTimes(const Scop &S);
 /// \p S with the schedule of the source.
 std::string writeJScop(const Scop &S, llvm::StringRef Name);
 
+/// Whether writeJScop made \p Text, for any Scop, and nobody has changed it.
+bool isUneditedExport(llvm::StringRef Text);
+
 /// The schedule of each statement of \p S. Whatever else \p Text has must agree
 /// with \p S.
 std::vector<Timing> readJScop(const Scop &S, llvm::StringRef Text);

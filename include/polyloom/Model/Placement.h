@@ -4,11 +4,10 @@
 #define POLYLOOM_MODEL_PLACEMENT_H
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Function.h"
 
 namespace llvm {
 class AllocaInst;
-class BasicBlock;
-class Instruction;
 } // namespace llvm
 
 namespace polyloom {
@@ -29,7 +28,16 @@ struct Placement {
   llvm::SmallVector<llvm::AllocaInst *> Locals;
   /// The blocks between the two ends. Other code may branch into them.
   llvm::SmallVector<llvm::BasicBlock *> Blocks;
+  /// The pad of the catch or cleanup funclet around it, which calls must name.
+  llvm::Instruction *Funclet = nullptr;
+  /// Whether the old loops give the same bits however they are unrolled.
+  bool MayUnroll = true;
 };
+
+inline bool isInterruptHandler(const llvm::Function &F) {
+  return F.hasFnAttribute("interrupt") ||
+         F.getCallingConv() == llvm::CallingConv::X86_INTR;
+}
 
 } // namespace polyloom
 

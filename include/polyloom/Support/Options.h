@@ -41,6 +41,7 @@ struct Options {
   bool Tiling = true;
   bool RegisterTiling = true;
   bool ShortLoops = true;
+  bool Heap = true;
   bool CodeGen = true;
   bool Profile = false;
   bool Verify = false;
@@ -73,6 +74,9 @@ struct Options {
   std::string GpuArch = "sm_75";
   std::string Libdevice = "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc";
   std::vector<GpuDump> GpuDumps;
+
+  /// No option: whether the module will be optimized again when it is linked.
+  bool BeforeLink = false;
 
   /// Sets the option \p Name, given without the `polyloom-` prefix.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

@@ -1,12 +1,11 @@
 #include "Region.h"
 
+#include "../FloatControl.h"
 #include "../Heap.h"
 #include "../Loops.h"
 #include "../Outline.h"
 #include "Team.h"
 
-#include "llvm/IR/IntrinsicsAArch64.h"
-#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -21,7 +20,9 @@ enum Counter {
   /// How many more calls get none, because two wanted one at a time.
   Penalty,
   /// The work seen so far, in multiples of the least that pays for a team.
-  Seen
+  Seen,
+  /// The process that has had a team, if any has.
+  Process
 };
 } // namespace
 
@@ -104,16 +105,30 @@ static Value *mayStart(Flow &B, Value *Work) {
       });
 }
 
+/// Whether a parent of this process has had a team. libgomp would wait for the
+/// threads of that, which a fork leaves behind.
+static Value *isForked(Flow &B) {
+  CallInst *Own =
+      B.CreateCall(B.module().getOrInsertFunction("getpid", B.getInt32Ty()));
+  Own->setDoesNotThrow();
+  Value *Before = peek(B, counter(B, Process));
+  Value *First = B.pick(B.CreateIsNull(Before), Own, Before);
+  poke(B, counter(B, Process), First);
+  return B.CreateICmpNE(First, Own);
+}
+
 Value *countThreads(Values &V, const Threading &Plan, const Options &Opts) {
   Flow &B = V.B;
   OpenMPRuntime Calls(B, Opts);
   auto One = [&] { return B.index(1); };
   auto Available = [&] {
-    return B.chooseValue(
-        B.CreateIsNotNull(Calls.ask("omp_in_parallel")), One, [&] {
-          return Opts.NumThreads ? B.getInt64(Opts.NumThreads)
-                                 : Calls.ask("omp_get_max_threads");
-        });
+    Value *Busy = B.CreateIsNotNull(Calls.ask("omp_in_parallel"));
+    if (Calls.isGnu())
+      Busy = B.either(Busy, isForked(B));
+    return B.chooseValue(Busy, One, [&] {
+      return Opts.NumThreads ? B.getInt64(Opts.NumThreads)
+                             : B.most(Calls.ask("omp_get_max_threads"), One());
+    });
   };
   if (Opts.Force)
     return Available();
@@ -155,25 +170,6 @@ static Value *takingTurns(Flow &B, Value *Count, Flow::Body Together,
   return May;
 }
 
-/// The rounding mode and the treatment of denormals.
-static Value *floatingPointControl(Flow &B) {
-  if (B.module().getTargetTriple().isAArch64())
-    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
-  Value *Slot = B.slot(B.getInt32Ty());
-  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Slot);
-  return B.CreateLoad(B.getInt32Ty(), Slot);
-}
-
-static void setFloatingPointControl(Flow &B, Value *State) {
-  if (B.module().getTargetTriple().isAArch64()) {
-    B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, State);
-    return;
-  }
-  Value *Slot = B.slot(B.getInt32Ty());
-  B.CreateStore(State, Slot);
-  B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, Slot);
-}
-
 /// What the runtime calls on each thread. The context has the arguments of
 /// \p Worker, the caller's control state, and last a place for errno.
 static Function *emitEntry(Function &Worker, StructType *Context,
@@ -191,10 +187,10 @@ static Function *emitEntry(Function &Worker, StructType *Context,
     Arguments.push_back(
         B.CreateLoad(Context->getElementType(Index),
                      B.CreateStructGEP(Context, Fields, Index)));
-  Value *Own = floatingPointControl(B);
-  setFloatingPointControl(B, Arguments.pop_back_val());
-  Arguments.push_back(Calls.ask("omp_get_thread_num"));
-  Arguments.push_back(Calls.ask("omp_get_num_threads"));
+  Value *Own = getFloatControl(B);
+  setFloatControl(B, Arguments.pop_back_val());
+  auto [Thread, Count] = Calls.seat();
+  Arguments.append({Thread, Count});
   keepingErrno(B, [&] {
     setErrno(B, B.getInt32(0));
     B.CreateCall(&Worker, Arguments);
@@ -202,7 +198,7 @@ static Function *emitEntry(Function &Worker, StructType *Context,
     B.branch(B.CreateIsNotNull(Error),
              [&] { poke(B, B.CreateStructGEP(Context, Fields, Last), Error); });
   });
-  setFloatingPointControl(B, Own);
+  setFloatControl(B, Own);
   B.CreateRetVoid();
   SmallVector<Value *> None;
   return Entry.finish(None);
@@ -227,7 +223,7 @@ ParallelRegion emitRegion(Values &V, const Memory &Mem, const Ast &Code,
 
   auto Together = [&] {
     SmallVector<Value *> Fields = Arguments;
-    Fields.append({floatingPointControl(B), B.getInt32(0)});
+    Fields.append({getFloatControl(B), B.getInt32(0)});
     StructType *Ty = StructType::get(
         B.getContext(),
         SmallVector<Type *>(map_range(Fields, std::mem_fn(&Value::getType))));

@@ -48,6 +48,33 @@ Value *OpenMPRuntime::ask(StringRef Name) {
   return B.CreateSExt(call(Name, B.getInt32Ty(), {}), B.getInt64Ty());
 }
 
+std::pair<Value *, Value *> OpenMPRuntime::seat() {
+  Type *Int = B.getInt64Ty();
+  if (!isGnu()) {
+    auto Bound = [&](StringRef Name) {
+      return B.CreateSExt(call(Name, B.getInt32Ty(), place()), Int);
+    };
+    Value *Thread = Bound("__kmpc_bound_thread_num");
+    return {Thread, Bound("__kmpc_bound_num_threads")};
+  }
+  // GNU's interface has no such query, but a thread's share of a very long
+  // static loop tells both.
+  Value *Whole = B.index(
+      int64_t(1) << (B.module().getDataLayout().getPointerSizeInBits() - 2));
+  Value *Ends = B.slot(Int, 2);
+  gnuChunk(OpenMPSchedule::Static, "start",
+           {B.index(0), Whole, B.index(1), B.index(0)}, Ends);
+  Value *First = B.CreateLoad(Int, Ends);
+  Value *Last = B.CreateLoad(Int, B.CreateConstGEP1_64(Int, Ends, 1));
+  gnuChunk(OpenMPSchedule::Static, "next", {}, Ends);
+  Value *Share = B.plus(B.minus(Last, First), 1);
+  auto InShares = [&](Value *Length) {
+    return B.CreateUDiv(B.plus(Length, B.floorDiv(Share, 2)), Share);
+  };
+  Value *Thread = InShares(First);
+  return {Thread, InShares(Whole)};
+}
+
 unsigned OpenMPRuntime::entryParameters() const { return isGnu() ? 0 : 2; }
 
 void OpenMPRuntime::fork(Function *Entry, Value *Context, Value *Count) {
@@ -74,8 +101,8 @@ void OpenMPRuntime::barrier() {
     callFromHere("__kmpc_barrier", B.getVoidTy(), {});
 }
 
-Value *OpenMPRuntime::gnuChunk(StringRef Step, ArrayRef<Value *> Arguments,
-                               Value *Ends) {
+Value *OpenMPRuntime::gnuChunk(OpenMPSchedule Kind, StringRef Step,
+                               ArrayRef<Value *> Arguments, Value *Ends) {
   static const char *const Kinds[] = {"static", "dynamic", "guided", "runtime"};
   Type *Long = B.getIntPtrTy(B.module().getDataLayout());
   SmallVector<Value *> All;
@@ -87,7 +114,7 @@ Value *OpenMPRuntime::gnuChunk(StringRef Step, ArrayRef<Value *> Arguments,
   for (Value *Slot : {First, End})
     B.CreateStore(Constant::getNullValue(Long), Slot);
   Value *Got = B.CreateTrunc(
-      call(Twine("GOMP_loop_") + Kinds[unsigned(Opts.OmpSchedule)] + "_" + Step,
+      call(Twine("GOMP_loop_") + Kinds[unsigned(Kind)] + "_" + Step,
            B.getInt8Ty(), All),
       B.getInt1Ty());
   auto Read = [&](Value *Slot) {
@@ -106,7 +133,7 @@ Value *OpenMPRuntime::firstChunk(Value *Count, Value *Ends) {
     SmallVector<Value *> Arguments = {B.index(0), Count, B.index(1)};
     if (Opts.OmpSchedule != OpenMPSchedule::Runtime)
       Arguments.push_back(B.index(1));
-    return gnuChunk("start", Arguments, Ends);
+    return gnuChunk(Opts.OmpSchedule, "start", Arguments, Ends);
   }
   // kmp_sch_dynamic_chunked, kmp_sch_guided_chunked and kmp_sch_runtime.
   unsigned Kind = 34 + unsigned(Opts.OmpSchedule);
@@ -118,7 +145,7 @@ Value *OpenMPRuntime::firstChunk(Value *Count, Value *Ends) {
 
 Value *OpenMPRuntime::nextChunk(Value *Ends) {
   if (isGnu())
-    return gnuChunk("next", {}, Ends);
+    return gnuChunk(Opts.OmpSchedule, "next", {}, Ends);
   Type *Int = B.getInt64Ty();
   return B.CreateIsNotNull(
       callFromHere("__kmpc_dispatch_next_8", B.getInt32Ty(),

@@ -15,8 +15,13 @@ public:
 
   OpenMPRuntime(Flow &B, const Options &Opts) : B(B), Opts(Opts) {}
 
-  /// What the function \p Name of the OpenMP API returns, in 64 bits.
+  bool isGnu() const { return Opts.OmpBackend == OpenMPInterface::Gnu; }
+  /// What the function \p Name of the OpenMP API returns, in 64 bits. That may
+  /// be the user's stub or another runtime's, so no result must depend on it.
   Value *ask(llvm::StringRef Name);
+  /// The number of this thread and the size of its team, in 64 bits, from the
+  /// runtime that has started it.
+  std::pair<Value *, Value *> seat();
   /// How many pointers an entry function takes before its context.
   unsigned entryParameters() const;
   /// Runs \p Entry on \p Count threads, or as many as there are.
@@ -28,15 +33,14 @@ public:
   Value *nextChunk(Value *Ends);
 
 private:
-  bool isGnu() const { return Opts.OmpBackend == OpenMPInterface::Gnu; }
   Value *call(const llvm::Twine &Name, llvm::Type *Result,
               llvm::ArrayRef<Value *> Arguments);
   /// A call of LLVM's interface, which begins with a place and a thread.
   Value *callFromHere(const llvm::Twine &Name, llvm::Type *Result,
                       llvm::ArrayRef<Value *> Arguments);
   Value *place();
-  Value *gnuChunk(llvm::StringRef Step, llvm::ArrayRef<Value *> Arguments,
-                  Value *Ends);
+  Value *gnuChunk(OpenMPSchedule Kind, llvm::StringRef Step,
+                  llvm::ArrayRef<Value *> Arguments, Value *Ends);
 
   Flow &B;
   const Options &Opts;

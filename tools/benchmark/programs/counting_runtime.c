@@ -53,8 +53,6 @@ int __wrap_gettimeofday(struct timeval *time, void *zone) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 int omp_in_parallel(void) { return team > 1; }
-int omp_get_thread_num(void) { return thread; }
-int omp_get_num_threads(void) { return team; }
 
 int omp_get_max_threads(void) {
   const char *count = getenv("OMP_NUM_THREADS");
@@ -119,6 +117,20 @@ bool GOMP_loop_dynamic_next(const long *own_first, const long *own_end) {
   (void)own_first;
   (void)own_end;
   return false;
+}
+
+bool GOMP_loop_static_start(long first, long end, long step, long chunk,
+                            long *own_first, long *own_end) {
+  (void)step;
+  (void)chunk;
+  long share = (end - first) / team;
+  *own_first = first + thread * share;
+  *own_end = thread + 1 < team ? *own_first + share : end;
+  return true;
+}
+
+bool GOMP_loop_static_next(const long *own_first, const long *own_end) {
+  return GOMP_loop_dynamic_next(own_first, own_end);
 }
 
 void GOMP_loop_end_nowait(void) {}

@@ -1,0 +1,255 @@
+#include "Rounding.h"
+
+#include "Folding.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/KnownFPClass.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The name in C of the function that \p Call computes, for any type.
+static StringRef mathNameOf(const CallInst &Call) {
+  StringRef Name = Call.getCalledFunction()->getName();
+  if (Name.consume_front("llvm."))
+    return Name.split('.').first;
+  if (Call.getType()->isFloatTy())
+    Name.consume_back("f");
+  return Name;
+}
+
+/// Whether the result of \p Call has one right value, whoever computes it.
+static bool isCorrectlyRounded(const CallInst &Call) {
+  static const StringRef Names[] = {
+      "arithmetic", "canonicalize", "ceil",       "copysign",  "fabs",
+      "floor",      "fma",          "fmod",       "ldexp",     "maximum",
+      "maximumnum", "minimum",      "minimumnum", "nearbyint", "remainder",
+      "rint",       "round",        "roundeven",  "sqrt",      "trunc"};
+  return is_contained(Names, mathNameOf(Call));
+}
+
+static bool isExtremum(const Value *V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(V);
+  return Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                              Call->getIntrinsicID());
+}
+
+static bool mayFuse(const Function &F) {
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  return !F.getParent()->getTargetTriple().isX86() || Features.empty() ||
+         Features.contains("+fma") || Features.contains("+avx512f");
+}
+
+/// Whether anything could tell if \p Start gave the other zero.
+static bool isZeroSignSeen(Instruction &Start) {
+  SmallSetVector<Instruction *, 16> Affected;
+  Affected.insert(&Start);
+  for (size_t Next = 0; Next != Affected.size(); ++Next)
+    for (Use &U : Affected[Next]->uses()) {
+      auto *User = cast<Instruction>(U.getUser());
+      auto *Call = dyn_cast<CallInst>(User);
+      StringRef Name =
+          Call && Call->getCalledFunction() ? mathNameOf(*Call) : "";
+      if (isa<FCmpInst, FPToSIInst, FPToUIInst>(User) ||
+          is_contained({"fabs", "exp", "exp2", "exp10", "cos", "cosh", "log"},
+                       Name))
+        continue;
+      // These give equal results for equal operands, but for the sign of zero.
+      if (!isa<PHINode, SelectInst, FPExtInst, FPTruncInst>(User) &&
+          !isExtremum(User) && Name != "fmuladd" && Name != "sqrt" &&
+          User->getOpcode() != Instruction::FNeg &&
+          !is_contained(
+              {Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+              User->getOpcode()) &&
+          !(User->getOpcode() == Instruction::FDiv && U.getOperandNo() == 0))
+        return true;
+      Affected.insert(User);
+    }
+  return false;
+}
+
+/// \p Start, with the extrema and PHIs that lead to it, and their operands.
+static SmallSetVector<Value *, 16> choicesOf(Instruction &Start) {
+  SmallSetVector<Value *, 16> All;
+  All.insert(&Start);
+  for (size_t Next = 0; Next != All.size(); ++Next)
+    if (auto *Phi = dyn_cast<PHINode>(All[Next]))
+      All.insert_range(Phi->operand_values());
+    else if (auto *Select = dyn_cast<SelectInst>(All[Next]))
+      All.insert_range(drop_begin(Select->operand_values()));
+    else if (isExtremum(All[Next]))
+      All.insert_range(cast<CallInst>(All[Next])->args());
+  return All;
+}
+
+static bool mayBe(const Value *V, FPClassTest Class, const DataLayout &DL) {
+  return !computeKnownFPClass(V, DL, Class).isKnownNever(Class);
+}
+
+static bool mayMeetBothZeros(CallInst &Extremum) {
+  const DataLayout &DL = Extremum.getDataLayout();
+  const Triple &Target = Extremum.getModule()->getTargetTriple();
+  // Their instructions put the negative zero below the other.
+  if (Target.isAArch64() || Target.isRISCV())
+    return false;
+  return all_of(Extremum.args(),
+                [&](Value *V) { return mayBe(V, fcZero, DL); }) &&
+         any_of(choicesOf(Extremum), [&](Value *V) {
+           return !isa<PHINode, SelectInst>(V) && !isExtremum(V) &&
+                  mayBe(V, fcNegZero, DL);
+         });
+}
+
+namespace {
+
+class RoundingCheck {
+public:
+  RoundingCheck(const Region &R, FunctionAnalysisManager &FAM,
+                const Options &Opts)
+      : R(R), F(*R.exit()->getParent()), FAM(FAM), Opts(Opts) {}
+  void check(CallInst &Call);
+
+  Precautions Result;
+
+private:
+  /// The operands of \p Call by whose folding its result may change.
+  using Hazard = SmallVector<Use *, 2> (*)(CallInst &Call, Folding &Folds);
+  void checkFolding(CallInst &Call, Hazard OperandsAtRisk, const Refusal &Why);
+  void checkExtremum(CallInst &Call);
+
+  const Region &R;
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Options &Opts;
+  std::optional<Folding> Old, New;
+};
+
+} // namespace
+
+static SmallVector<Use *, 2> foldedFactor(CallInst &Call, Folding &Folds) {
+  Constants Product =
+      Folds.of(Call.getArgOperand(0)) * Folds.of(Call.getArgOperand(1));
+  // Without the instruction, LLVM still fuses where it folds the sum too.
+  if (Product.fits(Call.getType()->getScalarType()->getFltSemantics()) ||
+      (!mayFuse(*Call.getFunction()) &&
+       !Folds.of(Call.getArgOperand(2)).Possible))
+    return {};
+  // Hiding a literal costs nothing inside the loops.
+  return {&Call.getArgOperandUse(isa<Constant>(Call.getArgOperand(1)))};
+}
+
+static SmallVector<Use *, 2> foldedArguments(CallInst &Call, Folding &Folds) {
+  SmallVector<Use *, 2> Risky;
+  for (Use &Argument : Call.args()) {
+    Constants Set = Folds.of(Argument);
+    // One constant is enough for a power to become a product or a root.
+    if (!Set.Possible && !mathNameOf(Call).starts_with("pow"))
+      return {};
+    if (Set.Possible && !Set.isZero() && !isa<Constant>(Argument))
+      Risky.push_back(&Argument);
+  }
+  return Risky;
+}
+
+/// Of two zeros, x86 gives the first operand, unless it knows that the second
+/// is no NaN. A constant becomes the second.
+static SmallVector<Use *, 2> foldedChoices(CallInst &Call, Folding &Folds) {
+  auto IsNumber = [&](Value *V) {
+    return !mayBe(V, fcNan, Call.getDataLayout());
+  };
+  SmallVector<Use *, 2> Risky;
+  for (Use &Argument : Call.args()) {
+    if (isa<Constant>(Argument))
+      continue;
+    auto *Load = dyn_cast<LoadInst>(Argument);
+    bool KnownNumber =
+        Argument.getOperandNo() == 1 &&
+        (IsNumber(Argument) ||
+         (Load && any_of(Folds.sourcesOf(*Load, Load->getPointerOperand()),
+                         [&](Instruction *Writer) {
+                           return isa<StoreInst>(Writer) &&
+                                  IsNumber(Writer->getOperand(0));
+                         })));
+    if (KnownNumber || Folds.of(Argument).Possible)
+      Risky.push_back(&Argument);
+  }
+  return Risky;
+}
+
+void RoundingCheck::checkFolding(CallInst &Call, Hazard OperandsAtRisk,
+                                 const Refusal &Why) {
+  if (!Old) {
+    ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+    Old.emplace(F, R.LI, SE, Opts.BeforeLink);
+    New.emplace(F, R.LI, SE, Opts.BeforeLink, &R);
+  }
+  if (!OperandsAtRisk(Call, *Old).empty())
+    throw Refusal(Why);
+  for (Use *Operand : OperandsAtRisk(Call, *New)) {
+    if (!Operand->get()->getType()->isFPOrFPVectorTy())
+      throw Refusal(Why);
+    Result.Hidden.insert(Operand);
+  }
+}
+
+void RoundingCheck::checkExtremum(CallInst &Call) {
+  if (Call.hasNoSignedZeros() || !mayMeetBothZeros(Call) ||
+      !isZeroSignSeen(Call)) {
+    Result.AnyZero.insert(&Call);
+    return;
+  }
+  Refusal Why{Refusal::SignOfZero, Call.getDebugLoc()};
+  // The vectorizer splits such a reduction among its lanes.
+  if (const Loop *L = R.loopOf(Call.getParent());
+      L && L->isInnermost() && any_of(choicesOf(Call), [&](Value *V) {
+        return isa<PHINode>(V) &&
+               cast<PHINode>(V)->getParent() == L->getHeader();
+      }))
+    throw Refusal(Why);
+  checkFolding(Call, foldedChoices, Why);
+}
+
+void RoundingCheck::check(CallInst &Call) {
+  if (isExtremum(&Call))
+    return checkExtremum(Call);
+  Refusal Folds{Refusal::FoldedConstants, Call.getDebugLoc()};
+  if (Call.getIntrinsicID() == Intrinsic::fmuladd) {
+    Folds.Subject = "the factors of a multiply-add";
+    if (!Call.hasAllowContract() && !Call.hasAllowReassoc())
+      checkFolding(Call, foldedFactor, Folds);
+    return;
+  }
+  if (isCorrectlyRounded(Call) ||
+      (isa<FPMathOperator>(Call) && Call.hasApproxFunc()))
+    return;
+  Function *Callee = Call.getCalledFunction();
+  std::string Name = "'" + mathNameOf(Call).str() + "'";
+  if (FAM.getResult<TargetLibraryAnalysis>(F).isFunctionVectorizable(
+          Callee->getName()) ||
+      Call.hasFnAttr("vector-function-abi-variant"))
+    throw Refusal{Refusal::VectorLibrary, Call.getDebugLoc(), Name};
+  Folds.Subject = "the arguments of " + Name;
+  if (Call.getType()->isFPOrFPVectorTy() &&
+      canConstantFoldCallTo(&Call, Callee))
+    checkFolding(Call, foldedArguments, Folds);
+}
+
+Precautions checkRounding(const Region &R, FunctionAnalysisManager &FAM,
+                          const Options &Opts) {
+  RoundingCheck Check(R, FAM, Opts);
+  for (Instruction *I : R.instructions())
+    if (auto *Call = dyn_cast<CallInst>(I);
+        Call && any_of(Call->args(), [](const Use &Argument) {
+          return Argument->getType()->isFPOrFPVectorTy();
+        }))
+      Check.check(*Call);
+  return std::move(Check.Result);
+}
+
+} // namespace polyloom
