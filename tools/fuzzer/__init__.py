@@ -1,8 +1,10 @@
 """Differential testing of the plugin on random loop programs.
 
     families/, builder, values, noise   write a kernel as a `tree`
+    kinds, variations/, attributes      mix hazards into it
     configs, layouts                    choose its run-time inputs and arrays
-    intervals, footprint, placement     prove it defined and size its memory
+    intervals, footprint, retyping      prove it defined
+    placement                           size and protect its memory
     emit, unit, runtime/                turn it into C
     settings, harness, reports          build it twice and compare
     reduce, results                     shrink and keep what fails

@@ -1,5 +1,6 @@
 """Assembles a kernel's body, spelling its loops and subscripts at random."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from enum import Enum, auto
 from .datatypes import (F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Type,
                         promoted)
 from .dice import Dice
-from .tree import (Access, Assign, Binary, Block, Cast, Check, Const, Expr, If,
-                   Loop, Scalar, Statement, Var, plus, reads_data, walk)
+from .kinds import FLOATING, Kind, Kinds
+from .tree import (Access, Assign, Binary, Block, Cast, Check, Const, Define,
+                   Expr, If, Loop, Scalar, Statement, Var, plus, reads_data,
+                   walk)
 
 ELEMENT_TYPES = {F64: 40, F32: 20, I32: 9, U32: 6, I64: 5, U64: 4, I16: 4,
                  U16: 3, I8: 3, U8: 6}
@@ -29,7 +32,11 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Tensor:
-    """An array whose layout is still open. Equal `shape`, equal layout."""
+    """An array whose layout is still open. Equal `shape`, equal layout.
+
+    No statement but those that made it picks a `private` one. `rows` asks for
+    a table of row pointers, and `gate` is that of an Array.
+    """
 
     name: str
     type: Type
@@ -37,22 +44,38 @@ class Tensor:
     shape: str
     members: int = 0
     scratch: bool = False
+    private: bool = False
+    rows: bool = False
+    gate: str = ""
 
 
 class Builder:
-    """`disturb` may add a statement wherever a loop's body starts or ends."""
+    """`disturb` may add a statement wherever a loop's body starts or ends.
 
-    def __init__(self, dice: Dice,
-                 disturb: Callable[["Builder"], None]) -> None:
+    `vary` may exchange each assignment and loop inside a loop for one with
+    the hazards of `kinds`, and counts in `varied` how often it did.
+    """
+
+    def __init__(self, dice: Dice, kinds: Kinds,
+                 disturb: Callable[["Builder"], None],
+                 vary: Callable[["Builder", Assign | Loop], Statement]) -> None:
         self.dice = dice
-        self.type = dice.weighted(ELEMENT_TYPES)
+        self.kinds = kinds
+        self.varied: Counter[Kind] = Counter()
+        self.type = dice.weighted(
+            {type: weight for type, weight in ELEMENT_TYPES.items()
+             if type.floating or not kinds & FLOATING})
         self.index_type = dice.weighted(INDEX_TYPES)
         self.params: dict[Var, Role] = {}
         self.tensors: list[Tensor] = []
         self.scalars: list[Scalar] = []
+        # Scalars that no other statement picks, and whose last value is stored.
+        self.results: list[Scalar] = []
         self.iterators: list[Expr] = []
         self.depth = 0
         self._disturb = disturb
+        self._vary = vary
+        self._names = 0
         self._blocks: list[list[Statement]] = [[]]
         # Each oddity is confined to a share of the kernels: spread evenly,
         # they would leave none regular enough to transform.
@@ -63,11 +86,20 @@ class Builder:
         self._checks = dice.weighted({0.0: 12, 0.4: 1})
         self._cursors = dice.weighted({0.0: 8, 0.8: 1})
         self._records = dice.weighted({0.0: 10, 0.6: 1})
-        self._constant_sizes = dice.weighted({0.0: 8, 0.4: 1, 1.0: 1})
+        self._constant_sizes = dice.weighted(
+            {0.0: 3 if Kind.FOLDING in kinds else 8, 0.4: 1, 1.0: 1})
 
     @property
     def body(self) -> Block:
         return tuple(self._blocks[0])
+
+    @property
+    def shared_tensors(self) -> list[Tensor]:
+        return [tensor for tensor in self.tensors if not tensor.private]
+
+    def new_name(self, prefix: str) -> str:
+        self._names += 1
+        return f"{prefix}{self._names}"
 
     def _some_index_type(self) -> Type:
         if self.dice.chance(self._mixed_types):
@@ -87,6 +119,8 @@ class Builder:
 
     def size(self) -> Expr:
         if self.dice.chance(self._constant_sizes):
+            if Kind.FOLDING in self.kinds and self.dice.chance(0.6):
+                return Const(self.dice.randint(2, 13))
             return Const(self.dice.pick(3, 8, 17, 24, 32, 37, 50, 64))
         return self.param(Role.SIZE)
 
@@ -104,6 +138,13 @@ class Builder:
                                    self.dice.pick(2, 3) * records, scratch))
         return self.tensors[-1]
 
+    def private_tensor(self, rank: int, type: Type, *, shape: str = "",
+                       rows: bool = False, gate: str = "") -> Tensor:
+        name = f"a{len(self.tensors)}"
+        self.tensors.append(Tensor(name, type, rank, shape or name,
+                                   private=True, rows=rows, gate=gate))
+        return self.tensors[-1]
+
     def twin(self, tensor: Tensor) -> Tensor:
         self.tensors.append(Tensor(f"a{len(self.tensors)}", tensor.type,
                                    tensor.rank, tensor.shape, tensor.members))
@@ -111,7 +152,7 @@ class Builder:
 
     def operand(self, rank: int) -> Tensor:
         """An array to read: sometimes one that the kernel already uses."""
-        peers = [t for t in self.tensors
+        peers = [t for t in self.shared_tensors
                  if t.rank == rank and t.type is self.type]
         if peers and self.dice.chance(0.15):
             return self.dice.choice(peers)
@@ -163,8 +204,23 @@ class Builder:
     def add(self, statement: Statement) -> None:
         self._blocks[-1].append(statement)
 
+    def add_before(self, statement: Statement, levels: int) -> None:
+        """Adds it before that many open loops and branches, at most all."""
+        self._blocks[max(len(self._blocks) - 1 - levels, 0)].append(statement)
+
+    def add_before_nest(self, statement: Statement) -> None:
+        self._blocks[0].append(statement)
+
+    def _add_varied(self, statement: Assign | Loop) -> None:
+        self.add(self._vary(self, statement) if self.iterators else statement)
+
     def assign(self, target: Access | Scalar, value: Expr) -> None:
-        self.add(Assign(target, value))
+        self._add_varied(Assign(target, value))
+
+    def define(self, value: Expr, type: Type) -> Var:
+        var = Var(self.new_name("t"), type)
+        self.add(Define(var, value))
+        return var
 
     @contextmanager
     def when(self, condition: Expr,
@@ -204,8 +260,8 @@ class Builder:
         yield index
         self._maybe_disturb()
         self.iterators.pop()
-        self.add(self._spell(var, low, high, oddity,
-                             tuple(self._blocks.pop())))
+        self._add_varied(self._spell(var, low, high, oddity,
+                                     tuple(self._blocks.pop())))
 
     @contextmanager
     def tiles(self, high: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -256,9 +312,10 @@ class Builder:
 def _walkable(body: Block, var: Var) -> tuple[Access, ...]:
     """The accesses of `body` that move by one element with `var`."""
     assignments = tuple(s for s in body if isinstance(s, Assign))
+    inner = {var, *(s.var for s in body if isinstance(s, Define))}
     return tuple(dict.fromkeys(
         node for node in walk(assignments)
         if isinstance(node, Access) and node.member is None
         and node.subscripts[-1] == var
-        and var not in walk(node.subscripts[:-1])
+        and inner.isdisjoint(walk(node.subscripts[:-1]))
         and not reads_data(node.subscripts)))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from . import csmith, loops, reports
 from .generate import generate
+from .kinds import PLAIN, Kind, Kinds, parse_kinds
 from .parallel import in_parallel
 from .results import Results
 from .settings import random_settings, self_check_settings
@@ -18,6 +19,14 @@ from .unit import standalone_source
 _BUILD = Path(__file__).resolve().parents[2] / "build"
 
 Campaign = loops.LoopCampaign | csmith.CsmithCampaign
+
+
+def _kinds(words: str) -> list[Kinds]:
+    try:
+        return parse_kinds(words)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"'{words}' has a word that is no kind; see --help") from None
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -34,6 +43,13 @@ def _parse_arguments() -> argparse.Namespace:
         help="where failures are saved (default: build/fuzz)")
     add("--options", default="", metavar="WORDS",
         help="plugin options to add to the random ones")
+    add("--kinds", type=_kinds, default=[], metavar="KIND,...",
+        help="give each program one of these kinds, or several if joined by"
+             f" '+': {', '.join(kind.value for kind in Kind)}, or {PLAIN} for"
+             " none (default: a mix)")
+    add("--compile-seconds", type=int, default=5, metavar="N",
+        help="processor time after which compiling a loop program counts as"
+             " a hang (default: 5)")
     add("--gpu", action="store_true",
         help="offload nests to the tests' stand-in for a GPU")
     add("--threads", action="store_true",
@@ -58,6 +74,10 @@ def _parse_arguments() -> argparse.Namespace:
         parser.error("a seed cannot be negative")
     if min(args.count, args.jobs) < 1:
         parser.error("--count and --jobs must be at least 1")
+    if args.compile_seconds < 1:
+        parser.error("--compile-seconds must be at least 1")
+    if args.kinds and args.csmith:
+        parser.error("csmith programs have no --kinds")
     if args.print is None:
         for program in [args.cc] + ["csmith"] * args.csmith:
             if not shutil.which(program):
@@ -73,15 +93,16 @@ def _campaign(args: argparse.Namespace, scratch: Path) -> Campaign:
     reduces = not args.no_reduce
     if args.self_check:
         return loops.LoopCampaign(loops.build_harness(compiler, None),
-                                  self_check_settings, args.out, reduces)
+                                  self_check_settings, args.out, reduces,
+                                  args.kinds)
     settings = partial(random_settings, plugin=args.plugin.resolve(),
                        extra=args.options.split(), gpu=args.gpu,
                        threads=args.threads)
     if args.csmith:
         return csmith.CsmithCampaign(csmith.build_harness(compiler), settings,
                                      args.out)
-    return loops.LoopCampaign(loops.build_harness(compiler, scratch),
-                              settings, args.out, reduces)
+    harness = loops.build_harness(compiler, scratch, args.compile_seconds)
+    return loops.LoopCampaign(harness, settings, args.out, reduces, args.kinds)
 
 
 def _show_progress(results: Results, count: int, seconds: float) -> None:
@@ -113,12 +134,18 @@ def _run(campaign: Campaign, args: argparse.Namespace) -> Results:
 def main() -> int:
     args = _parse_arguments()
     if args.print is not None:
-        print(standalone_source(generate(args.print)), end="")
+        print(standalone_source(generate(args.print, args.kinds)), end="")
         return 0
     with tempfile.TemporaryDirectory(prefix="polyloom-fuzz-") as scratch:
         results = _run(_campaign(args, Path(scratch)), args)
     if not args.self_check:
         print(reports.summary(results.programs, results.labels))
+    if results.kinds and not args.self_check:
+        print(reports.kinds_summary(results.kinds, results.kinds_ran))
+    if results.uncompared:
+        print(f"{results.uncompared} of {results.calls} calls"
+              f" {reports.NOT_COMPARED}: the build without the plugin raised"
+              " an exception")
     if results.skipped:
         print(f"{results.skipped} skipped: too slow without the plugin")
     print(f"{results.passed} passed, {len(results.failures)} failed")

@@ -6,9 +6,11 @@ from .builder import Builder, Role
 from .datatypes import Type
 from .dice import Dice
 from .footprint import Footprint
-from .intervals import Undefined, wrap
+from .intervals import Interval, Undefined, wrap
+from .kinds import Kind
 from .layouts import Layouts, Sample, subscript_range
-from .tree import Config, Data, Overlap, Program
+from .retyping import may_take_over
+from .tree import Config, Data, Holes, Overlap, Program
 
 # The largest size, by the depth of the kernel's deepest nest.
 _LARGE = {1: 700, 2: 300, 3: 70, 4: 22}
@@ -16,6 +18,8 @@ _WRAPPING_OFFSETS = (-1, -3, -130, 120, 125, 250, 254, 32760, 65530)
 
 BENIGN = ("large", "large", "ragged", "ragged")
 EXTREME = ("tiny", "tiny", "empty", "limits", "limits")
+# Around the trip counts up to which loops are peeled or unrolled.
+SHORT = ("short",) * 5
 
 
 def _size(dice: Dice, kind: str, large: int, type: Type) -> int:
@@ -23,6 +27,8 @@ def _size(dice: Dice, kind: str, large: int, type: Type) -> int:
         return dice.randint(large // 2, large)
     if kind == "tiny":
         return dice.pick(1, 1, 2, 3, 4, 5)
+    if kind == "short":
+        return dice.randint(2, 10)
     if kind == "empty" and dice.chance(0.5):
         return dice.pick(0, 0, 0, -1, -7) if type.signed else 0
     return dice.randint(min(5, large), min(40, large))
@@ -75,9 +81,12 @@ def benign(b: Builder, layouts: Layouts, chosen: Sample) -> Config:
         values[var.name] = max(highest, 0) + dice.pick(1, 1, 1, 2, 4, 9)
     for name, (_, highest) in footprint.checked.items():
         values[name] = max(highest + dice.pick(1, 1, 5), 0)
-    return Config(values, data=dice.choice(list(Data)),
+    traps = Kind.TRAPS in b.kinds and dice.chance(0.85)
+    data = {Data.POSITIVE: 2, Data.SIGNED: 2, Data.COARSE: 2,
+            Data.NEAR_ONE: 12 * traps, Data.ZEROS: 6 * (Kind.MINIMA in b.kinds)}
+    return Config(values, data=dice.weighted(data),
                   guard_after=dice.chance(0.75),
-                  reversed_rows=dice.chance(0.3))
+                  reversed_rows=dice.chance(0.3), traps=traps)
 
 
 def _shrunk(dice: Dice, config: Config, names: list[str]) -> Config:
@@ -87,12 +96,15 @@ def _shrunk(dice: Dice, config: Config, names: list[str]) -> Config:
     return replace(config, values={**config.values, name: new})
 
 
-def _overlapping(dice: Dice, program: Program, config: Config) -> Config:
+def _overlapping(dice: Dice, program: Program, config: Config,
+                 retyped: bool) -> Config:
     offsets = Footprint(program.body, config.values, program.arrays).offsets
-    arrays = [a for a in program.passed_arrays if a.name in offsets]
+    arrays = [a for a in program.passed_arrays if a.name in offsets
+              and a.name not in program.restrict and not a.gate]
     pairs = [(guest.name, host.name) for guest in arrays for host in arrays
-             if guest is not host and guest.type is host.type
-             and guest.members == host.members]
+             if guest is not host and guest.members == host.members
+             and (may_take_over(program.body, guest, host) if retyped
+                  else guest.type is host.type)]
     if not pairs:
         raise Undefined("no two arrays can overlap")
     guest, host = dice.choice(pairs)
@@ -111,9 +123,43 @@ def hostile(b: Builder, layouts: Layouts, program: Program,
     limits = [p.name for p, role in b.params.items() if role is Role.LIMIT]
     configs = [_shrunk(dice, dice.choice(bases), names)
                for names in (leading, leading, limits, limits) if names]
-    for _ in range(0 if program.restrict else 3):
+    return configs + overlapping(dice, program, dice.choices(bases, k=3))
+
+
+def overlapping(dice: Dice, program: Program, bases: list[Config],
+                retyped: bool = False) -> list[Config]:
+    """Those of `bases` in which two arrays can share storage, doing so."""
+    configs = []
+    for base in bases:
         try:
-            configs.append(_overlapping(dice, program, dice.choice(bases)))
+            configs.append(_overlapping(dice, program, base, retyped))
         except Undefined:
             continue
+    return configs
+
+
+def _gate(dice: Dice, span: Interval, never: bool) -> Interval:
+    low, high = span
+    if never:
+        return low, low - 1
+    middle = dice.randint(low, high)
+    return dice.pick((low, high - 1), (low, high - 1), (low + 1, high),
+                     (low + 2, high - 2), (low, middle), (middle, high),
+                     (middle, middle))
+
+
+def gated(dice: Dice, program: Program, bases: list[Config]) -> list[Config]:
+    """Each of `bases` with the masks closed in part, and wholly. What the
+    kernel then does not touch is taken away."""
+    configs = []
+    for base in bases:
+        footprint = Footprint(program.body, base.values, program.arrays)
+        for share in 0.0, 0.85:
+            gates = {a.name: _gate(dice, subscript_range(footprint, a.name, 0),
+                                   dice.chance(share))
+                     for a in program.arrays if a.gate}
+            configs.append(replace(
+                base, gates=gates, protected=dice.chance(0.85),
+                holes=dice.pick(Holes.NO_SLOTS, Holes.NO_SLOTS,
+                                Holes.NULL_ROWS, Holes.WILD_ROWS)))
     return configs

@@ -6,12 +6,17 @@ from functools import cached_property
 
 @dataclass(frozen=True, eq=False)
 class Type:
-    """Compared by identity. `name` is a typedef of runtime/program.h."""
+    """Compared by identity. `name` is a typedef of runtime/program.h.
+
+    A GNU vector has `lanes` values of the type `lane`, and `bits` is theirs.
+    """
 
     name: str
     bits: int
     signed: bool
     floating: bool = False
+    lanes: int = 0
+    lane: "Type | None" = None
 
     @cached_property
     def min(self) -> int:
@@ -28,9 +33,15 @@ I32, U32 = Type("i32", 32, True), Type("u32", 32, False)
 I64, U64 = Type("i64", 64, True), Type("u64", 64, False)
 F32, F64 = Type("f32", 32, True, True), Type("f64", 64, True, True)
 
+# Integer lanes are unsigned, so that they may wrap.
+VECTORS = tuple(
+    Type(f"{lane.name}v{size}", lane.bits, lane.signed, lane.floating,
+         8 * size // lane.bits, lane)
+    for lane in (F32, F64, U16, U32, U64) for size in (16, 32, 64))
+
 
 def promoted(type: Type) -> Type:
-    return I32 if type.bits < 32 else type
+    return I32 if type.bits < 32 and not type.lanes else type
 
 
 def common(left: Type, right: Type) -> Type:

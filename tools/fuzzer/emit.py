@@ -1,11 +1,12 @@
 """Prints a kernel as C, with the function that unpacks its arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .datatypes import F32, F64, I32
-from .tree import (Access, Array, Assign, Binary, Block, Call, Cast, Check,
-                   Const, Copy, Expr, Fill, If, Layout, Loop, Program, Scalar,
-                   Select, Statement, Swap, Var, flat_index, walk)
+from .tree import (Access, Argument, Array, Assign, Binary, Block, Call, Cast,
+                   Check, Const, Copy, Define, Expr, Fill, Gate, If, Lane,
+                   Layout, Lookup, Loop, Program, Scalar, Select, Statement,
+                   Swap, Var, flat_index, walk)
 
 
 def _literal(const: Const) -> str:
@@ -13,6 +14,18 @@ def _literal(const: Const) -> str:
         return repr(float(const.value)) + "f" * (const.type is F32)
     cast = "" if const.type is I32 else f"({const.type.name})"
     return f"{cast}{int(const.value)}"
+
+
+def _vector(argument: Argument) -> str:
+    """The value that the caller passes; no two lanes are equal."""
+    type = argument.type
+    lanes = (str((2 * n + 1) / 32 if type.floating else 2 * n + 3)
+             for n in range(type.lanes))
+    return f"({type.name}){{{', '.join(lanes)}}}"
+
+
+def _attributes(names: Sequence[str]) -> str:
+    return f"__attribute__(({', '.join(names)})) " if names else ""
 
 
 def _indent(lines: Iterator[str]) -> Iterator[str]:
@@ -24,6 +37,10 @@ class _Printer:
         self._program = program
         self._arrays = {array.name: array for array in program.arrays}
         self._cursors: dict[Access, str] = {}
+        self._nodes = list(walk(program.body))
+        tables = dict.fromkeys((node.type, node.values) for node in self._nodes
+                               if isinstance(node, Lookup))
+        self._tables = {table: f"table{n}" for n, table in enumerate(tables)}
 
     def _name(self, name: str) -> str:
         return f"args->{name}" if name in self._program.in_struct else name
@@ -39,7 +56,7 @@ class _Printer:
         return self._name(access.name) + indices + member
 
     def _operand(self, expr: Expr) -> str:
-        compound = isinstance(expr, Select) or (
+        compound = isinstance(expr, Select | Gate) or (
             isinstance(expr, Binary) and not expr.op.isalpha())
         return f"({self._expr(expr)})" if compound else self._expr(expr)
 
@@ -47,14 +64,26 @@ class _Printer:
         match expr:
             case Const():
                 return _literal(expr)
-            case Var(name) | Scalar(name):
+            case Var(name) | Scalar(name) | Argument(name):
                 return self._name(name)
             case Access():
                 return self._access(expr)
             case Binary("min" | "max" as op, left, right):
                 return f"{op.upper()}({self._expr(left)}, {self._expr(right)})"
+            case Binary("fmin" | "fmax" as op, left, right):
+                suffix = "f" * (expr.type is F32)
+                return f"{op}{suffix}({self._expr(left)}, {self._expr(right)})"
             case Binary(op, left, right):
                 return f"{self._operand(left)} {op} {self._operand(right)}"
+            case Lookup(values, type, index):
+                return f"{self._tables[type, values]}[{self._expr(index)}]"
+            case Gate(test, mask):
+                return f"{self._expr(mask)} {test} 0"
+            case Lane(_, operand, number):
+                return f"({self._expr(operand)})[{number}]"
+            case Cast(type, operand) if type.lane:
+                return (f"SPLAT({type.name},"
+                        f" ({type.lane.name}){self._operand(operand)})")
             case Cast(type, operand):
                 return f"({type.name}){self._operand(operand)}"
             case Select(condition, then, otherwise):
@@ -104,6 +133,8 @@ class _Printer:
         match statement:
             case Assign(target, value):
                 yield f"{self._expr(target)} = {self._expr(value)};"
+            case Define(var, value):
+                yield f"{var.type.name} {var.name} = {self._expr(value)};"
             case Loop():
                 yield from self._loop(statement)
             case If(condition, then, otherwise):
@@ -132,7 +163,7 @@ class _Printer:
 
     def _declare(self, array: Array) -> str:
         element = array.type.name + (f"x{array.members}" * bool(array.members))
-        name = "restrict " * self._program.restrict + array.name
+        name = "restrict " * (array.name in self._program.restrict) + array.name
         extents = "".join(f"[{self._expr(e)}]" for e in array.extents)
         return {
             Layout.FLAT: f"{element} *{name}",
@@ -141,13 +172,42 @@ class _Printer:
             Layout.LOCAL: f"{element} {array.name}{extents} = {{0}}",
         }[array.layout]
 
+    def _locals(self) -> Iterator[str]:
+        for (type, values), name in self._tables.items():
+            items = ", ".join(_literal(Const(v, type)) for v in values)
+            yield f"static const {type.name} {name}[] = {{{items}}};"
+        for array in self._program.arrays:
+            if array.layout is Layout.LOCAL:
+                yield f"{self._declare(array)};"
+        for scalar in dict.fromkeys(
+                n for n in self._nodes if isinstance(n, Scalar)):
+            start = "{1}" if scalar.type.lanes else "1"
+            yield f"{scalar.type.name} {scalar.name} = {start};"
+
+    def _heads(self) -> tuple[str, str]:
+        """What stands before the names of the kernel and of its caller."""
+        program = self._program
+        kernel = (_attributes(program.attributes)
+                  + f"{program.specifiers} ".lstrip())
+        # Inlining and the passing of vectors need the same target in both.
+        caller = _attributes([a for a in program.attributes
+                              if a.startswith("target(")])
+        if "inline" in program.specifiers:
+            return kernel + "void", caller + "static KERNEL"
+        if "target_clones" in kernel:  # Which rules out noinline.
+            return kernel + "void", caller + "CALLER"
+        return kernel + "KERNEL", caller + "CALLER"
+
     def lines(self) -> Iterator[str]:
         program = self._program
         arguments = [
             *((p.name, f"{p.type.name} {p.name}", f"params[{n}]")
               for n, p in enumerate(program.params)),
             *((a.name, self._declare(a), f"arrays[{n}]")
-              for n, a in enumerate(program.passed_arrays))]
+              for n, a in enumerate(program.passed_arrays)),
+            *((v.name, f"{v.type.name} {v.name}", _vector(v))
+              for v in dict.fromkeys(n for n in self._nodes
+                                     if isinstance(n, Argument)))]
         members = [a for a in arguments if a[0] in program.in_struct]
         direct = [a[1:] for a in arguments if a not in members]
         if members:
@@ -157,17 +217,12 @@ class _Printer:
             direct.append((f"{struct} *args", f"&({struct}){{{values}}}"))
 
         formals = ", ".join(formal for formal, _ in direct) or "void"
-        yield f"KERNEL {program.name}({formals}) {{"
-        for array in program.arrays:
-            if array.layout is Layout.LOCAL:
-                yield f"  {self._declare(array)};"
-        for scalar in dict.fromkeys(
-                n for n in walk(program.body) if isinstance(n, Scalar)):
-            yield f"  {scalar.type.name} {scalar.name} = 1;"
+        kernel, caller = self._heads()
+        yield f"{kernel} {program.name}({formals}) {{"
+        yield from _indent(self._locals())
         yield from self._block(program.body)
         yield "}"
-        yield (f"CALLER call_{program.seed}"
-               "(const i64 *params, void **arrays) {")
+        yield f"{caller} {program.caller}(const i64 *params, void **arrays) {{"
         yield f"  {program.name}({', '.join(value for _, value in direct)});"
         yield "}"
 

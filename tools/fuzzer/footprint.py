@@ -1,9 +1,11 @@
 """Bounds what one call of a kernel touches, and proves the call defined."""
 
+from math import inf
+
 from .datatypes import I64, common
 from .intervals import Interval, Scope, fits, hull, require, wrap
-from .tree import (Access, Array, Assign, Block, Check, Copy, Expr, Fill, If,
-                   Layout, Loop, Swap, flat_index)
+from .tree import (Access, Array, Assign, Block, Check, Copy, Define, Expr,
+                   Fill, If, Layout, Loop, Swap, flat_index)
 
 MAX_STATEMENTS = 1_500_000
 
@@ -37,23 +39,50 @@ def _iterations(loop: Loop, scope: Scope) -> Interval | None:
     return (low, high) if low <= high else None
 
 
+def _offsets(array: Array, access: Access, scope: Scope,
+             extra: int = 0) -> Interval:
+    if array.layout is Layout.FLAT:
+        low, high = scope.value(flat_index(array, access.subscripts))
+        return low, high + extra
+    extents = [scope.value(e)[0] for e in array.extents]
+    spans = [scope.value(s) for s in access.subscripts]
+    spans[-1] = spans[-1][0], spans[-1][1] + extra
+    if array.layout is Layout.ROWS:
+        rows, columns = spans
+        require(rows[0] >= 0, "row is outside the table")
+        return columns[0], rows[1] * extents[0] + max(columns[1], 0)
+    if array.layout is Layout.LOCAL:
+        spans = [(0, 0), *spans]
+    low, high = spans[0]
+    for span, extent in zip(spans[1:], extents):
+        require(0 <= span[0] and span[1] < extent,
+                "subscript leaves a declared dimension")
+        low, high = low * extent, high * extent + span[1]
+    return low, high
+
+
 class Footprint:
     """Raises Undefined unless `body` is safe for these parameter values.
 
     Without `arrays`, layouts are taken as still open and `offsets` is empty.
+    `written` is the part of `offsets` that is stored to. `open` has for each
+    of `gates` the half-open range of offsets where the mask may pass its test.
     """
 
     def __init__(self, body: Block, values: dict[str, int],
-                 arrays: tuple[Array, ...] = ()) -> None:
+                 arrays: tuple[Array, ...] = (),
+                 gates: dict[str, Interval] | None = None) -> None:
         self.subscripts: dict[str, list[Interval]] = {}
         self.offsets: dict[str, Interval] = {}
+        self.written: dict[str, Interval] = {}
+        self.open: dict[str, Interval] = {}
         self.checked: dict[str, Interval] = {}
         self.disjoint: list[tuple[str, str]] = []
         self._arrays = {array.name: array for array in arrays}
         self._swaps: list[Swap] = []
         self._statements = 0
         variables = {name: (value, value) for name, value in values.items()}
-        scope = Scope(variables, self._touch)
+        scope = Scope(variables, self._touch, gates or {})
         for array in arrays:
             least = 1 if array.layout is Layout.NESTED else 0
             require(all(scope.value(e)[0] >= least for e in array.extents),
@@ -66,14 +95,16 @@ class Footprint:
     def _share(self, source: str, target: str) -> None:
         if source in self.subscripts:
             self._record(target, self.subscripts[source])
-        if source in self.offsets:
-            _widen(self.offsets, target, self.offsets[source])
+        for table in self.offsets, self.written:
+            if source in table:
+                _widen(table, target, table[source])
 
     def _record(self, name: str, spans: list[Interval]) -> None:
         known = self.subscripts.get(name, spans)
         self.subscripts[name] = list(map(hull, known, spans))
 
-    def _touch(self, access: Access, scope: Scope, extra: int = 0) -> None:
+    def _touch(self, access: Access, scope: Scope, extra: int = 0,
+               writes: bool = False) -> None:
         """Notes an access to one element and the `extra` after it."""
         require(not any(s.type.floating for s in access.subscripts),
                 "subscript is no integer")
@@ -81,34 +112,29 @@ class Footprint:
         spans[-1] = spans[-1][0], spans[-1][1] + extra
         self._record(access.name, spans)
         if array := self._arrays.get(access.name):
-            if array.layout is Layout.FLAT:
-                low, high = scope.value(flat_index(array, access.subscripts))
-                offsets = low, high + extra
-            else:
-                extents = [scope.value(e)[0] for e in array.extents]
-                offsets = self._offsets(array.layout, spans, extents)
+            require(not (writes and array.gate), "mask is written")
+            offsets = _offsets(array, access, scope, extra)
             _widen(self.offsets, access.name, offsets)
+            if writes:
+                _widen(self.written, access.name, offsets)
+            if access.name in scope.gates:
+                self._close(array, access, scope)
 
-    @staticmethod
-    def _offsets(layout: Layout, spans: list[Interval],
-                 extents: list[int]) -> Interval:
-        if layout is Layout.ROWS:
-            rows, columns = spans
-            require(rows[0] >= 0, "row is outside the table")
-            return columns[0], rows[1] * extents[0] + max(columns[1], 0)
-        if layout is Layout.LOCAL:
-            spans = [(0, 0), *spans]
-        low, high = spans[0]
-        for span, extent in zip(spans[1:], extents):
-            require(0 <= span[0] and span[1] < extent,
-                    "subscript leaves a declared dimension")
-            low, high = low * extent, high * extent + span[1]
-        return low, high
+    def _close(self, mask: Array, access: Access, scope: Scope) -> None:
+        """Takes out of `open` what `access` may read outside its gate."""
+        low, high = scope.gates[mask.name]
+        start, end = self.open.get(mask.name, (I64.min, I64.max))
+        if below := scope.within(access.subscripts[0], -inf, low - 1):
+            start = max(start, _offsets(mask, access, below)[1] + 1)
+        if above := scope.within(access.subscripts[0], high + 1, inf):
+            end = min(end, _offsets(mask, access, above)[0])
+        self.open[mask.name] = start, end
 
-    def _touch_run(self, first: Access, count: Expr, scope: Scope) -> None:
+    def _touch_run(self, first: Access, count: Expr, scope: Scope,
+                   writes: bool) -> None:
         least, most = scope.value(count)
         require(least >= 0, "negative length")
-        self._touch(first, scope, max(most - 1, 0))
+        self._touch(first, scope, max(most - 1, 0), writes)
 
     def _loop(self, loop: Loop, scope: Scope, runs: int) -> None:
         span = _iterations(loop, scope)
@@ -123,13 +149,17 @@ class Footprint:
             self._block(loop.body, scope.bind(loop.var, span), runs * trips)
 
     def _block(self, block: Block, scope: Scope, runs: int) -> None:
-        self._statements += runs * max(len(block), 1)
+        self._statements += runs * max(
+            sum(not isinstance(s, Define) for s in block), 1)
         require(self._statements <= MAX_STATEMENTS, "runs too long")
         for statement in block:
             match statement:
                 case Assign(target, value):
-                    scope.value(target)
+                    if isinstance(target, Access):
+                        self._touch(target, scope, writes=True)
                     scope.converted(value, target.type)
+                case Define(var, value):
+                    scope = scope.bind(var, scope.converted(value, var.type))
                 case Loop():
                     self._loop(statement, scope, runs)
                 case If(condition, then, otherwise):
@@ -143,9 +173,9 @@ class Footprint:
                 case Swap():
                     self._swaps.append(statement)
                 case Fill(target, count):
-                    self._touch_run(target, count, scope)
+                    self._touch_run(target, count, scope, True)
                 case Copy(function, target, source, count):
-                    self._touch_run(target, count, scope)
-                    self._touch_run(source, count, scope)
+                    self._touch_run(target, count, scope, True)
+                    self._touch_run(source, count, scope, False)
                     if function == "memcpy":
                         self.disjoint.append((target.name, source.name))

@@ -1,16 +1,20 @@
 """Turns a seed into a program that is free of undefined behaviour."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from . import configs, families
+from .attributes import with_attributes
 from .builder import Builder
 from .dice import Dice
 from .intervals import Undefined, require
+from .kinds import GUARDED, Kind, Kinds, choose_kinds
 from .layouts import Layouts
 from .noise import add_statement
 from .placement import place
 from .tree import (Access, Array, Config, Const, Layout, Loop, Program, Swap,
                    Var, walk)
+from .variations import VARIED, reuse, vary
 
 
 def is_defined(program: Program, config: Config) -> bool:
@@ -34,9 +38,11 @@ def without_unused(program: Program) -> Program:
                 if isinstance(e, Var))
     return replace(
         program, arrays=arrays, in_struct=program.in_struct & used,
+        restrict=program.restrict & used,
         params=tuple(p for p in program.params if p.name in used),
         configs=tuple(
             replace(c, values={k: v for k, v in c.values.items() if k in used},
+                    gates={k: v for k, v in c.gates.items() if k in used},
                     overlaps=tuple(o for o in c.overlaps
                                    if {o.guest, o.host} <= used))
             for c in program.configs))
@@ -47,10 +53,21 @@ def _write_body(b: Builder) -> None:
     if len(b.body) == 1 and b.dice.chance(0.15):
         b.dice.weighted(families.WEIGHTS)(b)
     require(sum(isinstance(s, Loop) for s in b.body) <= 3, "too many nests")
-    for scalar in b.scalars:
-        if b.dice.chance(0.35):
-            out = b.tensor(1, scalar.type, plain=True)
-            b.assign(Access(out.name, out.type, (Const(0),)), scalar)
+    require(b.kinds & VARIED <= set(b.varied), "a kind is missing")
+    if Kind.REUSE in b.kinds:
+        reuse.add_follower(b)
+    for scalar in [s for s in b.scalars if b.dice.chance(0.35)] + b.results:
+        out = b.private_tensor(1, scalar.type)
+        b.assign(Access(out.name, out.type, (Const(0),)), scalar)
+
+
+def _restrict(b: Builder) -> frozenset[str]:
+    if any(isinstance(node, Swap) for node in walk(b.body)):
+        return frozenset()
+    # Only under restrict is a guarded cell likely to move into a register.
+    share = b.dice.weighted({0.0: 15, 0.5: 2,
+                             1.0: 12 if b.kinds & GUARDED else 2})
+    return frozenset(t.name for t in b.tensors if b.dice.chance(share))
 
 
 def _in_struct(dice: Dice, params: tuple[Var, ...],
@@ -64,18 +81,18 @@ def _in_struct(dice: Dice, params: tuple[Var, ...],
         + [a.name for a in arrays if a.layout in (Layout.FLAT, Layout.ROWS)])
 
 
-def _attempt(seed: int, dice: Dice) -> Program:
-    b = Builder(dice, add_statement)
+def _attempt(seed: int, dice: Dice, kinds: Kinds) -> Program:
+    b = Builder(dice, kinds, add_statement, vary)
     _write_body(b)
     usual = [s for kind in configs.BENIGN if (s := configs.sample(b, kind))]
     require(len(usual) >= 3, "rarely defined")
-    extreme = [s for kind in configs.EXTREME if (s := configs.sample(b, kind))]
+    sizes = configs.EXTREME + configs.SHORT * (Kind.FOLDING in kinds)
+    extreme = [s for kind in sizes if (s := configs.sample(b, kind))]
     layouts = Layouts(b, usual)
     params = (*b.params, *layouts.leading)
-    swaps = any(isinstance(node, Swap) for node in walk(b.body))
     program = Program(seed, params, layouts.arrays, b.body, (),
-                      _in_struct(dice, params, layouts.arrays),
-                      restrict=not swaps and dice.chance(0.12))
+                      _in_struct(dice, params, layouts.arrays), _restrict(b),
+                      kinds=kinds)
 
     def defined(candidates: list[Config]) -> list[Config]:
         return [c for c in candidates if is_defined(program, c)]
@@ -84,13 +101,24 @@ def _attempt(seed: int, dice: Dice) -> Program:
     require(len(benign) >= 2, "rarely defined")
     others = defined([configs.benign(b, layouts, s) for s in extreme]
                      + configs.hostile(b, layouts, program, benign[-2:]))
-    return without_unused(replace(program, configs=(*benign, *others)))
+    if kinds & GUARDED:
+        others += defined(configs.gated(dice, program, benign))
+    if Kind.REUSE in kinds:
+        reusing = defined(configs.overlapping(dice, program, benign, True))
+        require(bool(reusing), "no storage can be reused")
+        others += reusing
+    program = without_unused(replace(program, configs=(*benign, *others)))
+    if Kind.ATTRIBUTES in kinds:
+        return with_attributes(dice, program)
+    return program
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, choices: Sequence[Kinds] = ()) -> Program:
+    """`choices` limits the program's kinds to one of those sets."""
     dice = Dice(f"program {seed}")
+    kinds = choose_kinds(dice, choices)
     while True:
         try:
-            return _attempt(seed, dice)
+            return _attempt(seed, dice, kinds)
         except Undefined:
             continue

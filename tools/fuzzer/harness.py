@@ -1,19 +1,23 @@
 """Builds C source with and without the plugin and compares the two runs."""
 
 import difflib
+import math
 import os
+import resource
 import shlex
 import signal
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from pathlib import Path
 
-from .reports import coverage
+from .reports import NOT_COMPARED, coverage
 from .settings import Settings
 
 SOURCE = "program.c"
+_EXPECTED = "reference.txt"
 COMPILE_SECONDS = 120.0
 
 
@@ -30,9 +34,13 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class Outcome:
+    """`calls` and `uncompared` count lines of the reference's output."""
+
     verdict: Verdict
     log: str = ""
     coverage: dict[str, set[str]] = field(default_factory=dict)
+    calls: int = 0
+    uncompared: int = 0
 
 
 class _Stopped(Exception):
@@ -44,13 +52,29 @@ def _threads(count: int) -> dict[str, str]:
     return {"OMP_NUM_THREADS": str(count), "OMP_WAIT_POLICY": "passive"}
 
 
+def _processor_seconds() -> float:
+    """What the commands that have ended took, with their children."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _limit_processor_time(seconds: float) -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(seconds) + 1,) * 2)
+
+
 def _execute(command: list[str], folder: str, seconds: float,
-             environment: dict[str, str], crash: Verdict,
-             hang: Verdict) -> tuple[str, str]:
-    """Returns stdout and stderr. A timeout ends the command's children too."""
+             environment: dict[str, str], crash: Verdict, hang: Verdict,
+             budget: float | None = None) -> tuple[str, str]:
+    """Returns stdout and stderr. A timeout ends the command's children too.
+
+    To take more than `budget` seconds of processor time is a hang as well.
+    """
+    before = _processor_seconds()
     with subprocess.Popen(
             command, cwd=folder, text=True, errors="replace", process_group=0,
             env={**os.environ, **environment},
+            preexec_fn=(partial(_limit_processor_time, budget) if budget
+                        else None),
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=subprocess.PIPE) as process:
         try:
@@ -60,6 +84,8 @@ def _execute(command: list[str], folder: str, seconds: float,
         finally:
             if process.returncode is None:
                 os.killpg(process.pid, signal.SIGKILL)
+    if budget and _processor_seconds() - before > budget:
+        raise _Stopped(hang, f"more than {budget:g} s of processor time\n")
     if process.returncode:
         raise _Stopped(crash,
                        f"{output}{errors}exit status {process.returncode}\n")
@@ -71,11 +97,14 @@ class Harness:
     """`inputs` follow the source on each command line.
 
     The reference may run for `run_seconds`, the tested build ten times that.
+    The tested build may take `compile_budget` seconds of processor time to
+    make, and is given the name of a file with the reference's output.
     """
 
     compiler: str
     inputs: tuple[str, ...]
     run_seconds: float
+    compile_budget: float | None = None
 
     def _compile(self, flags: tuple[str, ...], output: str) -> list[str]:
         return [self.compiler, *flags, "-w", "-fno-crash-diagnostics",
@@ -90,9 +119,9 @@ class Harness:
             shlex.join(self._compile(settings.reference, "reference")),
             f"POLYLOOM_OPTIONS={options} "
             + shlex.join(self._compile(settings.tested, "tested")),
-            "./reference > reference.txt",
-            *(f"OMP_NUM_THREADS={count} ./tested > tested.txt\n"
-              "diff reference.txt tested.txt" for count in settings.threads),
+            f"./reference > {_EXPECTED}",
+            *(f"OMP_NUM_THREADS={count} ./tested {_EXPECTED} > tested.txt\n"
+              f"diff {_EXPECTED} tested.txt" for count in settings.threads),
             ""])
 
     def compare(self, source: str, settings: Settings) -> Outcome:
@@ -110,17 +139,21 @@ class Harness:
                  COMPILE_SECONDS, {}, *bad)
         expected, _ = _execute(["./reference"], folder, self.run_seconds, {},
                                *bad)
-        _, remarks = _execute(self._compile(settings.tested, "tested"), folder,
-                              COMPILE_SECONDS, options,
-                              Verdict.COMPILER_CRASH, Verdict.COMPILER_HANG)
+        Path(folder, _EXPECTED).write_text(expected)
+        _, remarks = _execute(
+            self._compile(settings.tested, "tested"), folder, COMPILE_SECONDS,
+            options, Verdict.COMPILER_CRASH, Verdict.COMPILER_HANG,
+            self.compile_budget)
         profile = ""
         for count in settings.threads:
             actual, profile = _execute(
-                ["./tested"], folder, 10 * self.run_seconds, _threads(count),
-                Verdict.CRASH, Verdict.HANG)
+                ["./tested", _EXPECTED], folder, 10 * self.run_seconds,
+                _threads(count), Verdict.CRASH, Verdict.HANG)
             if actual != expected:
                 difference = "".join(difflib.unified_diff(
                     expected.splitlines(True), actual.splitlines(True),
                     "reference", "tested", n=0))
                 return Outcome(Verdict.WRONG, remarks + profile + difference)
-        return Outcome(Verdict.PASSED, coverage=coverage(remarks, profile))
+        return Outcome(Verdict.PASSED, coverage=coverage(remarks, profile),
+                       calls=expected.count("\n"),
+                       uncompared=expected.count(NOT_COMPARED))

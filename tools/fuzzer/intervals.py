@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from .datatypes import Type, common
-from .tree import (COMPARISONS, Access, Binary, Call, Cast, Const, Expr,
-                   Select, Var, reads_data)
+from .tree import (COMPARISONS, SHIFTS, Access, Binary, Call, Cast, Const, Expr,
+                   Gate, Lane, Lookup, Select, Var, reads_data)
 
 Interval = tuple[int, int]
 
@@ -57,6 +57,15 @@ def _divide(op: str, a: Interval, b: Interval) -> Interval:
     return max(min(a[0], 0), 1 - b[1]), min(max(a[1], 0), b[1] - 1)
 
 
+def _shift(op: str, a: Interval, b: Interval, type: Type) -> Interval:
+    require(0 <= b[0] and b[1] < type.bits, "shift count is out of range")
+    corners = [x >> y if op == ">>" else x << y for x in a for y in b]
+    result = min(corners), max(corners)
+    if op == "<<" and type.signed:
+        require(a[0] >= 0 and fits(result, type), "signed overflow")
+    return result
+
+
 def _narrow(op: str, a: Interval, b: Interval) -> Interval:
     """The values in `a` for which `a op b` can hold; may be empty."""
     low, high = a
@@ -74,18 +83,31 @@ class Scope:
     """What is known at one point of a kernel.
 
     `touch` is told of each access that evaluation meets. `facts` has the
-    ranges that enclosing conditions establish.
+    ranges that enclosing conditions establish, `gates` is that of a Config.
     """
 
     variables: dict[str, Interval]
     touch: Callable[[Access, Scope], None]
+    gates: dict[str, Interval] = field(default_factory=dict)
     facts: dict[Expr, Interval] = field(default_factory=dict)
 
     def bind(self, var: Var, span: Interval) -> Scope:
         return replace(self, variables={**self.variables, var.name: span})
 
+    def within(self, expr: Expr, low: float, high: float) -> Scope | None:
+        """The scope in which `expr` is in that range, if it ever is."""
+        least, most = self.value(expr)
+        if max(least, low) > min(most, high):
+            return None
+        span = int(max(least, low)), int(min(most, high))
+        return replace(self, facts={**self.facts, expr: span})
+
     def assume(self, condition: Expr, holds: bool) -> Scope | None:
         """The scope of one arm of a branch, or None if it is never taken."""
+        if isinstance(condition, Gate) and holds:
+            index = condition.mask.subscripts[0]
+            if condition.mask.name in self.gates and not reads_data(index):
+                return self.within(index, *self.gates[condition.mask.name])
         if not isinstance(condition, Binary):
             return self
         op, left, right = condition.op, condition.left, condition.right
@@ -98,11 +120,8 @@ class Scope:
         span = self.value(left)
         if not fits(span, type):
             return self
-        span = _narrow(op if holds else _NEGATED[op], span,
-                       self.converted(right, type))
-        if span[0] > span[1]:
-            return None
-        return replace(self, facts={**self.facts, left: span})
+        return self.within(left, *_narrow(op if holds else _NEGATED[op], span,
+                                          self.converted(right, type)))
 
     def value(self, expr: Expr) -> Interval:
         """Bounds an integer expression; only checks a floating-point one."""
@@ -124,6 +143,7 @@ class Scope:
             return self.facts[expr]
         match expr:
             case Var():
+                require(expr.name in self.variables, "name is not defined")
                 return self.variables[expr.name]
             case Const():
                 return int(expr.value), int(expr.value)
@@ -133,8 +153,15 @@ class Scope:
                 return self._residues_as(expr.operand, expr.type)
             case Select():
                 return self._select(expr)
-            case Call():
+            case Call() | Lane():
                 self._residues(expr.operand)
+            case Lookup():
+                low, high = self.value(expr.index)
+                require(not expr.index.type.floating and 0 <= low
+                        and high < len(expr.values), "index leaves its table")
+            case Gate():
+                self.touch(expr.mask, self)
+                return 0, 1
             case Access():
                 self.touch(expr, self)
         return expr.type.min, expr.type.max
@@ -152,6 +179,9 @@ class Scope:
             self._residues(expr.left)
             self._residues(expr.right)
             return 0, 1
+        if op in SHIFTS:
+            return _shift(op, self.converted(expr.left, type),
+                          self.value(expr.right), type)
         a = self._residues_as(expr.left, type)
         b = self._residues_as(expr.right, type)
         if op in ("+", "-", "*") and not type.signed:
@@ -168,4 +198,6 @@ class Scope:
             return pick(a[0], b[0]), pick(a[1], b[1])
         if op == "&" and b[0] >= 0:
             return 0, b[1]
+        if op in ("^", "|") and min(a[0], b[0]) >= 0:
+            return 0, (1 << max(a[1], b[1]).bit_length()) - 1
         return type.min, type.max

@@ -4,6 +4,7 @@ from .builder import Builder, Role, Tensor
 from .datatypes import promoted
 from .footprint import Footprint
 from .intervals import Interval, hull
+from .kinds import Kind
 from .tree import Array, Const, Expr, Layout, Var
 
 # Parameter values and what the kernel touches with them.
@@ -24,14 +25,16 @@ class Layouts:
         self._b = b
         self._samples = samples
         self._style = b.dice.weighted(
-            {"flat": 11, "variable": 3, "fixed": 3, "rows": 1, "mixed": 2})
+            {"flat": 11, "variable": 3, "fixed": 3, "mixed": 2,
+             "rows": 10 if Kind.ROWS in b.kinds else 1})
         self.leading: dict[Var, tuple[list[str], int]] = {}
         shapes: dict[str, tuple[Layout, tuple[Expr, ...]]] = {}
         for tensor in b.tensors:
             if tensor.shape not in shapes:
                 shapes[tensor.shape] = self._shape(tensor)
-        self.arrays = tuple(Array(t.name, t.type, *shapes[t.shape], t.members)
-                            for t in b.tensors)
+        self.arrays = tuple(
+            Array(t.name, t.type, *shapes[t.shape], t.members, t.gate)
+            for t in b.tensors)
 
     def _range(self, names: list[str], axis: int,
                samples: list[Sample]) -> Interval:
@@ -53,6 +56,10 @@ class Layouts:
         style = self._style
         if style == "mixed":
             style = dice.pick("flat", "variable", "fixed", "rows")
+        if tensor.rows:
+            style = "rows"
+        elif tensor.gate and style == "rows":
+            style = "flat"
         layout = Layout.FLAT
         if natural and tensor.rank > 1 and style in ("variable", "fixed"):
             layout = Layout.NESTED

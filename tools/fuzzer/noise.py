@@ -7,7 +7,8 @@ from .values import combine, damped, data_test, index_test, mix
 
 def some_element(b: Builder) -> Access:
     dice = b.dice
-    tensor = (dice.choice(b.tensors) if b.tensors and dice.chance(0.85)
+    known = b.shared_tensors
+    tensor = (dice.choice(known) if known and dice.chance(0.85)
               else b.tensor(dice.randint(1, min(len(b.iterators), 3))))
     indices = b.iterators[-tensor.rank:]
     if dice.chance(0.4):
@@ -45,7 +46,8 @@ def add_statement(b: Builder) -> None:
     """Adds one assignment, perhaps under a condition, inside a loop."""
     dice = b.dice
     if dice.chance(0.7):
-        b.add(_some_assignment(b))
+        assignment = _some_assignment(b)
+        b.assign(assignment.target, assignment.value)
         return
     condition = (index_test(b) if dice.chance(0.6)
                  else data_test(b, some_element(b)))

@@ -7,28 +7,25 @@ from itertools import islice
 from typing import Any
 
 from .generate import is_defined, without_unused
-from .tree import (Access, Assign, Binary, Call, Cast, Config, Const, Expr, If,
-                   Loop, Node, Program, Scalar, Select, Var, parts, walk)
-
-
-def _substitute(item: Any, var: Var, value: Expr) -> Any:
-    if item == var:
-        return value
-    if isinstance(item, tuple):
-        return tuple(_substitute(part, var, value) for part in item)
-    if isinstance(item, Node):
-        return type(item)(*(_substitute(part, var, value)
-                            for _, part in parts(item)))
-    return item
+from .tree import (Access, Argument, Assign, Binary, Call, Cast, Config, Const,
+                   Define, Expr, Holes, If, Lane, Lookup, Loop, Node, Program,
+                   Scalar, Select, parts, substitute, walk)
 
 
 def _statement_variants(block: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
     """`block` with a statement dropped or a loop or branch unwrapped."""
     for n, statement in enumerate(block):
+        if isinstance(statement, Define):
+            # Its uses go with it, in favour of something that it is made of.
+            var = statement.var
+            for value in (Const(0), *_simpler(statement.value)):
+                yield block[:n] + substitute(block[n + 1:], var,
+                                             Cast(var.type, value))
+            continue
         splices: list[tuple[Any, ...]] = [()]
         if isinstance(statement, Loop):
             first = Cast(statement.var.type, statement.start)
-            splices.append(_substitute(statement.body, statement.var, first))
+            splices.append(substitute(statement.body, statement.var, first))
             if statement.cursors:
                 splices.append((replace(statement, cursors=()),))
             if statement.step > 1:
@@ -44,12 +41,19 @@ def _statement_variants(block: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
 
 
 def _simpler(expr: Expr) -> list[Expr]:
+    """Candidates of which none turns a vector into a scalar, or the reverse."""
     match expr:
+        case Cast(type) if type.lanes:
+            return []
+        case Access() | Scalar() | Argument() if expr.type.lanes:
+            return [Cast(expr.type, Const(1))]
         case Binary(_, left, right) | Select(_, left, right):
             return [left, right]
         case Cast(_, operand) | Call(_, _, operand):
             return [operand]
-        case Access() | Scalar():
+        case Lookup(values, type):
+            return [Const(values[0], type)]
+        case Access() | Scalar() | Lane():
             return [Const(1, expr.type)]
     return []
 
@@ -67,13 +71,21 @@ def _expression_variants(item: Any, stored: bool = False) -> Iterator[Any]:
         for name, part in fields.items():
             if name != "cursors":
                 for variant in _expression_variants(
-                        part, name in ("target", "source")):
+                        part, name in ("target", "source", "mask")):
                     yield type(item)(**{**fields, name: variant})
 
 
 def _smaller_configs(config: Config) -> Iterator[Config]:
     if config.overlaps:
         yield replace(config, overlaps=())
+    if config.gates:
+        yield replace(config, gates={})
+    if config.protected:
+        yield replace(config, protected=False)
+    if config.holes is not Holes.NO_HOLES:
+        yield replace(config, holes=Holes.NO_HOLES)
+    if config.traps:
+        yield replace(config, traps=False)
     for name, value in config.values.items():
         for smaller in dict.fromkeys((2, value // 2, value - 1)):
             if 0 <= smaller < value:
@@ -92,11 +104,19 @@ def _fewer_statements(program: Program) -> Iterator[Program]:
             yield replace(program, body=body)
 
 
-def _simpler_expressions(program: Program) -> Iterator[Program]:
+def _plainer_signature(program: Program) -> Iterator[Program]:
+    for attribute in program.attributes:
+        yield replace(program, attributes=tuple(
+            a for a in program.attributes if a != attribute))
+    if program.specifiers and "always_inline" not in program.attributes:
+        yield replace(program, specifiers="")
     if program.in_struct:
         yield replace(program, in_struct=frozenset())
     if program.restrict:
-        yield replace(program, restrict=False)
+        yield replace(program, restrict=frozenset())
+
+
+def _simpler_expressions(program: Program) -> Iterator[Program]:
     for body in _expression_variants(program.body):
         yield replace(program, body=body)
 
@@ -107,8 +127,8 @@ def _smaller_sizes(program: Program) -> Iterator[Program]:
             yield replace(program, configs=(config,))
 
 
-_PASSES = (_fewer_configs, _fewer_statements, _simpler_expressions,
-           _smaller_sizes)
+_PASSES = (_fewer_configs, _fewer_statements, _plainer_signature,
+           _simpler_expressions, _smaller_sizes)
 
 
 def reduce(program: Program, fails: Callable[[Program], bool],

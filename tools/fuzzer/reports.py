@@ -9,6 +9,8 @@ WORDS = ("distributed", "fused", "interchanged", "skewed", "tiled",
          "offloaded")
 TRANSFORMED = "transformed"
 RAN = "transformed and ran"
+# What runtime/driver.c prints in place of a call's results.
+NOT_COMPARED = "not compared"
 
 _REMARK = re.compile(r":(\d+):\d+: remark: optimized loop nest in '([^']+)':"
                      r" (.*) \[-Rpass=polyloom\]")
@@ -29,6 +31,13 @@ def coverage(remarks: str, profile: str) -> dict[str, set[str]]:
         if (line, function, "offloaded" in words) in ran:
             earned.update((RAN, *words.split(", ")))
     return labels
+
+
+def kinds_summary(programs: Counter[str], ran: Counter[str]) -> str:
+    """For each kind, its programs and those of which a new version ran."""
+    return "\n".join([f"{'kind':<20}{'tested':>7}{'ran':>7}", *(
+        f"  {kind:<18}{programs[kind]:>7}{ran[kind]:>7}"
+        for kind in sorted(programs))])
 
 
 def summary(programs: int, counts: Counter[str]) -> str:

@@ -10,12 +10,17 @@ from .settings import Settings
 
 @dataclass
 class Results:
-    """`labels` counts programs by the labels of `reports`."""
+    """`labels` counts programs by the labels of `reports`, `kinds` by their
+    kinds, and `kinds_ran` only those that earned RAN."""
 
     passed: int = 0
     skipped: int = 0
     failures: list[str] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)
+    kinds_ran: Counter[str] = field(default_factory=Counter)
+    calls: int = 0
+    uncompared: int = 0
 
     @property
     def programs(self) -> int:
@@ -26,6 +31,10 @@ class Results:
         self.skipped += other.skipped
         self.failures += other.failures
         self.labels += other.labels
+        self.kinds += other.kinds
+        self.kinds_ran += other.kinds_ran
+        self.calls += other.calls
+        self.uncompared += other.uncompared
 
 
 def save_failure(folder: Path, source: str, harness: Harness,

@@ -19,9 +19,12 @@ class Settings:
 
 def self_check_settings(seed: int) -> Settings:
     """Tests the generator, not the plugin."""
+    # C leaves it open which zero is the smaller one, so libm must choose.
+    exact = ("-ffp-contract=off", *(f"-fno-builtin-{function}" for function
+                                    in ("fmin", "fmax", "fminf", "fmaxf")))
     return Settings(
-        ("-O3", "-ffp-contract=off", *["-march=native"] * (seed % 2)),
-        ("-O0", "-ffp-contract=off", "-gline-tables-only",
+        ("-O3", *exact, *["-march=native"] * (seed % 2)),
+        ("-O0", *exact, "-gline-tables-only",
          "-fsanitize=address,undefined", "-fno-sanitize-recover=all"))
 
 
@@ -75,11 +78,16 @@ def random_settings(seed: int, plugin: Path, extra: list[str],
         gnu = "-polyloom-omp-backend=llvm" not in chosen + extra
         libraries.append("-l:libgomp.so.1" if gnu and dice.chance(0.7)
                          else "-fopenmp")
+    if dice.chance(0.2):
+        flags.append(dice.pick("-fstack-protector-strong",
+                               "-fstack-protector-all"))
+    # Remarks have their lines in any case; tables take time to write.
+    debug = ["-gline-tables-only"] * dice.chance(0.3)
     given = {option.partition("=")[0] for option in extra}
     options = [option for option in chosen
                if option.partition("=")[0] not in given]
     return Settings(
         tuple(flags),
         (*flags, f"-fpass-plugin={plugin}", "-Rpass=polyloom",
-         "-gline-tables-only", "-fverify-intermediate-code", *libraries),
+         *debug, "-fverify-intermediate-code", *libraries),
         (*options, *extra), (1, 2, 3, 7) if threads else (1,))

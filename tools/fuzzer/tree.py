@@ -6,13 +6,16 @@ Expressions mean what they mean in C, implicit conversions included.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 from .datatypes import I32, Type, common
+from .kinds import Kinds
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+SHIFTS = ("<<", ">>")
 
 
 class Node:
@@ -31,7 +34,8 @@ class Const(Expr):
 
 @dataclass(frozen=True)
 class Var(Expr):
-    """An integer that no statement assigns: an iterator or a parameter."""
+    """An integer that no statement assigns: an iterator, a parameter or
+    what a `Define` names."""
 
     name: str
     type: Type
@@ -39,7 +43,15 @@ class Var(Expr):
 
 @dataclass(frozen=True)
 class Scalar(Expr):
-    """A local variable, which starts as 1."""
+    """A local variable, which starts as 1; a vector's other lanes as 0."""
+
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Argument(Expr):
+    """A vector that the kernel is passed by value."""
 
     name: str
     type: Type
@@ -54,8 +66,36 @@ class Access(Expr):
 
 
 @dataclass(frozen=True)
+class Lookup(Expr):
+    """An element of a `static const` table."""
+
+    values: tuple[float, ...]
+    type: Type
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Gate(Expr):
+    """`mask test 0`, for an array whose `gate` is that test.
+
+    It can hold only where the configuration opens the mask's first subscript.
+    """
+
+    test: str
+    mask: Access
+    type: Type = I32
+
+
+@dataclass(frozen=True)
+class Lane(Expr):
+    type: Type
+    operand: Expr
+    number: int
+
+
+@dataclass(frozen=True)
 class Binary(Expr):
-    """`op` is a C operator, "min" or "max"."""
+    """`op` is a C operator, "min", "max", "fmin" or "fmax"."""
 
     op: str
     left: Expr
@@ -65,11 +105,15 @@ class Binary(Expr):
     def type(self) -> Type:  # type: ignore[override]
         if self.op in COMPARISONS or self.op == "&&":
             return I32
+        if self.op in SHIFTS:
+            return common(self.left.type, self.left.type)
         return common(self.left.type, self.right.type)
 
 
 @dataclass(frozen=True)
 class Cast(Expr):
+    """To a vector, it puts a value of the lanes' type into each lane."""
+
     type: Type
     operand: Expr
 
@@ -97,6 +141,14 @@ class Call(Expr):
 @dataclass(frozen=True)
 class Assign(Node):
     target: Access | Scalar
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Define(Node):
+    """Names an integer for the rest of the block."""
+
+    var: Var
     value: Expr
 
 
@@ -156,7 +208,7 @@ class Copy(Node):
     count: Expr
 
 
-Statement = Assign | If | Loop | Check | Swap | Fill | Copy
+Statement = Assign | Define | If | Loop | Check | Swap | Fill | Copy
 Block = tuple[Statement, ...]
 
 
@@ -172,6 +224,7 @@ class Array:
     """`extents` has every dimension but the first; for LOCAL, the only one.
 
     With `members`, an element is a struct of that many values of `type`.
+    With a `gate`, the array is a mask for that test, and nothing writes it.
     """
 
     name: str
@@ -179,11 +232,20 @@ class Array:
     layout: Layout
     extents: tuple[Expr, ...]
     members: int = 0
+    gate: str = ""
+
+    @property
+    def element_bytes(self) -> int:
+        return self.type.bits // 8 * (self.members or self.type.lanes or 1)
 
 
 @dataclass(frozen=True)
 class Overlap:
-    """Element 0 of `guest` is element `shift` of `host`."""
+    """Element 0 of `guest` is element `shift` of `host`.
+
+    If their types differ, `guest` takes over the storage once `host` is dead,
+    and starts at the multiple of 8 bytes at or below that element.
+    """
 
     guest: str
     host: str
@@ -196,22 +258,46 @@ class Data(Enum):
     POSITIVE = auto()
     SIGNED = auto()
     COARSE = auto()
+    NEAR_ONE = auto()
+    ZEROS = auto()
+
+
+class Holes(Enum):
+    """What stands for a row that is not used, as in program.h."""
+
+    NO_HOLES = auto()
+    NO_SLOTS = auto()
+    NULL_ROWS = auto()
+    WILD_ROWS = auto()
 
 
 @dataclass(frozen=True)
 class Config:
-    """The inputs of one call of a kernel."""
+    """The inputs of one call of a kernel.
+
+    `gates` has for a mask the first and last value of its first subscript
+    where it may be open; a mask without an entry may be open anywhere. If
+    `protected`, the kernel has only the access to memory that it needs, and
+    arrays that it does not touch are null.
+    """
 
     values: dict[str, int]
     overlaps: tuple[Overlap, ...] = ()
     data: Data = Data.POSITIVE
     guard_after: bool = True
     reversed_rows: bool = False
+    gates: dict[str, tuple[int, int]] = field(default_factory=dict)
+    protected: bool = False
+    holes: Holes = Holes.NO_HOLES
+    traps: bool = False
 
 
 @dataclass(frozen=True)
 class Program:
-    """`in_struct` names the arguments that are passed in memory."""
+    """`in_struct` names the arguments that are passed in memory.
+
+    `specifiers` are the words before the kernel's return type.
+    """
 
     seed: int
     params: tuple[Var, ...]
@@ -219,11 +305,18 @@ class Program:
     body: Block
     configs: tuple[Config, ...]
     in_struct: frozenset[str] = frozenset()
-    restrict: bool = False
+    restrict: frozenset[str] = frozenset()
+    attributes: tuple[str, ...] = ()
+    specifiers: str = ""
+    kinds: Kinds = frozenset()
 
     @property
     def name(self) -> str:
         return f"kernel_{self.seed}"
+
+    @property
+    def caller(self) -> str:
+        return f"call_{self.seed}"
 
     @property
     def passed_arrays(self) -> list[Array]:
@@ -245,6 +338,18 @@ def walk(root: object) -> Iterator[Node]:
     elif isinstance(root, tuple):
         for item in root:
             yield from walk(item)
+
+
+def substitute(item: Any, old: Expr, new: Expr) -> Any:
+    """A node or a tuple of nodes, with `new` wherever it had `old`."""
+    if item == old:
+        return new
+    if isinstance(item, tuple):
+        return tuple(substitute(part, old, new) for part in item)
+    if isinstance(item, Node):
+        return type(item)(*(substitute(part, old, new)
+                            for _, part in parts(item)))
+    return item
 
 
 def reads_data(root: object) -> bool:

@@ -5,6 +5,7 @@ from functools import reduce
 
 from .builder import ZERO, Builder
 from .datatypes import I32, U16, U32, U64, Type
+from .kinds import Kind
 from .tree import Binary, Call, Cast, Const, Expr, Select, plus
 
 
@@ -26,7 +27,10 @@ def combine(op: str, left: Expr, right: Expr, type: Type) -> Expr:
 
 
 def constant(b: Builder, type: Type) -> Const:
-    """Has few bits, so a folded product of two is the same fused or not."""
+    """Has few bits, so a folded product of two is the same fused or not,
+    unless the kernel is to test just that."""
+    if type.floating and Kind.FOLDING in b.kinds:
+        return Const(b.dice.pick(0.1, 0.3, 0.7, 0.9, 1 / 3, 0.577, -0.45), type)
     if type.floating:
         return Const(b.dice.pick(0.25, 0.375, 0.5, 0.75, -0.625), type)
     return Const(b.dice.pick(1, 3, 5, 7, 11), type)

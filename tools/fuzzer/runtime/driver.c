@@ -1,138 +1,119 @@
 // Calls each kernel on each of its configurations and prints what it left.
+//
+// Without an argument this is the reference, which says of some calls that
+// they are not to be compared. The tested build is given a file with the
+// reference's output, and leaves those calls out.
 
+#include "data.h"
+#include "pages.h"
 #include "program.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <sanitizer/asan_interface.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <string.h>
 
-// The first three are also in placement.py.
-enum {
-  MAX_ARRAYS = 32,
-  MAX_BYTES = 4 << 20,
-  MAX_ROWS = 2048,
-  GUARD = 1 << 20, // Unmapped bytes between slots.
-  MARGIN = 256,    // Bytes watched on a region's unguarded side.
-  SLOT = MAX_BYTES + (1 << 16),
-};
+// <fenv.h> has these only under _GNU_SOURCE.
+int feenableexcept(int), fedisableexcept(int);
 
-static char *slots[MAX_ARRAYS];
-static void *row_tables[MAX_ARRAYS][MAX_ROWS];
+enum { MARGIN = 256 }; // Bytes watched on a region's unguarded side.
+
+enum ending { RETURNED, OUT_OF_RANGE, TRAPPED };
+
+// Also in reports.py.
+static const char not_compared[] = "not compared";
+
 static jmp_buf kernel_exit;
+static FILE *reference;
 
-void out_of_range(void) { longjmp(kernel_exit, 1); }
+void out_of_range(void) { longjmp(kernel_exit, OUT_OF_RANGE); }
 
-static void map_slots(void) {
-  char *next = mmap(0, (u64)MAX_ARRAYS * (GUARD + SLOT) + GUARD, PROT_NONE,
-                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (int i = 0; i < MAX_ARRAYS; i++, next += GUARD + SLOT) {
-    slots[i] = next + GUARD;
-    if (mprotect(slots[i], SLOT, PROT_READ | PROT_WRITE)) {
-      perror("mprotect");
-      exit(1);
-    }
+static void on_trap(int number) { longjmp(kernel_exit, TRAPPED); }
+
+// Only the reference survives a trap.
+static void set_traps(int on) {
+  // Without optimization, operations run that both real builds drop.
+  if (__has_feature(address_sanitizer))
+    return;
+  struct sigaction action = {.sa_flags = SA_NODEFER};
+  action.sa_handler = on && !reference ? on_trap : SIG_DFL;
+  sigaction(SIGFPE, &action, 0);
+  feclearexcept(FE_ALL_EXCEPT);
+  (on ? feenableexcept
+      : fedisableexcept)(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+}
+
+static enum ending call(const struct program *program, const i64 *params,
+                        void **arrays) {
+  switch (setjmp(kernel_exit)) {
+  case OUT_OF_RANGE:
+    return OUT_OF_RANGE;
+  case TRAPPED:
+    return TRAPPED;
+  default:
+    program->call(params, arrays);
+    return RETURNED;
   }
 }
 
-static u64 mix(u64 state, u64 value) {
-  state = (state ^ value) * 0x9e3779b97f4a7c15;
-  return state ^ state >> 29;
-}
-
-static void fill(char *start, struct region region, enum data data, u64 state) {
-  for (i64 i = 0; i < region.count; i++) {
-    u64 bits = mix(mix(state, i), 1);
-    f64 real = (bits >> 11) * 0x1p-53;
-    if (data == SIGNED)
-      real = 2 * real - 1;
-    if (data == COARSE) {
-      real = (bits >> 62) * (bits & 256 ? 0.25 : -0.25);
-      bits = (bits >> 61) - 2;
-    }
-    if (region.floating && region.size == 4)
-      ((f32 *)start)[i] = real;
-    else if (region.floating)
-      ((f64 *)start)[i] = real;
-    else if (region.size == 8)
-      ((u64 *)start)[i] = bits;
-    else if (region.size == 4)
-      ((u32 *)start)[i] = bits;
-    else if (region.size == 2)
-      ((u16 *)start)[i] = bits;
-    else
-      start[i] = bits;
-  }
-}
-
-static u64 hash_bytes(u64 state, const char *start, i64 size) {
-  i64 i = 0;
-  for (u64 word; i + 8 <= size; i += 8) {
-    memcpy(&word, start + i, 8);
-    state = mix(state, word);
-  }
-  for (; i < size; i++)
-    state = mix(state, start[i]);
-  return state;
-}
-
-// LLVM leaves the sign and payload of a NaN open.
-static void canonicalize_nans(char *start, struct region region) {
-  for (i64 i = 0; region.floating && i < region.count; i++) {
-    if (region.size == 4 && __builtin_isnan(((f32 *)start)[i]))
-      ((f32 *)start)[i] = __builtin_nanf("");
-    if (region.size == 8 && __builtin_isnan(((f64 *)start)[i]))
-      ((f64 *)start)[i] = __builtin_nan("");
-  }
-}
-
-static void *argument(int number, struct view view, char *start, int size) {
-  if (view.rows < 0)
-    return start + view.offset * size;
-  void **table = row_tables[number] + MAX_ROWS - view.rows;
-  for (i64 row = 0; row < view.rows; row++)
-    table[row] = start + (view.offset + row * view.stride) * size;
-  return (void *)table;
-}
-
-static int returns(const struct program *program, const i64 *params,
-                   void **arrays) {
-  if (setjmp(kernel_exit))
+static void *argument(const struct config *config, int number, char **starts) {
+  struct view view = config->views[number];
+  if (view.region < 0)
     return 0;
-  program->call(params, arrays);
-  return 1;
+  if (view.rows < 0)
+    return starts[view.region] + view.offset;
+  return (void *)row_table(number, view, starts[view.region], config->holes,
+                           config->flags & GUARD_AFTER);
 }
 
 static void run(const struct program *program, int number) {
   const struct config *config = &program->configs[number];
   char *starts[MAX_ARRAYS], *margins[MAX_ARRAYS];
   void *arrays[MAX_ARRAYS];
+  int guard_after = config->flags & GUARD_AFTER;
   for (int i = 0; i < config->region_count; i++) {
     struct region region = config->regions[i];
     i64 bytes = region.count * region.size;
-    starts[i] = config->guard_after ? slots[i] + SLOT - bytes : slots[i];
-    margins[i] = config->guard_after ? starts[i] - MARGIN : starts[i] + bytes;
+    starts[i] = guard_after ? slots[i] + SLOT - bytes : slots[i];
+    margins[i] = guard_after ? starts[i] - MARGIN : starts[i] + bytes;
     fill(starts[i], region, config->data, mix(i, 1));
+    if (region.gate != NO_GATE)
+      close_gates(starts[i], region, config->data);
     memset(margins[i], 0x5a, MARGIN);
     ASAN_POISON_MEMORY_REGION(margins[i], MARGIN);
+    if (config->flags & PROTECTED)
+      protect(starts[i], region);
   }
-  for (int i = 0; i < config->view_count; i++) {
-    struct view view = config->views[i];
-    arrays[i] = argument(i, view, starts[view.region],
-                         config->regions[view.region].size);
-  }
+  for (int i = 0; i < config->view_count; i++)
+    arrays[i] = argument(config, i, starts);
 
+  feclearexcept(FE_ALL_EXCEPT);
+  if (config->flags & TRAPS)
+    set_traps(1);
   errno = 0;
-  int returned = returns(program, config->params, arrays);
+  enum ending ending = call(program, config->params, arrays);
   int error = errno;
+  // A NaN can be neither found nor compared among values of another type.
+  int hides_nan = config->flags & RETYPED && fetestexcept(FE_INVALID);
+  if (config->flags & TRAPS)
+    set_traps(0);
 
-  printf("%s config %d: %s, errno %d, memory", program->name, number,
-         returned ? "returned" : "out of range", error);
+  for (int i = 0; i < config->region_count; i++) {
+    if (config->flags & PROTECTED)
+      unprotect(starts[i], config->regions[i]);
+    ASAN_UNPOISON_MEMORY_REGION(margins[i], MARGIN);
+  }
+  if (!reference && (ending == TRAPPED || hides_nan)) {
+    puts(not_compared);
+    return;
+  }
+  printf("%s, errno %d, memory",
+         ending == RETURNED ? "returned" : "out of range", error);
   for (int i = 0; i < config->region_count; i++) {
     struct region region = config->regions[i];
-    ASAN_UNPOISON_MEMORY_REGION(margins[i], MARGIN);
     canonicalize_nans(starts[i], region);
     printf(" %016lx", hash_bytes(hash_bytes(0, margins[i], MARGIN), starts[i],
                                  region.count * region.size));
@@ -140,10 +121,30 @@ static void run(const struct program *program, int number) {
   printf("\n");
 }
 
-int main(void) {
+// Reads the reference's line about the next call.
+static int is_left_out(void) {
+  char line[128 + 17 * MAX_ARRAYS];
+  return reference && fgets(line, sizeof line, reference) &&
+         strstr(line, not_compared);
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1) {
+    reference = fopen(argv[1], "r");
+    if (!reference) {
+      perror(argv[1]);
+      return 1;
+    }
+  }
   setvbuf(stdout, 0, _IOLBF, 0);
   map_slots();
-  for (const struct program *program = programs; program->name; program++)
-    for (int number = 0; number < program->config_count; number++)
-      run(program, number);
+  for (const struct program *program = programs; program->name; program++) {
+    for (int number = 0; number < program->config_count; number++) {
+      printf("%s config %d: ", program->name, number);
+      if (is_left_out())
+        puts(not_compared);
+      else
+        run(program, number);
+    }
+  }
 }

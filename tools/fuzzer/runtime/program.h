@@ -1,5 +1,8 @@
 // What generated kernels use, and the tables that describe them to the driver.
 
+#ifndef FUZZER_PROGRAM_H
+#define FUZZER_PROGRAM_H
+
 // TYPEx2 and TYPEx3 are the elements of arrays of structs.
 #define DEFINE_TYPE(name, type)                                                \
   typedef type name;                                                           \
@@ -20,10 +23,25 @@ DEFINE_TYPE(u64, unsigned long);
 DEFINE_TYPE(f32, float);
 DEFINE_TYPE(f64, double);
 
+// TYPEvN is a vector of N bytes, which may start wherever a TYPE may.
+#define DEFINE_VECTOR(type, bytes)                                             \
+  typedef type type##v##bytes                                                  \
+      __attribute__((vector_size(bytes), aligned(sizeof(type))))
+#define DEFINE_VECTORS(type)                                                   \
+  DEFINE_VECTOR(type, 16);                                                     \
+  DEFINE_VECTOR(type, 32);                                                     \
+  DEFINE_VECTOR(type, 64)
+DEFINE_VECTORS(u16);
+DEFINE_VECTORS(u32);
+DEFINE_VECTORS(u64);
+DEFINE_VECTORS(f32);
+DEFINE_VECTORS(f64);
+
 #define KERNEL __attribute__((noinline)) void
 #define CALLER __attribute__((noinline, optnone)) static void
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SPLAT(vector, value) ((value) - (vector){0})
 #define SWAP(a, b)                                                             \
   do {                                                                         \
     void *old = a;                                                             \
@@ -31,32 +49,58 @@ DEFINE_TYPE(f64, double);
     b = old;                                                                   \
   } while (0)
 
-f64 sqrt(f64), exp(f64), fabs(f64);
-f32 sqrtf(f32), expf(f32), fabsf(f32);
+f64 sqrt(f64), exp(f64), log(f64), fabs(f64), fmin(f64, f64), fmax(f64, f64);
+f32 sqrtf(f32), expf(f32), logf(f32), fabsf(f32), fminf(f32, f32),
+    fmaxf(f32, f32);
 void *memset(void *, int, u64);
 void *memcpy(void *, const void *, u64);
 void *memmove(void *, const void *, u64);
 _Noreturn void out_of_range(void);
 
-// An allocation of `count` values of `size` bytes.
+// Bytes of a region, from `start` up to but without `end`.
+struct range {
+  i64 start, end;
+};
+
+// How a mask is kept from passing its test: it is 0, or it is not negative.
+enum gate { NO_GATE, CLOSED_BY_ZERO, CLOSED_BY_SIGN };
+
+// An allocation of `count` values of `size` bytes. A mask is closed outside
+// `open`, and at random inside.
 struct region {
   int size, floating;
   i64 count;
+  struct range touched, written;
+  enum gate gate;
+  struct range open;
 };
 
-// An array that starts `offset` values into a region. Unless `rows` is
-// negative, it is passed as a table of pointers `stride` values apart.
+// An array that starts `offset` bytes into a region; without a region it is
+// null. Unless `rows` is negative, it is passed as a table of pointers `stride`
+// bytes apart, of which those from `first_row` on are used.
 struct view {
   int region;
-  i64 offset, rows, stride;
+  i64 offset, rows, stride, first_row;
 };
 
-// COARSE data has few distinct values, so that comparisons meet ties.
-enum data { POSITIVE, SIGNED, COARSE };
+// COARSE data has few distinct values, so that comparisons meet ties. NEAR_ONE
+// rarely raises an exception, and ZEROS have both signs.
+enum data { POSITIVE, SIGNED, COARSE, NEAR_ONE, ZEROS };
+
+// What a row table has before its first row that is used, and after the last.
+enum holes { NO_HOLES, NO_SLOTS, NULL_ROWS, WILD_ROWS };
+
+enum flag {
+  GUARD_AFTER = 1, // Regions end at an unmapped page, or else start at one.
+  PROTECTED = 2,   // Pages allow no more than `touched` and `written` need.
+  TRAPS = 4,       // Invalid operations, division by zero and overflow trap.
+  RETYPED = 8,     // A region ends with values of more than one type.
+};
 
 struct config {
   enum data data;
-  int guard_after; // Regions end at an unmapped page, or else start at one.
+  enum holes holes;
+  int flags;
   const i64 *params;
   int region_count;
   const struct region *regions;
@@ -73,3 +117,5 @@ struct program {
 
 // Ends with an entry that has no name.
 extern const struct program programs[];
+
+#endif
