@@ -24,6 +24,15 @@ class HarnessTest(unittest.TestCase):
             with self.subTest(expected):
                 self.assertIs(verdict(reference, tested), expected)
 
+    def test_slow_compile_is_a_hang(self) -> None:
+        harness = Harness("clang-22", (), 5.0, compile_budget=1.0)
+        doubling = [f"-DM{n + 1}=M{n} M{n}" for n in range(40)]
+        for fault, expected in [("", Verdict.PASSED),
+                                ("M40", Verdict.COMPILER_HANG)]:
+            settings = Settings(("-DFAULT=",),
+                                (f"-DFAULT={fault}", "-DM0=", *doubling))
+            self.assertIs(harness.compare(SOURCE, settings).verdict, expected)
+
     def test_endless_program_is_stopped(self) -> None:
         outcome = Harness("clang-22", (), 0.1).compare(
             "int main(void) { for (;;); }", Settings((), ()))

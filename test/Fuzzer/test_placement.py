@@ -6,7 +6,7 @@ from fuzzer.datatypes import F64, I32, U8, U32
 from fuzzer.intervals import Undefined
 from fuzzer.placement import Placement, place
 from fuzzer.tree import (Access, Array, Assign, Binary, Cast, Config, Const,
-                         Expr, Layout, Loop, Program, Select, Var, plus)
+                         Expr, Layout, Lookup, Loop, Program, Select, Var, plus)
 
 INDEX, SIZE = Var("i", I32), Var("n", I32)
 
@@ -25,7 +25,7 @@ class PlacementTest(unittest.TestCase):
     def test_negative_subscripts_get_room(self) -> None:
         placement = place_store(plus(INDEX, -2), 10)
         self.assertEqual(placement.regions[0].count, 10)
-        self.assertEqual(placement.views[0].offset, 2)
+        self.assertEqual(placement.views[0].offset, 2 * 8)
 
     def test_wrapping_subscripts_get_their_whole_range(self) -> None:
         placement = place_store(Cast(U8, plus(INDEX, 250)), 10)
@@ -39,6 +39,20 @@ class PlacementTest(unittest.TestCase):
         with self.assertRaisesRegex(Undefined, "overflow"):
             place_store(Cast(U8, plus(INDEX, I32.max)), 2)
         place_store(Cast(U8, plus(Cast(U32, INDEX), I32.max)), 2)
+
+    def test_shifts_are_bounded_and_must_not_overflow(self) -> None:
+        shifted = Binary(">>", Binary("<<", INDEX, Const(3)), Const(1))
+        self.assertEqual(place_store(shifted, 10).regions[0].count, 37)
+        with self.assertRaisesRegex(Undefined, "overflow"):
+            place_store(Binary("<<", plus(INDEX, -1), Const(1)), 10)
+        with self.assertRaisesRegex(Undefined, "shift count"):
+            place_store(Binary(">>", SIZE, INDEX), 33)
+
+    def test_tables_may_not_be_left(self) -> None:
+        entry = Cast(U8, Lookup((1, 2, 3), I32, INDEX))
+        place_store(entry, 3)
+        with self.assertRaisesRegex(Undefined, "table"):
+            place_store(entry, 4)
 
     def test_only_flat_rows_may_be_left(self) -> None:
         place_store(INDEX, 9)
