@@ -64,7 +64,7 @@ def with_attributes(dice: Dice, program: Program) -> Program:
     features = host_features()
     specifiers, linkage = dice.weighted(_LINKAGES)
     groups = dice.sample(_GROUPS, dice.randint(1, 3))
-    chosen = [*linkage, *map(dice.choice, groups)]
+    chosen = [*linkage, *(dice.choice(group) for group in groups)]
     if features is not None:
         special = [dice.choice(group) for group, share
                    in zip(_X86_GROUPS, (0.35, 0.2, 0.08)) if dice.chance(share)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from .builder import Builder, Role
 from .datatypes import Type
 from .dice import Dice
-from .footprint import Footprint
+from .footprint import Footprint, footprint_of
 from .intervals import Interval, Undefined, wrap
 from .kinds import Kind
 from .layouts import Layouts, Sample, subscript_range
@@ -98,7 +98,7 @@ def _shrunk(dice: Dice, config: Config, names: list[str]) -> Config:
 
 def _overlapping(dice: Dice, program: Program, config: Config,
                  retyped: bool) -> Config:
-    offsets = Footprint(program.body, config.values, program.arrays).offsets
+    offsets = footprint_of(program, config).offsets
     arrays = [a for a in program.passed_arrays if a.name in offsets
               and a.name not in program.restrict and not a.gate]
     pairs = [(guest.name, host.name) for guest in arrays for host in arrays
@@ -153,7 +153,7 @@ def gated(dice: Dice, program: Program, bases: list[Config]) -> list[Config]:
     kernel then does not touch is taken away."""
     configs = []
     for base in bases:
-        footprint = Footprint(program.body, base.values, program.arrays)
+        footprint = footprint_of(program, base)
         for share in 0.0, 0.85:
             gates = {a.name: _gate(dice, subscript_range(footprint, a.name, 0),
                                    dice.chance(share))

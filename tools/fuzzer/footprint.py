@@ -1,11 +1,12 @@
 """Bounds what one call of a kernel touches, and proves the call defined."""
 
+from functools import lru_cache
 from math import inf
 
 from .datatypes import I64, common
 from .intervals import Interval, Scope, fits, hull, require, wrap
-from .tree import (Access, Array, Assign, Block, Check, Copy, Define, Expr,
-                   Fill, If, Layout, Loop, Swap, flat_index)
+from .tree import (Access, Array, Assign, Block, Check, Config, Copy, Define,
+                   Expr, Fill, If, Layout, Loop, Program, Swap, flat_index)
 
 MAX_STATEMENTS = 1_500_000
 
@@ -179,3 +180,17 @@ class Footprint:
                     self._touch_run(source, count, scope, False)
                     if function == "memcpy":
                         self.disjoint.append((target.name, source.name))
+
+
+@lru_cache(maxsize=256)
+def _remembered(body: Block, arrays: tuple[Array, ...],
+                values: tuple[tuple[str, int], ...],
+                gates: tuple[tuple[str, Interval], ...]) -> Footprint:
+    return Footprint(body, dict(values), arrays, dict(gates))
+
+
+def footprint_of(program: Program, config: Config) -> Footprint:
+    """Shared by the proof of a call, its variants and its placement."""
+    return _remembered(program.body, program.arrays,
+                       tuple(config.values.items()),
+                       tuple(config.gates.items()))

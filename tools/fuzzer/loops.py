@@ -19,6 +19,8 @@ from .unit import DRIVER, RUNTIME, unit_source
 
 # Programs that share a translation unit, and so their settings.
 BATCH = 10
+# What each further program adds to the compiler's budget: about what one takes.
+_BUDGET_SHARE = 0.07
 _RUN_SECONDS = 5.0
 _REDUCE_SECONDS = 120.0
 
@@ -70,7 +72,11 @@ class LoopCampaign:
                           self.settings(seeds[0] // BATCH))
 
     def _compare(self, programs: list[Program], settings: Settings) -> Outcome:
-        return self.harness.compare(unit_source(programs), settings)
+        harness = self.harness
+        if budget := harness.compile_budget:
+            harness = replace(harness, compile_budget=budget * (
+                1 + _BUDGET_SHARE * (len(programs) - 1)))
+        return harness.compare(unit_source(programs), settings)
 
     def _test(self, programs: list[Program], settings: Settings) -> Results:
         outcome = self._compare(programs, settings)
@@ -82,7 +88,7 @@ class LoopCampaign:
         if len(programs) > 1:
             for program in programs:
                 results.add(self._test([program], settings))
-            # The compiler's budget is that of one program.
+            # Programs that are slow only in sum are no hang.
             if results.failures or outcome.verdict is Verdict.COMPILER_HANG:
                 return results
             # Only the programs together fail; that counts against the first.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from .datatypes import Type
-from .footprint import Footprint
+from .footprint import footprint_of
 from .intervals import Interval, hull, require
 from .retyping import may_take_over
 from .tree import Array, Config, Const, Layout, Program, Swap, Var, walk
@@ -54,8 +54,7 @@ class Placement:
 class _Placer:
     def __init__(self, program: Program, config: Config) -> None:
         self._program, self._config = program, config
-        self._footprint = Footprint(program.body, config.values,
-                                    program.arrays, config.gates)
+        self._footprint = footprint_of(program, config)
         self._arrays = {array.name: array for array in program.passed_arrays}
         require(len(self._arrays) <= MAX_ARRAYS, "too many arrays")
         # For each array, the one that owns its region and the bytes after it.

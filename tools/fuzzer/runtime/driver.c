@@ -21,7 +21,7 @@ int feenableexcept(int), fedisableexcept(int);
 
 enum { MARGIN = 256 }; // Bytes watched on a region's unguarded side.
 
-enum ending { RETURNED, OUT_OF_RANGE, TRAPPED };
+enum Ending { RETURNED, OUT_OF_RANGE, TRAPPED };
 
 // Also in reports.py.
 static const char not_compared[] = "not compared";
@@ -31,7 +31,10 @@ static FILE *reference;
 
 void out_of_range(void) { longjmp(kernel_exit, OUT_OF_RANGE); }
 
-static void on_trap(int number) { longjmp(kernel_exit, TRAPPED); }
+static void on_trap(int number) {
+  (void)number;
+  longjmp(kernel_exit, TRAPPED);
+}
 
 // Only the reference survives a trap.
 static void set_traps(int on) {
@@ -46,7 +49,7 @@ static void set_traps(int on) {
       : fedisableexcept)(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
 }
 
-static enum ending call(const struct program *program, const i64 *params,
+static enum Ending call(const struct program *program, const i64 *params,
                         void **arrays) {
   switch (setjmp(kernel_exit)) {
   case OUT_OF_RANGE:
@@ -94,7 +97,7 @@ static void run(const struct program *program, int number) {
   if (config->flags & TRAPS)
     set_traps(1);
   errno = 0;
-  enum ending ending = call(program, config->params, arrays);
+  enum Ending ending = call(program, config->params, arrays);
   int error = errno;
   // A NaN can be neither found nor compared among values of another type.
   int hides_nan = config->flags & RETYPED && fetestexcept(FE_INVALID);
