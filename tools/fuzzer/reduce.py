@@ -94,8 +94,9 @@ def _smaller_configs(config: Config) -> Iterator[Config]:
 
 def _fewer_configs(program: Program) -> Iterator[Program]:
     if len(program.configs) > 1:
-        for config in program.configs:
-            yield replace(program, configs=(config,))
+        middle = len(program.configs) // 2
+        for half in program.configs[middle:], program.configs[:middle]:
+            yield replace(program, configs=half)
 
 
 def _fewer_statements(program: Program) -> Iterator[Program]:
@@ -149,6 +150,8 @@ def reduce(program: Program, fails: Callable[[Program], bool],
                 if (all(is_defined(variant, c) for c in variant.configs)
                         and fails(variant)):
                     program = variant
+                    if variants is _fewer_configs:
+                        position = 0  # Both halves of a half are new.
                 else:
                     position += 1
     return program

@@ -14,6 +14,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // <fenv.h> has these only under _GNU_SOURCE.
@@ -40,6 +41,9 @@ static void on_trap(int number) {
 static void set_traps(int on) {
   // Without optimization, operations run that both real builds drop.
   if (__has_feature(address_sanitizer))
+    return;
+  // Traps keep a nest on the CPU, which this variable turns into an abort.
+  if (getenv("POLYLOOM_GPU_REQUIRED"))
     return;
   struct sigaction action = {.sa_flags = SA_NODEFER};
   action.sa_handler = on && !reference ? on_trap : SIG_DFL;
