@@ -216,7 +216,7 @@ void Guard::checkRows() {
   auto Everything = [](const Array &) { return true; };
   Value *Count = countSpans(Everything);
   // Each entry is its start, and twice its length plus whether it is written.
-  Type *Int = B.getInt64Ty(), *Entry = FixedVectorType::get(Int, 2);
+  Type *Int = B.getInt64Ty(), *Entry = ArrayType::get(Int, 2);
   Value *Bytes = checkedProduct(B.plus(Count, 1), B.index(16));
   require(B.getTrue(), "a size is too large");
   Value *List = allocate(B, Bytes);
@@ -228,7 +228,7 @@ void Guard::checkRows() {
   auto Put = [&](Value *Index, Value *E) {
     B.CreateAlignedStore(E, At(Index), Align(8));
   };
-  auto Start = [&](Value *E) { return B.CreateExtractElement(E, uint64_t(0)); };
+  auto Start = [&](Value *E) { return B.CreateExtractValue(E, 0); };
   auto Variable = [&](Value *Initial) {
     Value *Slot = B.slot(Initial->getType());
     B.CreateStore(Initial, Slot);
@@ -238,13 +238,12 @@ void Guard::checkRows() {
   Value *Filled = Variable(B.index(0));
   forSpans(Everything, [&](const Span &Each) {
     Value *Index = B.CreateLoad(Int, Filled);
-    Value *E = B.CreateVectorSplat(
-        2, B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low));
-    Put(Index,
-        B.CreateInsertElement(E,
-                              B.plus(B.times(B.minus(Each.High, Each.Low), 2),
-                                     S.Arrays[Each.ArrayId].Written),
-                              1));
+    Value *E = B.CreateInsertValue(
+        PoisonValue::get(Entry),
+        B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low), 0);
+    Value *Twice = B.times(B.minus(Each.High, Each.Low), 2);
+    Put(Index, B.CreateInsertValue(
+                   E, B.plus(Twice, S.Arrays[Each.ArrayId].Written), 1));
     B.CreateStore(B.plus(Index, 1), Filled);
   });
 
@@ -279,7 +278,7 @@ void Guard::checkRows() {
         *WrittenEnd = Variable(B.index(INT64_MIN));
   Value *Apart = Variable(B.getTrue());
   B.coldLoop(B.index(0), Last, 1, [&](Value *Index) {
-    Value *E = Get(Index), *Code = B.CreateExtractElement(E, 1);
+    Value *E = Get(Index), *Code = B.CreateExtractValue(E, 1);
     Value *Writes = B.CreateTrunc(Code, B.getInt1Ty());
     Value *End = B.plus(Start(E), B.floorDiv(Code, 2));
     Value *Any = B.CreateLoad(Int, AnyEnd),

@@ -193,11 +193,12 @@ Value *Instance::operation(const Node &N) {
       Operand = widened(Operand);
   Type *Wide = FixedVectorType::get(N.Ty, Lanes);
   if (isCheckedRoot(I)) {
-    // Only a negative operand sets errno, and any one will do.
+    // Only a negative operand sets errno, and any one will do. For one that is
+    // a float, LLVM would call sqrtf instead.
     Value *Negative =
         B.CreateFCmpOLT(Operands[0], Constant::getNullValue(Wide));
     B.branch(B.any(Mask ? B.both(Mask, Negative) : Negative),
-             [&] { V.apply(I, {ConstantFP::get(N.Ty, -1)}); });
+             [&] { V.apply(I, {ConstantFP::get(N.Ty, -0.1)}); });
   }
   if (!Call) {
     Instruction *Copy = V.apply(I, Operands);

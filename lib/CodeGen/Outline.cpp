@@ -9,6 +9,10 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// LLVM takes some seconds for a function of this size, and far more for twice
+/// as much.
+constexpr unsigned MaxInstructions = 30000;
+
 static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
   Function *F =
       Function::Create(FunctionType::get(Result, false),
@@ -61,6 +65,10 @@ Value *Outline::extraParameter(Type *Ty) {
 }
 
 Function *Outline::finish(SmallVectorImpl<Value *> &LiveIns) {
+  if (Draft->getInstructionCount() > MaxInstructions)
+    throw LimitExceeded{"its new code has more than " +
+                            std::to_string(MaxInstructions) + " instructions",
+                        ""};
   SmallVector<Argument *> Standins;
   for (auto &[LiveIn, Input] : Inputs) {
     LiveIns.push_back(LiveIn);

@@ -24,6 +24,7 @@ public:
   Bindings bindings();
   /// A parameter that follows the live-ins, by default a pointer.
   llvm::Value *extraParameter(llvm::Type *Ty = nullptr);
+  /// Throws LimitExceeded if the function is too large to compile quickly.
   llvm::Function *finish(llvm::SmallVectorImpl<llvm::Value *> &LiveIns);
 
 private:

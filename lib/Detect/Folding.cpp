@@ -21,7 +21,7 @@ constexpr unsigned MaxFoldingDepth = 400, MaxChanges = 4,
 
 Constants &Constants::operator|=(const Constants &Other) {
   return *this = {Possible || Other.Possible, std::min(Low, Other.Low),
-                  std::max(High, Other.High)};
+                  std::max(High, Other.High), HasZero || Other.HasZero};
 }
 
 bool Constants::fits(const fltSemantics &Type) const {
@@ -33,10 +33,9 @@ bool Constants::fits(const fltSemantics &Type) const {
 Constants operator+(const Constants &A, const Constants &B) {
   if (!A.Possible || !B.Possible)
     return {};
-  if (A.isZero() || B.isZero())
-    return A.isZero() ? B : A;
+  bool Carries = !A.isZero() && !B.isZero();
   return {true, std::min(A.Low, B.Low),
-          std::min(std::max(A.High, B.High) + 1, Constants::Places)};
+          std::min(std::max(A.High, B.High) + Carries, Constants::Places)};
 }
 
 Constants operator*(const Constants &A, const Constants &B) {
@@ -53,13 +52,13 @@ static Constants placesOf(const APInt &Number, int Scale = 0) {
   if (Number.isZero())
     return Constants::zero();
   return {true, Scale + int(Number.countr_zero()),
-          Scale + int(Number.abs().getActiveBits()) - 1};
+          Scale + int(Number.abs().getActiveBits()) - 1, /*HasZero=*/false};
 }
 
 static Constants placesOf(const APFloat &Number) {
   // Nothing that is computed from an infinity or a NaN is rounded.
   if (!Number.isFiniteNonZero())
-    return Constants::zero();
+    return {true, Constants::Places, -Constants::Places, Number.isZero()};
   unsigned Digits = APFloat::semanticsPrecision(Number.getSemantics());
   int Scale = ilogb(Number) + 1 - int(Digits);
   APSInt Whole(Digits + 1, /*isUnsigned=*/false);
@@ -71,7 +70,7 @@ static Constants placesOf(const APFloat &Number) {
 
 /// All numbers in \p C, which may be a vector or a table.
 static Constants placesOf(const Constant &C) {
-  Constants Set = Constants::zero();
+  Constants Set;
   SmallVector<const Constant *> Parts = {&C};
   for (size_t Next = 0; Next != Parts.size(); ++Next) {
     const Constant *Part = Parts[Next];
@@ -81,7 +80,9 @@ static Constants placesOf(const Constant &C) {
       Set |= placesOf(Real->getValueAPF());
     else if (const auto *Whole = dyn_cast<ConstantInt>(Part))
       Set |= placesOf(Whole->getValue());
-    else if (isa<ConstantAggregate, ConstantDataSequential>(Part))
+    else if (!isa<ConstantAggregate, ConstantDataSequential>(Part))
+      Set |= Constants::zero();
+    else
       for (unsigned Index = 0; Index <= MaxTableEntries; ++Index) {
         const Constant *Element = Part->getAggregateElement(Index);
         if (!Element)
@@ -108,7 +109,6 @@ Folding::Folding(Function &F, LoopInfo &LI, ScalarEvolution &SE,
       Writers.push_back({&I, objectOf(I.getOperand(isa<StoreInst>(I)))});
 }
 
-/// The least size of \p L once it is no loop any more, if that may happen.
 std::optional<uint64_t> Folding::unrolledSize(const Loop &L) {
   if (auto Found = Sizes.find(&L); Found != Sizes.end())
     return Found->second;

@@ -18,6 +18,8 @@ struct Constants {
   bool Possible = false;
   /// The lowest and the highest place. Zero has none.
   int Low = Places, High = -Places;
+  /// Whether zero may be among them.
+  bool HasZero = Possible;
 
   /// More than any type has.
   static constexpr int Places = 1 << 16;
@@ -27,7 +29,8 @@ struct Constants {
   bool isZero() const { return Possible && Low > High; }
   Constants &operator|=(const Constants &Other);
   bool operator==(const Constants &O) const {
-    return std::tie(Possible, Low, High) == std::tie(O.Possible, O.Low, O.High);
+    return std::tie(Possible, Low, High, HasZero) ==
+           std::tie(O.Possible, O.Low, O.High, O.HasZero);
   }
   /// Whether each is a number of this type.
   bool fits(const llvm::fltSemantics &Type) const;
@@ -47,6 +50,8 @@ public:
 
   /// The constants that a copy of \p V may become.
   Constants of(llvm::Value *V);
+  /// The least size of \p L once it is no loop any more, if that may happen.
+  std::optional<uint64_t> unrolledSize(const llvm::Loop &L);
   /// The stores, memsets and memcpys whose value \p Reader may come to use
   /// directly, in place of reading \p Pointer.
   llvm::SmallVector<llvm::Instruction *> sourcesOf(llvm::Instruction &Reader,
@@ -57,7 +62,6 @@ private:
   enum Copies { None, First, All };
   using Term = llvm::PointerUnion<llvm::Value *, const llvm::SCEV *>;
 
-  std::optional<uint64_t> unrolledSize(const llvm::Loop &L);
   bool isInnermostAtLast(const llvm::Loop &L);
   Copies copiesOf(const llvm::Loop *L);
   bool isReordered(const llvm::Instruction &I) const;

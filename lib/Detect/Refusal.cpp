@@ -54,7 +54,8 @@ static const Wording Wordings[] = {
     {"UnboundedAccess",
      "a subscript of {0} is not linear in the loop counters, and may reach "
      "another array",
-     {"if the arrays never overlap, declare their pointers __restrict",
+     {"if the arrays never overlap, declare their pointers restrict "
+      "(__restrict in C++)",
       "if the arrays never overlap, pass them as arguments that are neither "
       "pointers nor targets",
       "pass the arrays to the function as separate slices"}},

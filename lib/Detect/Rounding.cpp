@@ -113,7 +113,7 @@ public:
   RoundingCheck(const Region &R, FunctionAnalysisManager &FAM,
                 const Options &Opts)
       : R(R), F(*R.exit()->getParent()), FAM(FAM), Opts(Opts) {}
-  void check(CallInst &Call);
+  void run();
 
   Precautions Result;
 
@@ -122,6 +122,8 @@ private:
   using Hazard = SmallVector<Use *, 2> (*)(CallInst &Call, Folding &Folds);
   void checkFolding(CallInst &Call, Hazard OperandsAtRisk, const Refusal &Why);
   void checkExtremum(CallInst &Call);
+  void check(Instruction &I);
+  Folding &oldLoops();
 
   const Region &R;
   Function &F;
@@ -176,21 +178,28 @@ static SmallVector<Use *, 2> foldedChoices(CallInst &Call, Folding &Folds) {
                            return isa<StoreInst>(Writer) &&
                                   IsNumber(Writer->getOperand(0));
                          })));
-    if (KnownNumber || Folds.of(Argument).Possible)
+    if (KnownNumber || Folds.of(Argument).HasZero)
       Risky.push_back(&Argument);
   }
   return Risky;
 }
 
+Folding &RoundingCheck::oldLoops() {
+  if (!Old)
+    Old.emplace(F, R.LI, FAM.getResult<ScalarEvolutionAnalysis>(F),
+                Opts.BeforeLink);
+  return *Old;
+}
+
 void RoundingCheck::checkFolding(CallInst &Call, Hazard OperandsAtRisk,
                                  const Refusal &Why) {
-  if (!Old) {
-    ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-    Old.emplace(F, R.LI, SE, Opts.BeforeLink);
-    New.emplace(F, R.LI, SE, Opts.BeforeLink, &R);
-  }
-  if (!OperandsAtRisk(Call, *Old).empty())
+  if (!OperandsAtRisk(Call, oldLoops()).empty())
     throw Refusal(Why);
+  if (!R.defines(&Call))
+    return;
+  if (!New)
+    New.emplace(F, R.LI, FAM.getResult<ScalarEvolutionAnalysis>(F),
+                Opts.BeforeLink, &R);
   for (Use *Operand : OperandsAtRisk(Call, *New)) {
     if (!Operand->get()->getType()->isFPOrFPVectorTy())
       throw Refusal(Why);
@@ -205,9 +214,18 @@ void RoundingCheck::checkExtremum(CallInst &Call) {
     return;
   }
   Refusal Why{Refusal::SignOfZero, Call.getDebugLoc()};
-  // The vectorizer splits such a reduction among its lanes.
+  // The vectorizer splits such a reduction among its lanes, unless the loop may
+  // be left early on data.
+  auto IsCounted = [&](const Loop *L) {
+    SmallVector<const SCEVPredicate *> Assumed;
+    return L->getExitingBlock() ||
+           !isa<SCEVCouldNotCompute>(
+               FAM.getResult<ScalarEvolutionAnalysis>(F)
+                   .getPredicatedBackedgeTakenCount(L, Assumed));
+  };
   if (const Loop *L = R.loopOf(Call.getParent());
-      L && L->isInnermost() && any_of(choicesOf(Call), [&](Value *V) {
+      L && L->isInnermost() && IsCounted(L) &&
+      any_of(choicesOf(Call), [&](Value *V) {
         return isa<PHINode>(V) &&
                cast<PHINode>(V)->getParent() == L->getHeader();
       }))
@@ -215,7 +233,13 @@ void RoundingCheck::checkExtremum(CallInst &Call) {
   checkFolding(Call, foldedChoices, Why);
 }
 
-void RoundingCheck::check(CallInst &Call) {
+void RoundingCheck::check(Instruction &I) {
+  if (!isa<CallInst>(I) || !cast<CallInst>(I).getCalledFunction() ||
+      none_of(I.operands(), [](const Use &Operand) {
+        return Operand->getType()->isFPOrFPVectorTy();
+      }))
+    return;
+  auto &Call = cast<CallInst>(I);
   if (isExtremum(&Call))
     return checkExtremum(Call);
   Refusal Folds{Refusal::FoldedConstants, Call.getDebugLoc()};
@@ -230,9 +254,10 @@ void RoundingCheck::check(CallInst &Call) {
     return;
   Function *Callee = Call.getCalledFunction();
   std::string Name = "'" + mathNameOf(Call).str() + "'";
-  if (FAM.getResult<TargetLibraryAnalysis>(F).isFunctionVectorizable(
-          Callee->getName()) ||
-      Call.hasFnAttr("vector-function-abi-variant"))
+  if (R.defines(&Call) &&
+      (FAM.getResult<TargetLibraryAnalysis>(F).isFunctionVectorizable(
+           Callee->getName()) ||
+       Call.hasFnAttr("vector-function-abi-variant")))
     throw Refusal{Refusal::VectorLibrary, Call.getDebugLoc(), Name};
   Folds.Subject = "the arguments of " + Name;
   if (Call.getType()->isFPOrFPVectorTy() &&
@@ -240,15 +265,21 @@ void RoundingCheck::check(CallInst &Call) {
     checkFolding(Call, foldedArguments, Folds);
 }
 
+void RoundingCheck::run() {
+  for (Instruction *I : R.instructions())
+    check(*I);
+  // A second version inside may keep LLVM from unrolling the loops around.
+  for (Loop *L = R.loops()[0]->getParentLoop(); L; L = L->getParentLoop())
+    if (oldLoops().unrolledSize(*L))
+      for (BasicBlock *BB : L->blocks())
+        for (Instruction &I : *BB)
+          check(I);
+}
+
 Precautions checkRounding(const Region &R, FunctionAnalysisManager &FAM,
                           const Options &Opts) {
   RoundingCheck Check(R, FAM, Opts);
-  for (Instruction *I : R.instructions())
-    if (auto *Call = dyn_cast<CallInst>(I);
-        Call && any_of(Call->args(), [](const Use &Argument) {
-          return Argument->getType()->isFPOrFPVectorTy();
-        }))
-      Check.check(*Call);
+  Check.run();
   return std::move(Check.Result);
 }
 

@@ -105,7 +105,7 @@ static std::string textOf(const json::Object &File) {
   return formatv("{0:3}\n", json::Value(json::Object(File)));
 }
 
-static std::string digestOf(const json::Object &File) {
+static std::string checksumOf(const json::Object &File) {
   return utohexstr(xxh3_64bits(textOf(File)), /*LowerCase=*/true, 16);
 }
 
@@ -147,8 +147,8 @@ std::string writeJScop(const Scop &S, StringRef Name) {
         formatv("{0}:{1}-{2}", S.Loc->getFilename(), S.Loc.getLine(),
                 std::max(LastLine, S.Loc.getLine()))
             .str());
-  std::string Digest = digestOf(File);
-  File["digest"] = Digest;
+  std::string Checksum = checksumOf(File);
+  File["checksum"] = Checksum;
   return textOf(File);
 }
 
@@ -159,9 +159,9 @@ bool isUneditedExport(StringRef Text) {
   json::Object *File = Parsed ? Parsed->getAsObject() : nullptr;
   if (!File || textOf(*File) != Text)
     return false;
-  std::string Digest = File->getString("digest").value_or("").str();
-  File->erase("digest");
-  return Digest == digestOf(*File);
+  std::string Checksum = File->getString("checksum").value_or("").str();
+  File->erase("checksum");
+  return Checksum == checksumOf(*File);
 }
 
 namespace {

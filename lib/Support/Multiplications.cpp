@@ -6,7 +6,7 @@
 namespace polyloom {
 
 /// About so many take as long as isl's average operation.
-constexpr uint64_t ProductsPerOperation = 8;
+constexpr uint64_t ProductsPerOperation = 4;
 
 namespace {
 struct Meter {

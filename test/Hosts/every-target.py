@@ -41,7 +41,7 @@ TARGETS = [
 
 
 def compiled(command, output):
-    """The remarks, and the symbols that the IR and the code for it need."""
+    """What the compiler said, and the symbols needed if it succeeded."""
     done = subprocess.run([*command, "-o", output], text=True,
                           capture_output=True, timeout=120,
                           env={**os.environ, "POLYLOOM_OPTIONS": "force"})
@@ -56,7 +56,7 @@ def compiled(command, output):
 def problems_on(target, works, plugin, folder):
     optimized = False
     for source in sorted((HERE.parent / "Hazards/Inputs").glob("*.c")):
-        # XCore has no assembler, and nm cannot read what the GPUs have.
+        # These have no assembler here, and so no symbols to compare.
         stage = "-S" if target.startswith(("xcore", "nvptx")) else "-c"
         plain = ["clang", *f"--target={target}".split(), "-O2", "-w", stage,
                  "-nostdlibinc", f"-I{folder}", "-fno-crash-diagnostics",
@@ -71,7 +71,10 @@ def problems_on(target, works, plugin, folder):
         if had is not None and needs is None:
             yield f"{source.name} does not compile:\n{said}"
         elif had is not None and needs - had:
-            yield f"{source.name} needs {', '.join(sorted(needs - had))}"
+            # LLVM may happen to fold the source's own use of a symbol.
+            _, written = compiled([*plain, "-O0"], folder / "plain.o")
+            if added := needs - had - written:
+                yield f"{source.name} needs {', '.join(sorted(added))}"
     if optimized != works:
         yield f"{'something' if optimized else 'nothing'} was optimized"
 
