@@ -6,8 +6,8 @@ build_packages=(cmake ninja-build g++ llvm-22-dev clang-22 libisl-dev libgmp-dev
 
 test_packages=(
   python3 time llvm-22-tools lld-22 flang-22 libomp-22-dev libclang-rt-22-dev
-  csmith libcsmith-dev qemu-user wabt libstb-dev libeigen3-dev libboost-dev cimg-dev
-  clang-19 clang-tidy-22 fonts-dejavu-core
+  csmith libcsmith-dev qemu-user wabt libstb-dev libeigen3-dev libboost-dev
+  cimg-dev clang-19 clang-tidy-22 fonts-dejavu-core
   libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libstdc++-12-dev-arm64-cross
   make automake meson ccache distcc dpkg-dev file graphviz
 )

@@ -1,6 +1,8 @@
 #include "Profile.h"
 
+#include "Attributes.h"
 #include "polyloom/CodeGen/CodeGen.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -26,6 +28,7 @@ NestProfile::NestProfile(Flow &B, StringRef Place,
   Function *Report =
       Function::Create(FunctionType::get(B.getVoidTy(), false),
                        Function::InternalLinkage, "polyloom.report", M);
+  inheritAttributes(*Report, B.function());
   Flow R(BasicBlock::Create(M.getContext(), "entry", Report));
   auto Get = [&](size_t Index) {
     return R.CreateLoad(Int, counter(R, R.index(int64_t(Index))));

@@ -154,7 +154,8 @@ Folding::Copies Folding::copiesOf(const Loop *L) {
   if (!isInnermostAtLast(*L))
     return None;
   // What the vectors leave of a known count is a short loop of known start.
-  return mayBePeeled(*L) || SE.getSmallConstantTripCount(L) ? All : First;
+  bool IsKnown = BeforeLink || SE.getSmallConstantTripCount(L);
+  return IsKnown || mayBePeeled(*L) ? All : First;
 }
 
 bool Folding::isReordered(const Instruction &I) const {

@@ -44,7 +44,8 @@ class Folding {
 public:
   /// For the loops of \p F as they are; or with \p Reordered, for a version in
   /// which those of that region are split, fused and unrolled at will. With
-  /// \p BeforeLink, callers may yet give constants for the arguments.
+  /// \p BeforeLink, callers may yet give constants for the arguments, and so
+  /// for the counts of innermost loops.
   Folding(llvm::Function &F, llvm::LoopInfo &LI, llvm::ScalarEvolution &SE,
           bool BeforeLink, const Region *Reordered = nullptr);
 

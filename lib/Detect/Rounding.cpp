@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownFPClass.h"
 
 using namespace llvm;
@@ -38,6 +39,11 @@ static bool isExtremum(const Value *V) {
   const auto *Call = dyn_cast<IntrinsicInst>(V);
   return Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum},
                               Call->getIntrinsicID());
+}
+
+static bool hasLiteralZero(const Instruction &I) {
+  return isExtremum(&I) &&
+         PatternMatch::match(I.getOperand(1), PatternMatch::m_AnyZeroFP());
 }
 
 static bool mayFuse(const Function &F) {
@@ -121,6 +127,7 @@ private:
   /// The operands of \p Call by whose folding its result may change.
   using Hazard = SmallVector<Use *, 2> (*)(CallInst &Call, Folding &Folds);
   void checkFolding(CallInst &Call, Hazard OperandsAtRisk, const Refusal &Why);
+  bool mayRunInPairs(CallInst &Call);
   void checkExtremum(CallInst &Call);
   void check(Instruction &I);
   Folding &oldLoops();
@@ -207,6 +214,25 @@ void RoundingCheck::checkFolding(CallInst &Call, Hazard OperandsAtRisk,
   }
 }
 
+/// Whether LLVM may give \p Call two lanes. x86 pads a pair of floats with
+/// unknown lanes, and then no longer sees that a literal is no NaN.
+bool RoundingCheck::mayRunInPairs(CallInst &Call) {
+  if (count_if(*Call.getParent(), hasLiteralZero) > 1)
+    return true;
+  const Loop *L = R.LI.getLoopFor(Call.getParent());
+  if (!L || !L->isInnermost())
+    return false;
+  auto IsWide = [&](const Instruction &I) {
+    return isa<LoadInst, StoreInst>(I) &&
+           F.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)) > 4;
+  };
+  return FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantTripCount(
+             L) % 4 >
+             1 ||
+         any_of(L->blocks(),
+                [&](BasicBlock *BB) { return any_of(*BB, IsWide); });
+}
+
 void RoundingCheck::checkExtremum(CallInst &Call) {
   if (Call.hasNoSignedZeros() || !mayMeetBothZeros(Call) ||
       !isZeroSignSeen(Call)) {
@@ -231,6 +257,11 @@ void RoundingCheck::checkExtremum(CallInst &Call) {
       }))
     throw Refusal(Why);
   checkFolding(Call, foldedChoices, Why);
+  if (!F.getParent()->getTargetTriple().isX86() || !hasLiteralZero(Call))
+    return;
+  if (Call.getType()->isFloatTy() && mayRunInPairs(Call))
+    throw Refusal(Why);
+  Result.LiteralWins.insert(&Call);
 }
 
 void RoundingCheck::check(Instruction &I) {

@@ -20,6 +20,8 @@ struct Precautions {
   llvm::DenseSet<const llvm::Use *> Hidden;
   /// Minima and maxima for which it does not matter which zero they give.
   llvm::DenseSet<const llvm::Instruction *> AnyZero;
+  /// Those with a literal zero, which must win a tie in vectors of any length.
+  llvm::DenseSet<const llvm::Instruction *> LiteralWins;
 };
 
 /// Throws a Refusal if it cannot be foreseen how the loops of \p R will round.

@@ -51,6 +51,7 @@ private:
   unsigned read(const Access &A, const DebugLoc &Loc);
   unsigned fixed(unsigned Id);
   unsigned hidden(unsigned Index);
+  unsigned strictExtremum(IntrinsicInst &I, unsigned X, unsigned Y);
   unsigned value(Value *V);
   unsigned compute(Instruction &I);
   unsigned chosen(const Polynomial &Base, Type *Ty);
@@ -224,6 +225,18 @@ unsigned Builder::hidden(unsigned Index) {
                    {Index, fixed(Syms.Invariants.opaqueOne(Ty))});
 }
 
+/// The node \p X if the minimum or maximum \p I must be that one, else \p Y.
+unsigned Builder::strictExtremum(IntrinsicInst &I, unsigned X, unsigned Y) {
+  Value *Blank = PoisonValue::get(I.getType());
+  auto *Beats =
+      new FCmpInst(I.getIntrinsicID() == Intrinsic::minnum ? FCmpInst::FCMP_OLT
+                                                           : FCmpInst::FCMP_OGT,
+                   Blank, Blank);
+  return operation(
+      SelectInst::Create(PoisonValue::get(Beats->getType()), Blank, Blank),
+      {operation(Beats, {X, Y}), X, Y});
+}
+
 /// \p A, whose subscripts are those of its own block, for this statement.
 Access Builder::fitted(Access A) const {
   for (isl::pw_aff &Subscript : A.Subscripts) {
@@ -330,6 +343,8 @@ unsigned Builder::compute(Instruction &I) {
     bool Hides = Care.Hidden.contains(&I.getOperandUse(Index));
     Operands.push_back(Hides ? hidden(Operand) : Operand);
   }
+  if (Care.LiteralWins.contains(&I))
+    return strictExtremum(*Intrinsic, Operands[0], Operands[1]);
   Instruction *Copy = I.clone();
   if (Care.AnyZero.contains(&I))
     Copy->setHasNoSignedZeros(true);

@@ -1,7 +1,7 @@
 // Of two zeros, fmin and fmax give the one that they give without the plugin.
 // REQUIRES: x86_64
 // RUN: %compare %s | FileCheck %s
-// RUN: %compare %s %native --with=force --with='force register-tiling=false'
+// RUN: %compare %s %native --with=force --with='force register-tiling=false candidate=fused'
 // RUN: %compare %s %native --results-only --with=
 
 #include "../Inputs/harness.h"
@@ -54,6 +54,23 @@ KERNEL void rectify(int n, float *out, const float *a) {
       out[i * n + j] = fmaxf(0, a[i * n + j]);
 }
 
+// The first two iterations become a vector of two.
+KERNEL void shifted(int n, float *restrict out, float *restrict a) {
+  // OPTIMIZED
+  for (int i = 0; i < n; i++)
+    out[i] = fmaxf(a[i], 0);
+  for (int i = 2; i < n; i++)
+    a[i] = out[i - 2] + 1;
+}
+
+KERNEL void pairs(int n, float *restrict out, const float *a) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      for (int part = 0; part < 2; part++)
+        // CHECK-DAG: :[[@LINE+1]]:{{.*}}may meet zeros of both signs
+        out[2 * (i * n + j) + part] = fmaxf(a[2 * (i * n + j) + part], 0);
+}
+
 KERNEL void cleared_first(int n, float *restrict t, const float *a) {
   // OPTIMIZED
   for (int i = 0; i < n; i++)
@@ -78,6 +95,8 @@ DRIVER int main(void) {
     TRY(norms(n, zeros(n), zeros(n * n)));
     TRY(softmax(n, zeros(n * n), zeros(n * n)));
     TRY(rectify(n, zeros(n * n), zeros(n * n)));
+    TRY(shifted(n, zeros(n), zeros(n)));
+    TRY(pairs(n, zeros(2 * n * n), zeros(2 * n * n)));
     TRY(cleared_first(n, zeros(n * n), zeros(n * n)));
   }
 }

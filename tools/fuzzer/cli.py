@@ -47,7 +47,7 @@ def _parse_arguments() -> argparse.Namespace:
         help="give each program one of these kinds, or several if joined by"
              f" '+': {', '.join(kind.value for kind in Kind)}, or {PLAIN} for"
              " none (default: a mix)")
-    add("--compile-seconds", type=int, default=5, metavar="N",
+    add("--compile-seconds", type=int, default=10, metavar="N",
         help="processor time after which compiling a loop program counts as"
              " a hang (default: 5)")
     add("--gpu", action="store_true",
