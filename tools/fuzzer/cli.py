@@ -49,7 +49,7 @@ def _parse_arguments() -> argparse.Namespace:
              " none (default: a mix)")
     add("--compile-seconds", type=int, default=10, metavar="N",
         help="processor time after which compiling a loop program counts as"
-             " a hang (default: 5)")
+             " a hang (default: 10)")
     add("--gpu", action="store_true",
         help="offload nests to the tests' stand-in for a GPU")
     add("--threads", action="store_true",
