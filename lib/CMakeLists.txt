@@ -23,6 +23,9 @@ target_compile_definitions(PolyloomObjects PUBLIC
 target_compile_options(PolyloomObjects PUBLIC -fno-rtti -ffp-contract=off
   -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
 
+# The time of a compilation goes to isl, and -O3 would only slow this build.
+target_compile_options(PolyloomObjects PUBLIC $<$<CONFIG:Release>:-O2>)
+
 # The host may export another isl, so ours is linked statically and hidden;
 # IslStreams.cpp and Multiplications.h in Support explain the wraps.
 target_link_libraries(PolyloomObjects PUBLIC ${ISL_ARCHIVE} ${GMP_LIBRARY})

@@ -90,6 +90,13 @@ class Commands(unittest.TestCase):
                       toolchain.command(programs["slices"], "polyloom"))
         self.assertFalse(applies("polly", programs["slices"]))
 
+    def test_previous_loads_the_other_plugin(self):
+        toolchain = Toolchain(Path("/p.so"), previous=Path("/old.so"))
+        program = Program("suite", "name", (Path("a.c"),))
+        command = toolchain.command(program, "previous-mt")
+        self.assertIn("-fpass-plugin=/old.so", command)
+        self.assertNotIn("-fpass-plugin=/p.so", command)
+
     def test_only_the_threaded_variants_get_threads(self):
         toolchain = Toolchain(Path("/p.so"))
         program = suites.SUITES["large"]()[0]

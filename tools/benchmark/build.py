@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from .model import POLYLOOM, Program, StepFailed, tool_of
+from .model import PLUGINS, Program, StepFailed, tool_of
 from .process import execute
 from .progress import Progress
 from .setting import processor
@@ -70,7 +70,7 @@ class Builder:
             self._progress.step(f"building {variant}")
             build = self._compile(command, executable,
                                   self._toolchain.environment(variant))
-            if tool_of(variant) != POLYLOOM and not build.failure:
+            if tool_of(variant) not in PLUGINS and not build.failure:
                 record.write_text(json.dumps(asdict(build)))
         self._built[executable] = build
         return executable, build

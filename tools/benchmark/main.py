@@ -8,7 +8,8 @@ from . import (analysis, candidates, plot, setting, shares, storage, suites,
                table)
 from .build import Builder
 from .measure import Runner
-from .model import POLYLOOM, BenchError, Program, Report, StepFailed, tool_of
+from .model import (POLYLOOM, PREVIOUS, BenchError, Program, Report,
+                    StepFailed, tool_of)
 from .options import parse
 from .progress import Progress
 from .toolchain import COMPILERS, Toolchain
@@ -36,11 +37,16 @@ def require_tools(programs: list[Program]) -> None:
 
 def toolchain_for(options: Namespace) -> Toolchain:
     plugin = options.build_dir.resolve() / "lib/libPolyloom.so"
-    if POLYLOOM in map(tool_of, options.variants) and not plugin.is_file():
+    tools = set(map(tool_of, options.variants))
+    previous = options.previous and options.previous.resolve()
+    if PREVIOUS in tools and not (previous and previous.is_file()):
+        raise BenchError("the variant 'previous' needs --previous with the "
+                         "file of another libPolyloom.so")
+    if POLYLOOM in tools and not plugin.is_file():
         raise BenchError(f"{plugin} is missing; tools/quickstart builds it")
     return Toolchain(plugin, options.plugin_options,
                      None if options.march == "none" else options.march,
-                     options.flags, options.rust_flags)
+                     options.flags, options.rust_flags, previous)
 
 
 def benchmark(options: Namespace, arguments: list[str]) -> Report:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .build import Builder
-from .model import (POLYLOOM, THREADED, Measurement, Program, Result,
+from .model import (PLUGINS, THREADED, Measurement, Program, Result,
                     StepFailed, tool_of)
 from .process import execute
 from .progress import Progress
@@ -59,7 +59,7 @@ class Runner:
         self._interleave(program, fresh, result)
         for variant, executable in fresh.items():
             measurement = result.variants[variant]
-            if tool_of(variant) != POLYLOOM and not measurement.failure:
+            if tool_of(variant) not in PLUGINS and not measurement.failure:
                 saved_path(program, executable).write_text(
                     json.dumps(asdict(measurement)))
         return result

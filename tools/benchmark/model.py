@@ -10,7 +10,11 @@ POLYLOOM = "polyloom"
 OPENBLAS = "openblas"
 SERIAL = (BASELINE, POLLY, POLYLOOM, OPENBLAS)
 THREADED = "-mt"
-VARIANTS = (*SERIAL, *(name + THREADED for name in SERIAL[1:]))
+# Another build of the plugin, such as the last release.
+PREVIOUS = "previous"
+VARIANTS = (*SERIAL, PREVIOUS,
+            *(name + THREADED for name in (*SERIAL[1:], PREVIOUS)))
+PLUGINS = (POLYLOOM, PREVIOUS)
 
 
 def tool_of(variant: str) -> str:

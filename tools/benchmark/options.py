@@ -63,7 +63,7 @@ def add_selection(parser: ArgumentParser) -> None:
         help="only programs whose SUITE/NAME contains a match")
     add("--variants", type=variants, default=SERIAL, metavar="A,B",
         help=f"of {', '.join(VARIANTS)}; those with -mt run on threads "
-        "(default: the others; O3 always runs)")
+        "(default: O3, polly, polyloom, openblas; O3 always runs)")
     add("--list", action="store_true", help="name the programs and stop")
 
 
@@ -82,6 +82,8 @@ def add_building(parser: ArgumentParser) -> None:
         help="Polyloom's options (default: $POLYLOOM_OPTIONS)")
     add("--build-dir", type=Path, default=BUILD, metavar="DIR",
         help="holds lib/libPolyloom.so and the cache, bench/ (default: build)")
+    add("--previous", type=Path, metavar="PLUGIN",
+        help="another libPolyloom.so, for the variants of that name")
     add("--compile-timeout", type=positive, default=120, metavar="SECONDS",
         help="default: %(default)s")
 

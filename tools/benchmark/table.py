@@ -2,11 +2,11 @@
 
 from .analysis import (by_suite, geomean, interleaved, problem, speedup,
                        variants_of)
-from .model import (BASELINE, OPENBLAS, POLLY, POLYLOOM, THREADED, Report,
-                    Result)
+from .model import (BASELINE, OPENBLAS, POLLY, POLYLOOM, PREVIOUS, THREADED,
+                    Report, Result)
 
 TITLES = {BASELINE: "-O3", POLLY: "Polly", POLYLOOM: "Polyloom",
-          OPENBLAS: "OpenBLAS"}
+          OPENBLAS: "OpenBLAS", PREVIOUS: "Previous"}
 TITLES |= {name + THREADED: title + " MT" for name, title in TITLES.items()}
 NOT_INTERLEAVED = "NOT INTERLEAVED: baseline times are from an earlier run."
 
@@ -41,9 +41,10 @@ def costs(result: Result, variants: list[str]) -> list[str]:
 def rows(suite: str, results: list[Result]) -> list[list[str]]:
     variants = variants_of(results)
     pairs = [(variant, BASELINE) for variant in variants]
-    rivals = [(POLYLOOM, POLLY), (POLYLOOM, OPENBLAS),
+    rivals = [(POLYLOOM, POLLY), (POLYLOOM, OPENBLAS), (POLYLOOM, PREVIOUS),
               *((POLYLOOM + THREADED, peer) for peer in
-                (POLYLOOM, POLLY + THREADED, OPENBLAS + THREADED))]
+                (POLYLOOM, POLLY + THREADED, OPENBLAS + THREADED,
+                 PREVIOUS + THREADED))]
     pairs += [pair for pair in rivals if set(pair) <= set(variants)]
     titles = [TITLES[variant] if over == BASELINE else
               "MT " * variant.endswith(THREADED) + f"over {TITLES[over]}"

@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from .model import OPENBLAS, POLLY, POLYLOOM, THREADED, Program, tool_of
+from .model import (OPENBLAS, PLUGINS, POLLY, PREVIOUS, THREADED, Program,
+                    tool_of)
 
 COMPILERS = {
     ".c": ("clang-22",),
@@ -38,6 +39,10 @@ class Toolchain:
     march: str | None = "native"
     flags: tuple[str, ...] = ()
     rust_flags: tuple[str, ...] = ()
+    previous: Path | None = None
+
+    def plugin_of(self, variant: str) -> Path | None:
+        return self.previous if tool_of(variant) == PREVIOUS else self.plugin
 
     def command(self, program: Program, variant: str) -> list[str]:
         """Compiles and links the program, given an output file."""
@@ -68,8 +73,8 @@ class Toolchain:
             flags.append(OPENMP_LIBRARY)
         if tool == POLLY:
             flags += POLLY_FLAGS
-        elif tool == POLYLOOM:
-            flags.append(f"-fpass-plugin={self.plugin}")
+        elif tool in PLUGINS:
+            flags.append(f"-fpass-plugin={self.plugin_of(variant)}")
         elif tool == OPENBLAS:
             flags += [f"-DGEMM={program.blas_routine}", "-lopenblas"]
         return [*flags, *self.flags]
@@ -80,6 +85,6 @@ class Toolchain:
             flags.append(f"-Ctarget-cpu={self.march}")
         if variant.endswith(THREADED):
             flags.append(f"-Clink-arg={OPENMP_LIBRARY}")
-        if tool_of(variant) == POLYLOOM:
-            flags.append(f"-Zllvm-plugins={self.plugin}")
+        if tool_of(variant) in PLUGINS:
+            flags.append(f"-Zllvm-plugins={self.plugin_of(variant)}")
         return [*flags, *self.rust_flags]
