@@ -13,8 +13,9 @@ using namespace llvm;
 namespace polyloom {
 
 /// The most instructions that LLVM unrolls a loop into unless a pragma asks for
-/// more, and the most iterations that its vectorizer makes one of.
-constexpr uint64_t MaxFullUnrolling = 1200, MaxVectorStep = 64;
+/// more; the most floats in a vector; and the most iterations that become one.
+constexpr uint64_t MaxFullUnrolling = 1200, MaxFloatLanes = 16,
+                   MaxVectorStep = 64;
 /// Past these, a value may be any constant.
 constexpr unsigned MaxFoldingDepth = 400, MaxChanges = 4,
                    MaxTableEntries = 4096;
@@ -118,7 +119,7 @@ std::optional<uint64_t> Folding::unrolledSize(const Loop &L) {
   for (const Loop *Inner : L)
     Body += unrolledSize(*Inner).value_or(0);
   uint64_t Size =
-      Body * (L.isInnermost() ? divideCeil(Count, MaxVectorStep) : Count);
+      Body * (L.isInnermost() ? divideCeil(Count, MaxFloatLanes) : Count);
   bool Asked = hasUnrollTransformation(&L) == TM_ForcedByUser;
   return Sizes[&L] = Count && (Size <= MaxFullUnrolling || Asked)
                          ? std::optional(Size)
@@ -153,9 +154,7 @@ Folding::Copies Folding::copiesOf(const Loop *L) {
     return All;
   if (!isInnermostAtLast(*L))
     return None;
-  // What the vectors leave of a known count is a short loop of known start.
-  bool IsKnown = BeforeLink || SE.getSmallConstantTripCount(L);
-  return IsKnown || mayBePeeled(*L) ? All : First;
+  return BeforeLink || mayBePeeled(*L) ? All : First;
 }
 
 bool Folding::isReordered(const Instruction &I) const {
@@ -286,6 +285,9 @@ Constants Folding::recurrence(const SCEVAddRecExpr &Counter) {
   Copies Made = copiesOf(L);
   if (Made == None)
     return {};
+  // What the vectors leave of a known count is a short loop of known start.
+  if (SE.getSmallConstantTripCount(L))
+    Made = All;
   // Unrolling fixes the low bits.
   if (SE.getTypeSizeInBits(Counter.getType()) <= Log2_64(MaxVectorStep))
     return Constants::any();

@@ -77,6 +77,17 @@ KERNEL void decay_from_zero(int n, double *restrict out, const double *in) {
   }
 }
 
+// Its second iteration could be folded, but only counters are known after the
+// first.
+KERNEL void pivots(int n, double *restrict out) {
+  // OPTIMIZED
+  for (int j = 0; j < n; j++) {
+    double p = 0;
+    for (int i = 0; i < 9000; i++)
+      out[i * n + j] = p = 0.3 / (0.7 * p + 1.1);
+  }
+}
+
 KERNEL void filled_first(int n, double *restrict t, double *restrict out) {
   // OPTIMIZED
   for (int i = 0; i < n; i++)
@@ -112,6 +123,7 @@ DRIVER int main(void) {
     TRY(table(n, doubles(cells), doubles(cells)));
     TRY(decay(n, doubles(cells), doubles(cells)));
     TRY(decay_from_zero(n, doubles(cells), doubles(cells)));
+    TRY(pivots(n, doubles((size_t)n * 9000)));
     TRY(filled_first(n, doubles(cells), doubles(cells)));
     TRY(powers(n, doubles(cells), doubles(cells)));
     TRY(waves(n, floats(cells)));

@@ -92,7 +92,7 @@ class Commands(unittest.TestCase):
 
     def test_previous_loads_the_other_plugin(self):
         toolchain = Toolchain(Path("/p.so"), previous=Path("/old.so"))
-        program = Program("suite", "name", (Path("a.c"),))
+        program = suites.SUITES["kernels"]()[0]
         command = toolchain.command(program, "previous-mt")
         self.assertIn("-fpass-plugin=/old.so", command)
         self.assertNotIn("-fpass-plugin=/p.so", command)
