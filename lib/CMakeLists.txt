@@ -27,11 +27,11 @@ target_compile_options(PolyloomObjects PUBLIC -fno-rtti -ffp-contract=off
 target_compile_options(PolyloomObjects PUBLIC $<$<CONFIG:Release>:-O2>)
 
 # The host may export another isl, so ours is linked statically and hidden;
-# IslStreams.cpp and Multiplications.h in Support explain the wraps.
+# IslStreams.cpp and IslMeter.h in Support explain the wraps.
 target_link_libraries(PolyloomObjects PUBLIC ${ISL_ARCHIVE} ${GMP_LIBRARY})
 target_link_options(PolyloomObjects PUBLIC
   LINKER:--exclude-libs,ALL LINKER:--wrap=stderr LINKER:--wrap=stdout
-  LINKER:--wrap=__gmpz_mul)
+  LINKER:--wrap=__gmpz_mul LINKER:--wrap=__gmpz_cmp)
 
 if(POLYLOOM_SANITIZE)
   target_compile_options(PolyloomObjects PUBLIC

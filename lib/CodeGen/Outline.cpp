@@ -3,6 +3,8 @@
 #include "Attributes.h"
 
 #include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -12,6 +14,26 @@ namespace polyloom {
 /// LLVM takes some seconds for a function of this size, and far more for twice
 /// as much.
 constexpr unsigned MaxInstructions = 30000;
+
+/// Where there are no masks for narrow lanes, each lane becomes a branch.
+static unsigned weightOf(const Function &F) {
+  constexpr unsigned PerLane = 10;
+  unsigned Weight = F.getInstructionCount();
+  if (F.getFnAttribute("target-features")
+          .getValueAsString()
+          .contains("+avx512bw"))
+    return Weight;
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<IntrinsicInst>(&I);
+        Call && is_contained({Intrinsic::masked_load, Intrinsic::masked_store},
+                             Call->getIntrinsicID())) {
+      auto *Data = cast<FixedVectorType>(
+          (I.getType()->isVoidTy() ? I.getOperand(0) : &I)->getType());
+      if (Data->getScalarSizeInBits() < 32)
+        Weight += PerLane * Data->getNumElements();
+    }
+  return Weight;
+}
 
 static Function *createLike(Function &Parent, const Twine &Name, Type *Result) {
   Function *F =
@@ -65,7 +87,7 @@ Value *Outline::extraParameter(Type *Ty) {
 }
 
 Function *Outline::finish(SmallVectorImpl<Value *> &LiveIns) {
-  if (Draft->getInstructionCount() > MaxInstructions)
+  if (weightOf(*Draft) > MaxInstructions)
     throw LimitExceeded{"its new code has more than " +
                             std::to_string(MaxInstructions) + " instructions",
                         ""};

@@ -1,6 +1,7 @@
 #include "Rounding.h"
 
 #include "Folding.h"
+#include "polyloom/Model/Operands.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -14,16 +15,6 @@
 using namespace llvm;
 
 namespace polyloom {
-
-/// The name in C of the function that \p Call computes, for any type.
-static StringRef mathNameOf(const CallInst &Call) {
-  StringRef Name = Call.getCalledFunction()->getName();
-  if (Name.consume_front("llvm."))
-    return Name.split('.').first;
-  if (Call.getType()->isFloatTy())
-    Name.consume_back("f");
-  return Name;
-}
 
 /// Whether the result of \p Call has one right value, whoever computes it.
 static bool isCorrectlyRounded(const CallInst &Call) {

@@ -13,6 +13,15 @@ static bool fitsLane(Type *Ty) {
           is_contained({1U, 8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth()));
 }
 
+StringRef mathNameOf(const CallInst &Call) {
+  StringRef Name = Call.getCalledFunction()->getName();
+  if (Name.consume_front("llvm."))
+    return Name.split('.').first;
+  if (Call.getType()->isFloatTy())
+    Name.consume_back("f");
+  return Name;
+}
+
 bool isCheckedRoot(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   return Call && Call->mayWriteToMemory() &&

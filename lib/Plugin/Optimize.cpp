@@ -229,9 +229,15 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
         DS_Warning));
   if (!Transformed)
     return PreservedAnalyses::all();
-  PreservedAnalyses Kept = PreservedAnalyses::none();
-  Kept.abandon<GlobalsAA>();
-  return Kept;
+  // New functions make it stale, and no later pass asks for it again. Without
+  // it, LLVM would compile the module's other loops differently.
+  if (MAM.getCachedResult<GlobalsAA>(M)) {
+    PreservedAnalyses Stale = PreservedAnalyses::none();
+    Stale.abandon<GlobalsAA>();
+    MAM.invalidate(M, Stale);
+    MAM.getResult<GlobalsAA>(M);
+  }
+  return PreservedAnalyses::none();
 }
 
 PreservedAnalyses ErrorPass::run(Module &M, ModuleAnalysisManager &) {

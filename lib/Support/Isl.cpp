@@ -1,6 +1,6 @@
 #include "polyloom/Support/Isl.h"
 
-#include "Multiplications.h"
+#include "IslMeter.h"
 
 #include "llvm/ADT/Sequence.h"
 

@@ -6,6 +6,8 @@
 
 #include "polyloom/Model/Scop.h"
 
+#include "llvm/IR/Instructions.h"
+
 namespace polyloom {
 
 /// Lanes up to so many elements apart are loaded together and shuffled.
@@ -23,6 +25,9 @@ bool hasVectorForm(const Node &N);
 /// whether the whole statement can. If not, its lanes run one by one.
 bool runsInVectors(const Statement &S, unsigned Root);
 bool runsInVectors(const Statement &S);
+
+/// The name in C, for double, of the function that \p Call computes.
+llvm::StringRef mathNameOf(const llvm::CallInst &Call);
 
 /// Whether \p I is a square root that sets errno.
 bool isCheckedRoot(const llvm::Instruction &I);

@@ -42,18 +42,8 @@ static bool isExact(const CallInst &Call) {
          is_contained(Exact, Id);
 }
 
-/// The name of the callee as C has it for double.
-static StringRef functionOf(const CallInst &Call) {
-  StringRef Name = Call.getCalledFunction()->getName();
-  if (Name.consume_front("llvm."))
-    return Name.split('.').first;
-  if (Call.getType()->isFloatTy())
-    Name.consume_back("f");
-  return Name;
-}
-
 static bool isInLibdevice(const CallInst &Call) {
-  StringRef Name = functionOf(Call);
+  StringRef Name = mathNameOf(Call);
   unsigned Arity =
       is_contained({"pow", "atan2", "hypot"}, Name) ? 2
       : is_contained({"exp",   "exp2",  "exp10", "expm1", "log",  "log2",
@@ -77,7 +67,7 @@ static std::string objectionTo(const Instruction &I, StringRef Libdevice) {
   const auto *Call = dyn_cast<CallInst>(&I);
   if (!Call || isExact(*Call) || isCheckedRoot(I))
     return "";
-  std::string Name = "'" + demangle(functionOf(*Call)) + "'";
+  std::string Name = "'" + demangle(mathNameOf(*Call)) + "'";
   if (!isInLibdevice(*Call))
     return "it calls " + Name + ", which has no exact form on the GPU";
   if (!Call->hasApproxFunc() || Call->mayWriteToMemory())
@@ -140,7 +130,7 @@ static Value *lowered(CallInst &Call, const HostArithmetic &Like,
   } else if (!isExact(Call)) {
     StringRef Suffix = Ty->isFloatTy() ? "f" : "";
     return B.CreateCall(Call.getModule()->getOrInsertFunction(
-                            ("__nv_" + functionOf(Call) + Suffix).str(),
+                            ("__nv_" + mathNameOf(Call) + Suffix).str(),
                             Call.getFunctionType()),
                         Operands);
   }

@@ -2,8 +2,8 @@
 // operation, however large the tableau and its numbers are, and both can grow
 // until a few operations take minutes.
 
-#ifndef POLYLOOM_SUPPORT_MULTIPLICATIONS_H
-#define POLYLOOM_SUPPORT_MULTIPLICATIONS_H
+#ifndef POLYLOOM_SUPPORT_ISLMETER_H
+#define POLYLOOM_SUPPORT_ISLMETER_H
 
 #include <cstdint>
 
@@ -11,7 +11,7 @@ struct isl_ctx;
 
 namespace polyloom {
 
-/// Counts the products of machine words that isl makes on this thread from now
+/// Counts the products and comparisons that isl makes on this thread from now
 /// on. Past \p Operations' worth of them, the operations of \p Ctx fail.
 void startMetering(isl_ctx *Ctx, uint64_t Operations);
 /// The count, as a number of operations.
