@@ -2,6 +2,8 @@
 
 #include "polyloom/CodeGen/CodeGen.h"
 
+#include "polyloom/Model/AnyZero.h"
+
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -55,7 +57,7 @@ static void keepExtremaInOrder(LoopInfo &LI) {
     return Call &&
            is_contained({Intrinsic::minnum, Intrinsic::maxnum},
                         Call->getIntrinsicID()) &&
-           !Call->hasNoSignedZeros();
+           !Call->getMetadata(AnyZeroMark);
   };
   for (Loop *L : LI.getLoopsInPreorder())
     if (any_of(L->getHeader()->phis(), [&](const PHINode &Phi) {

@@ -1,6 +1,7 @@
 #include "Statements.h"
 
 #include "Variables.h"
+#include "polyloom/Model/AnyZero.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -346,11 +347,12 @@ unsigned Builder::compute(Instruction &I) {
   if (Care.LiteralWins.contains(&I))
     return strictExtremum(*Intrinsic, Operands[0], Operands[1]);
   Instruction *Copy = I.clone();
-  if (Care.AnyZero.contains(&I))
-    Copy->setHasNoSignedZeros(true);
   if (isPureCall(I))
     cast<CallInst>(Copy)->setDoesNotAccessMemory();
-  return operation(Copy, Operands);
+  unsigned Result = operation(Copy, Operands);
+  if (Care.AnyZero.contains(&I))
+    Copy->setMetadata(AnyZeroMark, MDNode::get(I.getContext(), {}));
+  return Result;
 }
 
 unsigned Builder::value(Value *V) {

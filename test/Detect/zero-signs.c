@@ -71,6 +71,16 @@ KERNEL void pairs(int n, float *restrict out, const float *a) {
         out[2 * (i * n + j) + part] = fmaxf(a[2 * (i * n + j) + part], 0);
 }
 
+// No tie is possible, but the sum must still turn -0 into 0.
+KERNEL void capped(int n, float *restrict t, const float *restrict a) {
+  // OPTIMIZED
+  for (int i = 0; i < n; i++) {
+    __builtin_memset(t + i * n, 0, n * sizeof *t);
+    for (int j = 0; j < n; j++)
+      t[i * n + j] = fminf(0.5f, a[j * n + i] + t[i * n + j]);
+  }
+}
+
 KERNEL void cleared_first(int n, float *restrict t, const float *a) {
   // OPTIMIZED
   for (int i = 0; i < n; i++)
@@ -97,6 +107,7 @@ DRIVER int main(void) {
     TRY(rectify(n, zeros(n * n), zeros(n * n)));
     TRY(shifted(n, zeros(n), zeros(n)));
     TRY(pairs(n, zeros(2 * n * n), zeros(2 * n * n)));
+    TRY(capped(n, zeros(n * n), zeros(n * n)));
     TRY(cleared_first(n, zeros(n * n), zeros(n * n)));
   }
 }
