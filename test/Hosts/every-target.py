@@ -71,8 +71,9 @@ def problems_on(target, works, plugin, folder):
         if had is not None and needs is None:
             yield f"{source.name} does not compile:\n{said}"
         elif had is not None and needs - had:
-            # LLVM may happen to fold the source's own use of a symbol.
-            _, written = compiled([*plain, "-O0"], folder / "plain.o")
+            # Unrolling may happen to fold the source's own use of a symbol.
+            _, written = compiled([*plain, "-fno-unroll-loops"],
+                                  folder / "plain.o")
             if added := needs - had - written:
                 yield f"{source.name} needs {', '.join(sorted(added))}"
     if optimized != works:
