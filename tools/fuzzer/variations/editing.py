@@ -16,7 +16,7 @@ def point(b: Builder, most: int = 2) -> list[Expr]:
 
 def temporary(b: Builder, type: Type) -> Scalar:
     """A scalar that no other statement picks."""
-    return Scalar(b.new_name("u"), type)
+    return Scalar(b.new_name("w"), type)
 
 
 def new_read(b: Builder, type: Type) -> Access:
