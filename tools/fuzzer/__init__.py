@@ -6,6 +6,7 @@
     intervals, footprint, retyping      prove it defined
     placement                           size and protect its memory
     emit, unit, runtime/                turn it into C
+    timed                               size it for tools/bench instead
     settings, harness, reports          build it twice and compare
     reduce, results                     shrink and keep what fails
     loops, csmith, parallel, cli        run a campaign

@@ -6,9 +6,8 @@ from math import inf
 from .datatypes import I64, common
 from .intervals import Interval, Scope, fits, hull, require, wrap
 from .tree import (Access, Array, Assign, Block, Check, Config, Copy, Define,
-                   Expr, Fill, If, Layout, Loop, Program, Swap, flat_index)
-
-MAX_STATEMENTS = 1_500_000
+                   Expr, Fill, If, Layout, Limits, Loop, Program, Swap,
+                   flat_index)
 
 
 def _widen(table: dict[str, Interval], name: str, span: Interval) -> None:
@@ -68,20 +67,23 @@ class Footprint:
     Without `arrays`, layouts are taken as still open and `offsets` is empty.
     `written` is the part of `offsets` that is stored to. `open` has for each
     of `gates` the half-open range of offsets where the mask may pass its test.
+    `statements` bounds how many statements run.
     """
 
     def __init__(self, body: Block, values: dict[str, int],
                  arrays: tuple[Array, ...] = (),
-                 gates: dict[str, Interval] | None = None) -> None:
+                 gates: dict[str, Interval] | None = None,
+                 limits: Limits = Limits()) -> None:
         self.subscripts: dict[str, list[Interval]] = {}
         self.offsets: dict[str, Interval] = {}
         self.written: dict[str, Interval] = {}
         self.open: dict[str, Interval] = {}
         self.checked: dict[str, Interval] = {}
         self.disjoint: list[tuple[str, str]] = []
+        self.statements = 0
         self._arrays = {array.name: array for array in arrays}
         self._swaps: list[Swap] = []
-        self._statements = 0
+        self._limits = limits
         variables = {name: (value, value) for name, value in values.items()}
         scope = Scope(variables, self._touch, gates or {})
         for array in arrays:
@@ -150,9 +152,9 @@ class Footprint:
             self._block(loop.body, scope.bind(loop.var, span), runs * trips)
 
     def _block(self, block: Block, scope: Scope, runs: int) -> None:
-        self._statements += runs * max(
+        self.statements += runs * max(
             sum(not isinstance(s, Define) for s in block), 1)
-        require(self._statements <= MAX_STATEMENTS, "runs too long")
+        require(self.statements <= self._limits.statements, "runs too long")
         for statement in block:
             match statement:
                 case Assign(target, value):
@@ -185,12 +187,13 @@ class Footprint:
 @lru_cache(maxsize=256)
 def _remembered(body: Block, arrays: tuple[Array, ...],
                 values: tuple[tuple[str, int], ...],
-                gates: tuple[tuple[str, Interval], ...]) -> Footprint:
-    return Footprint(body, dict(values), arrays, dict(gates))
+                gates: tuple[tuple[str, Interval], ...],
+                limits: Limits) -> Footprint:
+    return Footprint(body, dict(values), arrays, dict(gates), limits)
 
 
 def footprint_of(program: Program, config: Config) -> Footprint:
     """Shared by the proof of a call, its variants and its placement."""
     return _remembered(program.body, program.arrays,
                        tuple(config.values.items()),
-                       tuple(config.gates.items()))
+                       tuple(config.gates.items()), config.limits)

@@ -48,7 +48,7 @@ def without_unused(program: Program) -> Program:
             for c in program.configs))
 
 
-def _write_body(b: Builder) -> None:
+def write_body(b: Builder) -> None:
     b.dice.weighted(families.WEIGHTS)(b)
     if len(b.body) == 1 and b.dice.chance(0.15):
         b.dice.weighted(families.WEIGHTS)(b)
@@ -81,18 +81,23 @@ def _in_struct(dice: Dice, params: tuple[Var, ...],
         + [a.name for a in arrays if a.layout in (Layout.FLAT, Layout.ROWS)])
 
 
+def assemble(seed: int, b: Builder, layouts: Layouts) -> Program:
+    """The kernel with its signature, as yet without inputs."""
+    params = (*b.params, *layouts.leading)
+    return Program(seed, params, layouts.arrays, b.body, (),
+                   _in_struct(b.dice, params, layouts.arrays), _restrict(b),
+                   kinds=b.kinds)
+
+
 def _attempt(seed: int, dice: Dice, kinds: Kinds) -> Program:
     b = Builder(dice, kinds, add_statement, vary)
-    _write_body(b)
+    write_body(b)
     usual = [s for kind in configs.BENIGN if (s := configs.sample(b, kind))]
     require(len(usual) >= 3, "rarely defined")
     sizes = configs.EXTREME + configs.SHORT * (Kind.FOLDING in kinds)
     extreme = [s for kind in sizes if (s := configs.sample(b, kind))]
     layouts = Layouts(b, usual)
-    params = (*b.params, *layouts.leading)
-    program = Program(seed, params, layouts.arrays, b.body, (),
-                      _in_struct(dice, params, layouts.arrays), _restrict(b),
-                      kinds=kinds)
+    program = assemble(seed, b, layouts)
 
     def defined(candidates: list[Config]) -> list[Config]:
         return [c for c in candidates if is_defined(program, c)]

@@ -9,10 +9,8 @@ from .intervals import Interval, hull, require
 from .retyping import may_take_over
 from .tree import Array, Config, Const, Layout, Program, Swap, Var, walk
 
-# The limits of runtime/pages.h.
+# The limit of runtime/pages.h.
 MAX_ARRAYS = 32
-MAX_BYTES = 4 << 20
-MAX_ROWS = 2048
 
 # The region of a null pointer.
 NULL = -1
@@ -91,7 +89,7 @@ class _Placer:
         """The half-open range of rows in use, and the elements in each."""
         spans = self._footprint.subscripts.get(array.name)
         first, last = spans[0] if spans else (0, -1)
-        require(last < MAX_ROWS, "too many rows")
+        require(last < self._config.limits.rows, "too many rows")
         extent = array.extents[0]
         assert isinstance(extent, Var | Const)
         return (first, last + 1), (
@@ -121,7 +119,8 @@ class _Placer:
         end = max(span[1] for span in touched + bases)
         if host.name in self._retyped:
             start, end = start - start % _ALIGNMENT, end + -end % _ALIGNMENT
-        require(end - start <= MAX_BYTES, "needs too much memory")
+        require(end - start <= self._config.limits.region_bytes,
+                "needs too much memory")
 
         def inside(spans: list[Interval]) -> Interval:
             low, high = reduce(hull, spans) if spans else (start, start)

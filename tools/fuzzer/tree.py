@@ -272,6 +272,18 @@ class Holes(Enum):
 
 
 @dataclass(frozen=True)
+class Limits:
+    """The most that one call may run, and that one region may hold.
+
+    The defaults for memory are those of runtime/pages.h.
+    """
+
+    statements: int = 1_500_000
+    region_bytes: int = 4 << 20
+    rows: int = 2048
+
+
+@dataclass(frozen=True)
 class Config:
     """The inputs of one call of a kernel.
 
@@ -290,6 +302,7 @@ class Config:
     protected: bool = False
     holes: Holes = Holes.NO_HOLES
     traps: bool = False
+    limits: Limits = Limits()
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .tree import Config, Program
 
 RUNTIME = Path(__file__).parent / "runtime"
 DRIVER = RUNTIME / "driver.c"
+TIMER = RUNTIME / "timer.c"
 _HEADER = RUNTIME / "program.h"
 
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The first three are also in placement.py.
+// The first three are also in placement.py and in the Limits of tree.py.
 enum {
   MAX_ARRAYS = 32,
   MAX_BYTES = 4 << 20,
