@@ -4,9 +4,11 @@ import shutil
 import sys
 from argparse import Namespace
 
-from . import (analysis, candidates, plot, setting, shares, storage, suites,
-               table)
+from . import analysis, plot, setting, shares, storage, suites, table
 from .build import Builder
+from .candidates import command as candidates
+from .candidates.storage import is_saved_race, load_survey
+from .candidates.weights import read_weights
 from .measure import Runner
 from .model import (POLYLOOM, PREVIOUS, BenchError, Program, Report,
                     StepFailed, tool_of)
@@ -15,9 +17,15 @@ from .progress import Progress
 from .toolchain import COMPILERS, Toolchain
 
 
+def suite(name: str, options: Namespace) -> list[Program]:
+    if name == suites.GENERATED:
+        return suites.generated(options.build_dir.resolve() / "bench" / name)
+    return suites.SUITES[name]()
+
+
 def select(options: Namespace) -> list[Program]:
     programs = [program for name in dict.fromkeys(options.suites)
-                for program in suites.SUITES[name]()]
+                for program in suite(name, options)]
     if options.polybench:
         programs += suites.polybench(options.polybench)
     programs = [p for p in programs if options.filter.search(p.label)]
@@ -27,9 +35,9 @@ def select(options: Namespace) -> list[Program]:
     return programs
 
 
-def require_tools(programs: list[Program]) -> None:
+def require_tools(programs: list[Program], *others: str) -> None:
     compilers = {COMPILERS[p.sources[0].suffix][0] for p in programs}
-    missing = [tool for tool in ("time", "size", *sorted(compilers))
+    missing = [tool for tool in ("time", "size", *others, *sorted(compilers))
                if not shutil.which(tool)]
     if missing:
         raise BenchError(f"these programs must be on PATH: {' '.join(missing)}")
@@ -76,6 +84,23 @@ def publish(report: Report, options: Namespace) -> None:
     print(table.to_text(report), end="")
 
 
+def race(options: Namespace, arguments: list[str]) -> int:
+    if options.plot:
+        raise BenchError("a race of candidates has no plot")
+    # Read first, so that a bad table does not cost a race.
+    weights = read_weights(options.weights) if options.fit else None
+    if options.from_json:
+        survey = load_survey(options.from_json)
+    else:
+        programs = select(options)
+        require_tools(programs, "objcopy")
+        survey = candidates.measure(
+            programs, toolchain_for(options), options,
+            setting.describe(arguments, options.plugin_options))
+    candidates.publish(survey, weights, options)
+    return 1 if any(each.failures for each in survey.races) else 0
+
+
 def main(arguments: list[str]) -> int:
     options = parse(arguments)
     try:
@@ -86,11 +111,9 @@ def main(arguments: list[str]) -> int:
             shares.report(select(options), toolchain_for(options),
                           options.shares, options.run_timeout)
             return 0
-        if options.candidates is not None:
-            candidates.report(select(options), toolchain_for(options),
-                              options.candidates or list(candidates.RIVALS),
-                              options.runs, options.run_timeout)
-            return 0
+        if (options.candidates is not None or options.fit
+                or options.from_json and is_saved_race(options.from_json)):
+            return race(options, arguments)
         report = (storage.load(options.from_json) if options.from_json
                   else benchmark(options, arguments))
         publish(report, options)

@@ -34,6 +34,10 @@ class StepFailed(Exception):
         self.output = output
 
 
+class TimedOut(StepFailed):
+    """A step was stopped at its time limit."""
+
+
 @dataclass(frozen=True)
 class Program:
     """One row of the report."""
@@ -45,6 +49,8 @@ class Program:
     arguments: tuple[str, ...] = ()
     # The CBLAS routine that does the same job, if there is one.
     blas_routine: str | None = None
+    # Keep the timed code in functions of its own, where the source does not.
+    isolating_flags: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:

@@ -7,9 +7,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from .model import BASELINE, SERIAL, VARIANTS
-from .suites import SUITES
+from .suites import GENERATED, SUITES
 
-BUILD = Path(__file__).resolve().parents[2] / "build"
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+WEIGHTS = ROOT / "lib/Target/Weights.def"
 
 
 def positive(text: str) -> int:
@@ -39,9 +41,10 @@ def variants(text: str) -> tuple[str, ...]:
 
 
 def suite(text: str) -> str:
-    if text not in (*SUITES, "all"):
+    known = (*SUITES, "all", GENERATED)
+    if text not in known:
         raise ArgumentTypeError(f"unknown suite '{text}' "
-                                f"(choose from {', '.join(SUITES)}, all)")
+                                f"(choose from {', '.join(known)})")
     return text
 
 
@@ -55,8 +58,8 @@ def output(text: str) -> Path:
 def add_selection(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to run").add_argument
     add("suites", nargs="*", type=suite, metavar="SUITE",
-        help=f"{', '.join(SUITES)} or all (default: kernels, or none with "
-        "--polybench)")
+        help=f"{', '.join(SUITES)} or all of those; {GENERATED} has random "
+        "kernels (default: kernels, or none with --polybench)")
     add("--polybench", type=Path, metavar="DIR",
         help="run this PolyBench/C 4.2.1 tree on its LARGE data set")
     add("-f", "--filter", type=pattern, default="", metavar="REGEX",
@@ -97,9 +100,6 @@ def add_running(parser: ArgumentParser) -> None:
     add("--shares", type=positive, metavar="N",
         help="do not time, but count how evenly N threads would share the "
         "work of the C and C++ programs")
-    add("--candidates", nargs="*", metavar="WORDS",
-        help="time the cost model's choice against each of these sets of "
-        "plugin options; by default, against every family of schedules")
     add("--long-run", type=positive, default=2, metavar="SECONDS",
         help="do not repeat a run longer than this (default: %(default)s)")
     add("--run-timeout", type=positive, default=600, metavar="SECONDS",
@@ -107,6 +107,22 @@ def add_running(parser: ArgumentParser) -> None:
     add("--reuse-baselines", action="store_true",
         help="take the times and hashes of all variants but Polyloom from "
         "their last run: quick, but not interleaved")
+
+
+def add_cost_model(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "the cost model", "The weights are fitted on the generated programs "
+        "and on a third of the others, chosen by a hash of the name. The rest "
+        "are held out, and the figures are theirs.").add_argument
+    add("--candidates", nargs="*", metavar="WORDS",
+        help="race the cost model's choice against the old loops and each of "
+        "these sets of plugin options; by default, every family of schedules")
+    add("--fit", action="store_true",
+        help="also fit the weights to that race, and print them")
+    add("--weights", type=Path, default=WEIGHTS, metavar="FILE",
+        help=f"the table to fit (default: {WEIGHTS.relative_to(ROOT)})")
+    add("--write-weights", action="store_true",
+        help="with --fit, put the new numbers into the table")
 
 
 def add_output(parser: ArgumentParser) -> None:
@@ -126,14 +142,18 @@ def parse(arguments: list[str]) -> Namespace:
         description="Compare Polyloom with plain -O3, Polly and OpenBLAS.",
         epilog="Exit status: 1 if -O3 or Polyloom fails or their hashes "
         "differ, 2 if the benchmark cannot run as asked.")
-    for add_group in (add_selection, add_building, add_running, add_output):
+    for add_group in (add_selection, add_building, add_running,
+                      add_cost_model, add_output):
         add_group(parser)
     options = parser.parse_intermixed_args(arguments)
     if options.from_json and (options.suites or options.polybench
                               or options.filter.pattern or options.list):
         parser.error("--from-json takes its programs from the file")
+    if options.write_weights and not options.fit:
+        parser.error("--write-weights needs --fit")
     if "all" in options.suites:
-        options.suites = list(SUITES)
+        options.suites = [name for name in (*SUITES, *options.suites)
+                          if name != "all"]
     elif not options.suites and not options.polybench:
         options.suites = ["kernels"]
     return options

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .model import StepFailed
+from .model import StepFailed, TimedOut
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def execute(command: list[str], folder: Path, environment: dict[str, str],
         try:
             stdout, stderr = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            raise StepFailed(f"timed out after {timeout:g} s") from None
+            raise TimedOut(f"timed out after {timeout:g} s") from None
         finally:
             if process.returncode is None:
                 os.killpg(process.pid, signal.SIGKILL)

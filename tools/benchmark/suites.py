@@ -6,9 +6,14 @@ from functools import partial
 from itertools import permutations
 from pathlib import Path
 
+from fuzzer.timed import timed_source
+from fuzzer.unit import TIMER
+
 from .model import BenchError, Program
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+GENERATED = "generated"
+GENERATED_SEEDS = range(1, 25)
 
 
 def folder(suite: str) -> list[Program]:
@@ -54,10 +59,23 @@ def polybench(tree: Path) -> list[Program]:
              "-include", str(PROGRAMS / "polybench_hash.h"), f"-I{utilities}")
     sources = [tree / line for line in listing.read_text().split()]
     return [Program("polybench", source.stem,
-                    (source, utilities / "polybench.c"), flags)
+                    (source, utilities / "polybench.c"), flags,
+                    isolating_flags=("-finline-hint-functions",))
             for source in sources]
 
 
+def generated(place: Path) -> list[Program]:
+    """Random kernels of tools/fuzz, whose sources this writes to `place`."""
+    place.mkdir(parents=True, exist_ok=True)
+    programs = []
+    for seed in GENERATED_SEEDS:
+        source = place / f"seed_{seed}.c"
+        source.write_text(timed_source(seed))
+        programs.append(Program(GENERATED, source.stem, (source, TIMER)))
+    return programs
+
+
+# The written programs, which are what `all` stands for.
 SUITES: dict[str, Callable[[], list[Program]]] = {
     "kernels": partial(folder, "kernels"),
     "styles": partial(folder, "styles"),
