@@ -30,6 +30,7 @@ config.excludes = ["Inputs", "Tools", "Fuzzer"]
 config.test_source_root = str(source)
 config.test_exec_root = str(output)
 config.environment.pop("POLYLOOM_OPTIONS", None)
+config.environment["POLYLOOM_ABORT_ON_BUG"] = "1"
 
 
 def answer(*command, text=""):

@@ -104,7 +104,7 @@ isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
     if (Symbols::isVariant(M.back())) {
       Sum = Sum.add(atomFunction(Syms.atom(M.back()), Where).scale(C));
       if (Sum.n_piece() > MaxPieces)
-        throw LimitExceeded{"an index has too many cases", ""};
+        throw LimitExceeded{"an index has too many cases"};
       continue;
     }
     size_t Index = find(S.Parameters, M) - S.Parameters.begin();

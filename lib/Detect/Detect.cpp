@@ -28,13 +28,12 @@ static std::pair<unsigned, size_t> weightOf(const Loop &L) {
   return {heightOf(L), L.getLoopsInPreorder().size()};
 }
 
-static Refusal refusalFor(const LimitExceeded &Limit, const DebugLoc &Loc) {
+static Refusal refusalFor(const Failure &Limit, const DebugLoc &Loc) {
   return {Refusal::Limit, Loc, Limit.str()};
 }
 
-/// A single loop has nothing to be reordered with; only threads can help it.
 static bool isCandidate(const Loop &L, const Options &Opts) {
-  return (Opts.Force || Opts.Parallel || !L.isInnermost()) &&
+  return (Opts.takesSingleLoops() || !L.isInnermost()) &&
          !getBooleanLoopAttribute(&L, VisitedLoop);
 }
 
@@ -218,14 +217,14 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
     return std::nullopt;
   } catch (const Refusal &Why) {
     return Why;
-  } catch (const LimitExceeded &Limit) {
+  } catch (const Failure &Limit) {
     return refusalFor(Limit, Loc);
   } catch (const PolynomialOverflow &) {
     return refusalFor({"its index arithmetic is too large", ""}, Loc);
+  } catch (const InternalError &Bug) {
+    return Refusal{Refusal::InternalError, Loc, Bug.What};
   } catch (const std::exception &Fault) {
-    return refusalFor(
-        {std::string("Polyloom met an internal error: ") + Fault.what(), ""},
-        Loc);
+    return Refusal{Refusal::InternalError, Loc, Fault.what()};
   }
 }
 

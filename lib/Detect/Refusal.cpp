@@ -76,8 +76,9 @@ static const Wording Wordings[] = {
      "it calls {0}, whose vector version rounds differently, and the order of "
      "the loops decides which version LLVM takes"},
     {"Limit", "{0}"},
+    {"InternalError", "Polyloom met an internal error: {0}"},
 };
-static_assert(std::size(Wordings) == Refusal::Limit + 1);
+static_assert(std::size(Wordings) == Refusal::InternalError + 1);
 
 DebugLoc locationOf(const Loop &L) {
   // Only clang records it. Elsewhere the test that ends the loop is closest.

@@ -190,8 +190,7 @@ bool Builder::isOverwritten(const Accesses::Use &Load) const {
 unsigned Builder::add(Node N) {
   if (Stmt->Nodes.size() >= MaxNodes)
     throw LimitExceeded{"a statement has more than " +
-                            std::to_string(MaxNodes) + " operations",
-                        ""};
+                        std::to_string(MaxNodes) + " operations"};
   Stmt->Nodes.push_back(std::move(N));
   return Stmt->Nodes.size() - 1;
 }
@@ -528,7 +527,7 @@ void Builder::run(Placement &Where, const Options &Opts) {
     if (Missing.empty())
       break;
     if (Round == MaxRounds)
-      throw LimitExceeded{"its scalars are too entangled", ""};
+      throw LimitExceeded{"its scalars are too entangled"};
     Preserved.insert_range(std::exchange(Missing, {}));
     S.Arrays.erase(S.Arrays.begin() + Arrays, S.Arrays.end());
     S.Loops.resize(R.loops().size());

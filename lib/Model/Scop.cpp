@@ -85,6 +85,11 @@ void Statement::substitute(const isl::multi_aff &Old) {
   }
 }
 
+bool touches(const Statement &S, unsigned ArrayId) {
+  return S.Write.ArrayId == ArrayId ||
+         any_of(S.Reads, [&](const Access &A) { return A.ArrayId == ArrayId; });
+}
+
 bool hasManyPairs(const Scop &S) {
   constexpr unsigned MaxPairs = 128;
   unsigned Pairs = 0;

@@ -2,7 +2,7 @@
 
 #include "Remarks.h"
 
-#include "polyloom/CodeGen/Ast.h"
+#include "polyloom/Emit/Ast.h"
 #include "polyloom/Model/Printing.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -42,9 +42,9 @@ static std::string sizesOf(const Scop &S, const SizeTest &Test) {
   return join(Terms, " || ");
 }
 
-static void addFallbacks(Details &D, const Scop &S, const Schedule &Order,
+static void addFallbacks(Details &D, const Scop &S, const Decision &Order,
                          ArrayRef<std::string> Reasons) {
-  if (std::string Sizes = sizesOf(S, Order.Worthwhile); !Sizes.empty())
+  if (std::string Sizes = sizesOf(S, Order.Serial.Sizes); !Sizes.empty())
     D.emplace_back("FallsBack", Reasons[0] + ": " + Sizes);
   for (const std::string &Reason : Reasons.drop_front()) {
     isl::set When = isl::set::empty(S.Context.space());
@@ -111,7 +111,8 @@ static unsigned lastLineOf(const Scop &S) {
   return Last;
 }
 
-void Remarks::explain(const Scop &S, const Schedule &Order, const Ast &Code,
+void Remarks::explain(const Scop &S, const Decision &Order,
+                      const std::deque<Ast> &Code,
                       ArrayRef<std::string> Reasons) {
   // Outside a phase, this takes nothing from the budgets and so changes no
   // decision.
@@ -119,9 +120,9 @@ void Remarks::explain(const Scop &S, const Schedule &Order, const Ast &Code,
   std::string Text = "the optimization record has the details";
   try {
     addFallbacks(D, S, Order, Reasons);
-    addDeepestStatement(D, S, *Order.Root);
+    addDeepestStatement(D, S, *Order.Serial.Root);
     addLines(D, "Tree", [&](raw_ostream &OS) { Order.print(S, OS); });
-    addLines(D, "Code", [&](raw_ostream &OS) { Code.print(OS); });
+    addLines(D, "Code", [&](raw_ostream &OS) { printLoops(Order, Code, OS); });
   } catch (const isl::exception &Fault) {
     Text = std::string("the details are incomplete: ") + Fault.what();
   }

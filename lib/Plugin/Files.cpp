@@ -1,6 +1,6 @@
 #include "Files.h"
 
-#include "polyloom/Schedule/Import.h"
+#include "polyloom/Search/Import.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -66,7 +66,7 @@ void JScopFiles::exportTo(const std::string &Path, StringRef Text) const {
   writeFile(F.getContext(), Path, Text);
 }
 
-std::optional<Schedule> JScopFiles::exchange(const Scop &S,
+std::optional<Decision> JScopFiles::exchange(const Scop &S,
                                              const Placement &Where,
                                              ArrayRef<Dependence> Deps,
                                              const Machine &Target) {
@@ -93,7 +93,7 @@ std::optional<Schedule> JScopFiles::exchange(const Scop &S,
     });
   } catch (const JScopError &Bad) {
     Problem = Bad.Field.empty() ? Bad.Cause : Bad.Field + ": " + Bad.Cause;
-  } catch (const LimitExceeded &Limit) {
+  } catch (const Failure &Limit) {
     Problem = Limit.str();
   }
   F.getContext().emitError("polyloom: " + Path + ": " + Problem);

@@ -5,8 +5,8 @@
 
 #include "polyloom/Model/Dependences.h"
 #include "polyloom/Model/Placement.h"
-#include "polyloom/Model/Schedule.h"
-#include "polyloom/Schedule/Machine.h"
+#include "polyloom/Plan/Plan.h"
+#include "polyloom/Target/Machine.h"
 
 #include "llvm/IR/PassManager.h"
 
@@ -28,7 +28,7 @@ public:
 
   /// Exports and imports \p S as the options say. Returns the schedule of its
   /// file, if it has one. A bad file is an error of the compilation.
-  std::optional<Schedule> exchange(const Scop &S, const Placement &Where,
+  std::optional<Decision> exchange(const Scop &S, const Placement &Where,
                                    llvm::ArrayRef<Dependence> Deps,
                                    const Machine &Target);
   /// Warns of each file to import that is named for the function, but for none

@@ -5,9 +5,9 @@
 
 #include "Remarks.h"
 
-#include "polyloom/CodeGen/CodeGen.h"
+#include "polyloom/Dispatch/Dispatch.h"
 #include "polyloom/Model/Dependences.h"
-#include "polyloom/Schedule/Machine.h"
+#include "polyloom/Target/Machine.h"
 
 namespace polyloom {
 
@@ -15,7 +15,7 @@ namespace polyloom {
 /// the CPU. If there is none, \p Report says why.
 std::optional<Version> offload(Scop &S, const Placement &Where,
                                llvm::ArrayRef<Dependence> Deps,
-                               const Schedule &OnCpu, const llvm::Function &F,
+                               const Plan &OnCpu, const llvm::Function &F,
                                const Machine &Host, const Options &Opts,
                                IslContext &Isl, Remarks &Report);
 

@@ -5,9 +5,9 @@
 #include "Passes.h"
 #include "Remarks.h"
 
-#include "polyloom/CodeGen/CodeGen.h"
-#include "polyloom/Normalize/Normalize.h"
-#include "polyloom/Schedule/Scheduler.h"
+#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Rewrite/Rewrite.h"
+#include "polyloom/Search/Scheduler.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/GlobalsModRef.h"
@@ -47,10 +47,10 @@ public:
 
 private:
   void optimize(Scop &S, const Placement &Where);
-  void addCpuVersion(Scop &S, const Placement &Where, Schedule &Order);
+  void addCpuVersion(Scop &S, const Placement &Where, Decision &Order);
   bool isCold(const Placement &Where);
   auto dropped(const Scop &S) {
-    return [&](const LimitExceeded &Why) {
+    return [&](const Failure &Why) {
       Report.note(S.Loc, "Dropped", "a schedule was dropped: " + Why.str());
     };
   }
@@ -81,7 +81,7 @@ bool FunctionOptimizer::isCold(const Placement &Where) {
 }
 
 void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
-  if (!Opts.Force && isCold(Where))
+  if (Constraints(Opts).MayKeepOldLoops && isCold(Where))
     return Report.missed(S.Loc, "Cold",
                          "the profile shows that it hardly runs");
   if (!Target.CanReport && (Opts.Verify || Opts.Profile))
@@ -93,33 +93,36 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
 
   Isl.phase("normalization", [&] { normalize(S, *F.getParent(), Opts); });
   if (std::string Problem = S.verify(); !Problem.empty())
-    throw LimitExceeded{"its model is inconsistent: " + Problem, ""};
+    bug("its model is inconsistent: " + Problem);
   if (S.Statements.empty())
     return Report.missed(S.Loc, "NoEffect", "it has no effect");
   std::vector<Dependence> Deps =
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
-  if (std::optional<Schedule> Imported =
+  if (std::optional<Decision> Imported =
           Files.exchange(S, Where, Deps, Target)) {
     if (Opts.RunOn != Processor::Cpu)
       Report.notOffloaded(S.Loc, "its schedule comes from a JScop file");
     return addCpuVersion(S, Where, *Imported);
   }
-  Schedule Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S));
+  Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S));
   uint64_t Rank = Transformed;
   addCpuVersion(S, Where, Order);
   if (Opts.RunOn == Processor::Cpu || !Opts.CodeGen || Rank >= Opts.BisectLimit)
     return;
+  Plan OnCpu = Order.Serial;
+  if (!Order.Chosen.empty())
+    OnCpu.Team = Order.Chosen.front().Team;
   // The version that is installed first is tried first.
   if (std::optional<Version> New =
-          offload(S, Where, Deps, Order, F, Target, Opts, Isl, Report)) {
+          offload(S, Where, Deps, OnCpu, F, Target, Opts, Isl, Report)) {
     Versions.push_back({*New, Where, userLocation(S.Loc), /*OnGpu=*/true});
     Transformed = Rank + 1;
   }
 }
 
 void FunctionOptimizer::addCpuVersion(Scop &S, const Placement &Where,
-                                      Schedule &Order) {
-  if (!Opts.Force && Order.Gain < LeastGain && !Order.Threads)
+                                      Decision &Order) {
+  if (Order.Chosen.empty())
     return Report.missed(
         S.Loc, "NoGain",
         "no schedule is expected to be faster; -polyloom-force "
@@ -128,9 +131,9 @@ void FunctionOptimizer::addCpuVersion(Scop &S, const Placement &Where,
     return Report.missed(S.Loc, "NoCodeGen",
                          Opts.CodeGen ? "it is past -polyloom-bisect-limit"
                                       : "-polyloom-codegen is off");
-  Ast Code(S, Order, Isl, dropped(S));
+  std::deque<Ast> Code = buildLoops(S, Order, Isl, dropped(S));
   if (!Target.HasHeap &&
-      any_of(make_second_range(Code.temporaries()),
+      any_of(make_second_range(Code.back().temporaries()),
              [](const Storage &Place) { return !Place.InRegisters; }))
     return Report.missed(S.Loc, "Freestanding",
                          "its scratch memory needs the C library's heap");

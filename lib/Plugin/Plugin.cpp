@@ -2,7 +2,7 @@
 
 #include "Passes.h"
 
-#include "polyloom/CodeGen/Offload.h"
+#include "polyloom/Dispatch/GpuVariant.h"
 #include "polyloom/Support/Isl.h"
 
 #include "llvm-c/Core.h"
@@ -127,8 +127,8 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
     if (Offloads && Opts.RunOn == Processor::Cpu)
       Opts.RunOn = Processor::Gpu;
     Opts.Parallel |= Threads;
-    Opts.Force |= Regenerates;
-    Opts.Reschedule &= !Regenerates;
+    if (Regenerates)
+      cantFail(Opts.parse("force scheduler=none"));
     if (Opts.Dot)
       Passes.addPass(createModuleToFunctionPassAdaptor(DotPass{{}, Opts}));
     Passes.addPass(OptimizePass{{}, Opts});

@@ -1,9 +1,9 @@
 #include "Passes.h"
 #include "Remarks.h"
 
-#include "polyloom/CodeGen/Ast.h"
-#include "polyloom/Normalize/Normalize.h"
-#include "polyloom/Schedule/Scheduler.h"
+#include "polyloom/Emit/Ast.h"
+#include "polyloom/Rewrite/Rewrite.h"
+#include "polyloom/Search/Scheduler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -33,16 +33,18 @@ static void printScop(Scop &S, Module &M, PrintPass::Stage Shown,
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
   if (Shown == PrintPass::Deps)
     return Print([&] { printDependences(S, Deps, OS); });
-  auto Dropped = [&](const LimitExceeded &Why) {
+  auto Dropped = [&](const Failure &Why) {
     OS << "  // dropped: " << Why.str() << "\n";
   };
-  Schedule Order = chooseSchedule(S, Deps, Target, Opts, Isl, Dropped);
+  Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, Dropped);
   OS << formatv("  // {0}; estimated gain {1:F2}\n", Order.summary(),
-                Order.Gain);
+                Order.Serial.Gain);
   if (Shown == PrintPass::Schedule)
     return Print([&] { Order.print(S, OS); });
-  Ast Code(S, Order, Isl, Dropped);
-  Print([&] { Code.print(OS); });
+  if (Order.Chosen.empty())
+    Order.Chosen = {Order.Serial};
+  std::deque<Ast> Code = buildLoops(S, Order, Isl, Dropped);
+  Print([&] { printLoops(Order, Code, OS); });
 }
 
 PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {

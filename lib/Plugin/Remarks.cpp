@@ -30,15 +30,15 @@ std::string readableName(const Function &F) {
   return StringRef(demangle(F.getName())).split('(').first.str();
 }
 
-void Remarks::optimized(const Scop &S, const Schedule &Order) {
+void Remarks::optimized(const Scop &S, const Decision &Order) {
   Entries.push_back(
       {Entry::Optimized, userLocation(S.Loc), "Optimized",
        "optimized loop nest in '" + readableName(F) + "': " + Order.summary()});
   for (const SourceLoop &L : S.Loops)
     Covered.push_back(userLocation(L.Loc));
-  if (!is_contained(Order.Summary, "imported"))
+  if (!is_contained(Order.Serial.Summary, "imported"))
     note(S.Loc, "Estimate",
-         formatv("estimated to run {0:F1} times as fast", Order.Gain));
+         formatv("estimated to run {0:F1} times as fast", Order.Serial.Gain));
 }
 
 void Remarks::missed(const DebugLoc &Loc, StringRef Name,

@@ -4,7 +4,9 @@
 #define POLYLOOM_PLUGIN_REMARKS_H
 
 #include "polyloom/Detect/Detect.h"
-#include "polyloom/Model/Schedule.h"
+#include "polyloom/Plan/Plan.h"
+
+#include <deque>
 
 namespace polyloom {
 
@@ -16,7 +18,7 @@ class Remarks {
 public:
   explicit Remarks(llvm::Function &F) : F(F) {}
 
-  void optimized(const Scop &S, const Schedule &Order);
+  void optimized(const Scop &S, const Decision &Order);
   void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name,
               const std::string &Why);
   void missed(const Miss &M);
@@ -26,7 +28,8 @@ public:
             const std::string &Text);
   /// Adds the details of the nest that was just optimized. \p Reasons are those
   /// of its Version.
-  void explain(const Scop &S, const Schedule &Order, const Ast &Code,
+  void explain(const Scop &S, const Decision &Order,
+               const std::deque<Ast> &Code,
                llvm::ArrayRef<std::string> Reasons);
   /// Emits them all; the misses only if \p WithMisses.
   void flush(bool WithMisses);

@@ -1,6 +1,6 @@
 // Verification is silent when both versions agree, overlapping arrays included.
 // RUN: %compare %s --with='force verify'
-// RUN: %compare %S/../Normalize/scalars.c --results-only --with='force verify'
+// RUN: %compare %S/../Rewrite/scalars.c --results-only --with='force verify'
 // RUN: %compare %S/../Detect/row-pointers.c --results-only --with='force verify'
 // RUN: %compare %inputs/product.c %native --with=verify
 //

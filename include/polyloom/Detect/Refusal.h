@@ -43,7 +43,8 @@ struct Refusal {
     FoldedConstants,
     SignOfZero,
     VectorLibrary,
-    Limit
+    Limit,
+    InternalError
   };
   Kind K;
   /// The place to blame.

@@ -255,6 +255,9 @@ private:
   std::vector<std::shared_ptr<llvm::Instruction>> Operations;
 };
 
+/// Whether \p S reads or writes \p ArrayId.
+bool touches(const Statement &S, unsigned ArrayId);
+
 /// Whether so many pairs of arrays may overlap that a test for each would be
 /// slow to compile.
 bool hasManyPairs(const Scop &S);

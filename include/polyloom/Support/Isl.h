@@ -17,17 +17,9 @@
 #include <optional>
 #include <sstream>
 
+#include "polyloom/Support/Failure.h"
+
 namespace polyloom {
-
-/// Thrown when a phase gives up on a stated limit.
-struct LimitExceeded {
-  std::string What;   ///< What there was too much of.
-  std::string Option; ///< The option that raises the limit, if there is one.
-
-  std::string str() const {
-    return Option.empty() ? What : What + "; raise -polyloom-" + Option;
-  }
-};
 
 /// Owns an isl context and the operations that one function may spend in it.
 /// It must outlive every object made in it.

@@ -83,13 +83,11 @@ struct Options {
   /// Sets each `[-][polyloom-]NAME[=VALUE]` among splitOptions(Text).
   llvm::Error parse(llvm::StringRef Text);
 
-  /// What -polyloom-tile-sizes, which must be given, says of loop \p Index.
-  int64_t tileSize(size_t Index) const {
-    return int64_t(TileSizes[std::min(Index, TileSizes.size() - 1)]);
-  }
   /// Whether the model must be that of version 1 of the JScop files, in which
   /// each loop and each guard of the IR is kept.
   bool keepsLoops() const { return Export || Import; }
+  /// A single loop has nothing to be reordered with; only threads can help it.
+  bool takesSingleLoops() const { return Force || Parallel; }
   /// Whether the function lists admit the function of this linkage name.
   bool admits(llvm::StringRef Function) const;
 };

@@ -1,0 +1,57 @@
+// Writes one instance of a statement, or a vector of adjacent instances.
+
+#ifndef POLYLOOM_EMIT_INSTANCE_H
+#define POLYLOOM_EMIT_INSTANCE_H
+
+#include "polyloom/Emit/Memory.h"
+
+namespace polyloom {
+
+/// A value stays scalar until it depends on something that differs between
+/// lanes. Each lane sees the operations, types and flags of the source.
+class Instance {
+public:
+  using Value = llvm::Value;
+
+  /// Lane L is the instance L steps along \p Direction from \p First.
+  Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
+           unsigned Lanes = 1, llvm::ArrayRef<int64_t> Direction = {});
+
+  /// Runs the statement in all lanes, or in those that are in \p Domain.
+  void run(const isl::set *Domain = nullptr);
+  Value *evaluate(unsigned Index);
+  /// Has node \p Index take the given value.
+  void assume(unsigned Index, Value *Given) { Known[Index] = Given; }
+  Value *widened(Value *V);
+
+  Value *load(const Access &A);
+  void store(const Access &A, Value *Stored);
+
+private:
+  Point lane(unsigned Index) const;
+  Iterators vectorIterators();
+  Value *lanesIn(const isl::set &Set);
+  Value *laneMask(unsigned Index);
+  Value *operation(const Node &N);
+  void runLaneByLane(const isl::set *Domain);
+  Value *lazily(const Node &N);
+  /// Runs \p Body with only the lanes in which \p Test holds.
+  void where(Value *Test, bool Skips, CodeBuilder::Body Body);
+
+  Values &V;
+  CodeBuilder &B;
+  Memory &Mem;
+  const Statement &Stmt;
+  Point First;
+  unsigned Lanes;
+  llvm::ArrayRef<int64_t> Direction;
+  /// The lanes that run, if not all; some lane always does, unless the
+  /// statement only touches registers.
+  Value *Mask = nullptr;
+  bool TouchesMemory;
+  std::vector<Value *> Known;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,93 @@
+// Addresses of cells, the storage of temporaries, and the metadata of accesses.
+
+#ifndef POLYLOOM_EMIT_MEMORY_H
+#define POLYLOOM_EMIT_MEMORY_H
+
+#include "../../../lib/Dispatch/Guard.h"
+#include "polyloom/Emit/Ast.h"
+
+namespace polyloom {
+
+/// One instance of a statement.
+struct Point {
+  const AstStatement *Of;
+  Iterators At;
+  /// Its place on each axis of the register tile.
+  llvm::SmallVector<int64_t, 2> Lanes;
+
+  /// The instance \p Count lanes further along axis \p Index of the tile.
+  Point moved(CodeBuilder &B, unsigned Index, int64_t Count) const;
+};
+
+class Transposition;
+
+class Memory {
+public:
+  using Value = llvm::Value;
+
+  Memory(Values &V, const Ast &Code);
+
+  /// What \p Outer has allocated, as number \p Thread of its threads sees it.
+  Memory(Values &V, const Memory &Outer, Value *Thread);
+
+  /// Gets the temporaries and the packed operands their storage, as one block.
+  /// What is not shared is there once for each of \p Threads.
+  void allocate(Guard &G, uint64_t MaxScratch, Value *Threads);
+  void release();
+  bool usesHeap() const { return Block; }
+  Value *packBuffer(bool Shared) const { return Packs[Shared]; }
+
+  /// The type that a cell is stored as, which for a truth value is a byte.
+  llvm::Type *storedType(const Access &A) const;
+  bool inRegisters(const Access &A) const;
+  /// If \p Active is false, nothing is read and the result is a dummy.
+  Value *address(const Access &A, const Point &P, Value *Active = nullptr);
+  /// How many elements the address advances along \p Direction of the tile's
+  /// last axis, or of no tile, if that is a constant.
+  std::optional<int64_t> stride(const Access &A, const AstStatement &Of,
+                                llvm::ArrayRef<int64_t> Direction) const;
+  llvm::Align alignment(const Access &A) const;
+  /// Gives \p I the scopes of its array, and the groups of the loops around.
+  void describe(llvm::Instruction *I, const Access &A) const;
+  /// Somewhere harmless to read and write.
+  Value *dummy();
+  Value *slotOf(unsigned ArrayId) const { return Buffers.at(ArrayId).Base; }
+
+  /// A parallel loop around the code being written.
+  struct OpenLoop {
+    const ScheduleNode *Node;
+    llvm::MDNode *Group;
+  };
+  llvm::SmallVector<OpenLoop> Parallel;
+  /// How many of them lie outside the innermost condition. LLVM takes a load
+  /// in a parallel loop to be safe whether or not its condition holds.
+  size_t Unconditional = 0;
+  /// Set while a run of transposed iterations is being written.
+  Transposition *Runs = nullptr;
+  /// The level of each axis around, for its origin.
+  std::map<const Axis *, unsigned> Levels;
+
+private:
+  struct Buffer {
+    Value *Base = nullptr;
+    /// The first value and the number of values of each dimension.
+    llvm::SmallVector<std::pair<Value *, Value *>, 4> Dims;
+  };
+  Buffer layOut(unsigned ArrayId);
+  Value *temporaryAddress(const Access &A, const Point &P);
+
+  Values &V;
+  CodeBuilder &B;
+  const Scop &S;
+  const Ast &Code;
+  std::map<unsigned, Buffer> Buffers;
+  std::map<unsigned, std::pair<llvm::MDNode *, llvm::MDNode *>> Scopes;
+  Value *Block = nullptr, *Dummy = nullptr;
+  /// The private buffer and the shared one.
+  std::array<Value *, 2> Packs = {};
+  Value *BytesPerThread = nullptr;
+};
+
+} // namespace polyloom
+
+#endif

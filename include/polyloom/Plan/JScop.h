@@ -1,0 +1,41 @@
+// A Scop as a JScop file: Polly's JSON schema, with isl's notation inside.
+
+#ifndef POLYLOOM_PLAN_JSCOP_H
+#define POLYLOOM_PLAN_JSCOP_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Thrown for a file that cannot be used.
+struct JScopError {
+  /// Such as "statements[1].schedule"; empty if the whole file is to blame.
+  std::string Field;
+  std::string Cause;
+};
+
+/// When a file wants the instances of one statement to run.
+struct Timing {
+  /// Gives each instance one time. Times are compared lexicographically, and
+  /// have the same length for all statements. Its tuples are anonymous.
+  isl::map Times;
+  /// Where the file says so.
+  std::string Field;
+};
+
+/// For each statement, its time in the order of the source.
+std::vector<isl::multi_aff> sourceTimes(const Scop &S);
+
+/// \p S with the schedule of the source.
+std::string writeJScop(const Scop &S, llvm::StringRef Name);
+
+/// Whether writeJScop made \p Text, for any Scop, and nobody has changed it.
+bool isUneditedExport(llvm::StringRef Text);
+
+/// The schedule of each statement of \p S. Whatever else \p Text has must agree
+/// with \p S.
+std::vector<Timing> readJScop(const Scop &S, llvm::StringRef Text);
+
+} // namespace polyloom
+
+#endif

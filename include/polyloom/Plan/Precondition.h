@@ -1,0 +1,34 @@
+// A SizeTest is the precondition on a nest's sizes under which a plan is
+// expected to win. One without extents always holds.
+
+#ifndef POLYLOOM_PLAN_PRECONDITION_H
+#define POLYLOOM_PLAN_PRECONDITION_H
+
+#include "polyloom/Support/Isl.h"
+
+namespace polyloom {
+
+struct SizeTest {
+  struct Extent {
+    /// The number of values that one iterator takes.
+    isl::pw_aff Count;
+    int64_t Least;
+    bool CountsToVolume = true;
+  };
+  llvm::SmallVector<Extent, 4> Extents;
+  /// The least product of the counts.
+  int64_t LeastVolume = 0;
+};
+
+/// Where the innermost loops of the source are this short, LLVM's checks and
+/// remainders around them take longer than they do.
+struct ShortLoops {
+  /// The most iterations of each loop that has no fixed number.
+  llvm::SmallVector<isl::pw_aff, 2> Counts;
+  /// A power of two that all must stay below.
+  static constexpr unsigned Below = 8;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,44 @@
+// A Storage says where a temporary lives under a schedule, and how many of its
+// copies are left.
+
+#ifndef POLYLOOM_PLAN_STORAGE_H
+#define POLYLOOM_PLAN_STORAGE_H
+
+#include "polyloom/Plan/ScheduleTree.h"
+
+namespace polyloom {
+
+struct Storage {
+  /// What is left of one of the iterators that the temporary was expanded by.
+  struct Copies {
+    enum Kind { One, PerLane, PerTile, All };
+    Kind K = All;
+    /// The axis that PerLane and PerTile follow.
+    const Axis *Along = nullptr;
+  };
+  llvm::SmallVector<Copies, 4> Dims;
+  /// The innermost node that reuses the storage from one step to the next.
+  const ScheduleNode *Scope = nullptr;
+  bool InRegisters = false;
+  /// In a parallel region, whether all threads use the same memory.
+  bool Shared = false;
+};
+
+/// The least storage for the temporary \p ArrayId if \p Root runs below the
+/// nodes \p Above, which are given outermost first.
+Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
+                  llvm::ArrayRef<const ScheduleNode *> Above = {});
+
+/// By array.
+using StorageMap = std::map<unsigned, Storage>;
+
+struct Threading;
+
+/// The least storage for each temporary that is in use, if \p Root runs on one
+/// thread or else on \p Team.
+StorageMap placeTemporaries(const Scop &S, const ScheduleNode &Root,
+                            const Threading *Team = nullptr);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,47 @@
+// What the scheduler knows about the processor that the code is for.
+
+#ifndef POLYLOOM_TARGET_MACHINE_H
+#define POLYLOOM_TARGET_MACHINE_H
+
+#include "polyloom/Support/Options.h"
+
+#include <array>
+
+namespace llvm {
+class Function;
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace polyloom {
+
+struct Machine {
+  /// Zero if there are no vectors.
+  unsigned VectorBits;
+  unsigned Registers;
+  bool HasFma, HasMasks;
+  /// Whether the code may call malloc and free.
+  bool HasHeap;
+  /// Whether it may tell the time, print and abort.
+  bool CanReport;
+  /// Whether there can be an OpenMP runtime, and we know how to hand the
+  /// floating-point control state to its threads; and whether the code may then
+  /// start them.
+  bool IsThreadPlatform, HasThreads;
+  /// The bytes of each cache level that one core can count on.
+  std::array<uint64_t, 3> Caches;
+
+  /// From the target of \p F and the options, never from the compiling host.
+  static Machine of(const llvm::Function &F,
+                    const llvm::TargetTransformInfo &TTI, const Options &Opts);
+
+  /// Why the target of \p F can have no new versions at all, or nothing.
+  static llvm::StringRef unfitness(const llvm::Function &F);
+
+  unsigned lanes(unsigned Bits) const {
+    return std::max(1U, VectorBits / Bits);
+  }
+};
+
+} // namespace polyloom
+
+#endif

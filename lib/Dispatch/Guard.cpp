@@ -1,0 +1,328 @@
+#include "Guard.h"
+
+#include "polyloom/Emit/Heap.h"
+
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+void Guard::require(Value *Holds, const std::string &Reason) {
+  Holds = B.both(std::exchange(Exact, B.getTrue()), Holds);
+  if (Holds == B.getTrue())
+    return;
+  size_t Index = find(Reasons, Reason) - Reasons.begin();
+  if (Index == Reasons.size())
+    Reasons.push_back(Reason);
+  BasicBlock *Fails = B.newBlock("fails"), *Passes = B.newBlock("passes");
+  B.CreateCondBr(Holds, Passes, Fails,
+                 MDBuilder(B.getContext()).createLikelyBranchWeights());
+  B.SetInsertPoint(Fails);
+  // Reasons have names from debug information, which must not change the code.
+  B.CreateRet(B.getInt32(Opts.Profile ? Index + 1 : 1));
+  B.SetInsertPoint(Passes);
+}
+
+Value *Guard::isWithin(Value *X, int64_t Limit) {
+  return B.CreateICmpULE(B.CreateAdd(X, B.index(Limit)), B.index(2 * Limit));
+}
+
+Value *Guard::checkedProduct(Value *X, Value *Y) {
+  constexpr int64_t Limit = int64_t(1) << 55;
+  if (isa<ConstantInt>(X))
+    std::swap(X, Y);
+  if (auto *Factor = dyn_cast<ConstantInt>(Y)) {
+    if (!Factor->isZero())
+      Exact =
+          B.both(Exact, isWithin(X, Limit / std::abs(Factor->getSExtValue())));
+    return B.CreateMul(X, Y);
+  }
+  Value *Product = nullptr;
+  if (const Triple &Target = B.module().getTargetTriple();
+      Target.isX86_64() || Target.isAArch64()) {
+    Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
+    Product = B.CreateExtractValue(Pair, 0);
+    Exact = B.both(Exact, B.CreateNot(B.CreateExtractValue(Pair, 1)));
+  } else {
+    // Other targets may call a library for that. Within the limit, the lesser
+    // factor has half of its bits at most.
+    constexpr unsigned Half = 28;
+    Value *A = B.most(X, B.CreateNeg(X)), *C = B.most(Y, B.CreateNeg(Y));
+    Value *Lesser = B.CreateBinaryIntrinsic(Intrinsic::umin, A, C);
+    Value *Greater = B.CreateBinaryIntrinsic(Intrinsic::umax, A, C);
+    Value *Upper = B.CreateMul(B.CreateLShr(Greater, Half), Lesser);
+    Exact = B.both(
+        Exact, B.CreateIsNull(B.CreateLShr(B.CreateOr(Lesser, Upper), Half)));
+    Product = B.CreateMul(X, Y);
+  }
+  Exact = B.both(Exact, isWithin(Product, Limit));
+  return Product;
+}
+
+Value *Guard::checked(const Polynomial &P) {
+  Value *Sum = B.index(0);
+  for (const auto &[M, C] : P) {
+    Value *Term = B.index(C);
+    for (unsigned Id : M)
+      Term = checkedProduct(V.number(Id), Term);
+    Sum = B.plus(Sum, Term);
+  }
+  return Sum;
+}
+
+Value *Guard::holds(const Assumption &A) {
+  if (A.Violated)
+    return B.CreateNot(V.contains(*A.Violated));
+  if (A.Terms.empty())
+    return B.CreateIsNull(V.polynomial(A.Zero));
+  Value *Sum = B.index(0), *Positive = B.getTrue();
+  for (const Assumption::Term &T : A.Terms) {
+    Value *Factor = checked(Polynomial::term(T.Factor, 1));
+    Positive = B.both(Positive, B.atMost(B.index(0), Factor));
+    Sum = B.plus(Sum, checkedProduct(Factor, V.function(T.Least)));
+  }
+  Value *Vacuous = B.CreateNot(V.contains(A.Terms[0].Least.domain()));
+  return B.either(Vacuous, B.both(Positive, B.atMost(B.index(0), Sum)));
+}
+
+/// Different subscripts are different cells if each stride exceeds the reach of
+/// all shorter ones. Only written arrays need that.
+void Guard::measure(unsigned ArrayId) {
+  const Array &A = S.Arrays[ArrayId];
+  Value *Cell = V.polynomial(A.Strides.back());
+  Measures M{checked(A.Offset), nullptr, B.index(0), B.index(A.Bases.size())};
+  M.High = B.plus(M.Low, Cell);
+  SmallVector<Value *> Lengths, Reaches;
+  for (auto [Stride, R] :
+       drop_begin(zip(A.Strides, A.Extent), A.firstStrided())) {
+    Value *Bytes = checked(Stride);
+    Value *X = checkedProduct(Bytes, V.function(R.Low));
+    Value *Y = checkedProduct(Bytes, V.function(R.High));
+    bool Rises = Stride.asConstant() > 0;
+    Value *Low = Rises ? X : B.least(X, Y), *High = Rises ? Y : B.most(X, Y);
+    M.Low = B.plus(M.Low, Low);
+    M.High = B.plus(M.High, High);
+    Lengths.push_back(B.most(Bytes, B.times(Bytes, -1)));
+    Reaches.push_back(B.minus(High, Low));
+  }
+  Value *Used = V.contains(A.Extent[0].Low.domain());
+  if (A.K == Array::Rows) {
+    M.FirstRow = V.function(A.Extent[0].Low);
+    M.Rows = B.plus(B.minus(V.function(A.Extent[0].High), M.FirstRow), 1);
+  }
+  M.Rows = B.pick(Used, M.Rows, B.index(0));
+  Sizes.emplace(ArrayId, M);
+
+  Value *Distinct = B.getTrue();
+  for (size_t Dim = 0; Dim < Lengths.size() && Lengths.size() > 1; ++Dim) {
+    Value *Inner = Cell;
+    for (size_t Other = 0; Other < Lengths.size(); ++Other)
+      if (Other != Dim)
+        Inner = B.plus(Inner, B.pick(B.atMost(Lengths[Other], Lengths[Dim]),
+                                     Reaches[Other], B.index(0)));
+    const Range &R = A.Extent[Dim + A.firstStrided()];
+    Value *Low = V.function(R.Low), *Single = B.atMost(V.function(R.High), Low);
+    Distinct =
+        B.both(Distinct, B.either(Single, B.atMost(Inner, Lengths[Dim])));
+  }
+  if (!A.Written || Opts.Break == Sabotage::Row)
+    Distinct = B.getTrue();
+  require(B.either(B.CreateNot(Used), Distinct),
+          "a subscript of " + A.Name + " leaves its row");
+}
+
+Value *Guard::countSpans(function_ref<bool(const Array &)> Wanted) {
+  Value *Count = B.index(0);
+  for (const auto &[Id, M] : Sizes)
+    if (Wanted(S.Arrays[Id]))
+      Count = B.plus(Count, M.Rows);
+  return Count;
+}
+
+void Guard::forSpans(function_ref<bool(const Array &)> Wanted,
+                     function_ref<void(const Span &)> Each) {
+  for (const auto &[Id, M] : Sizes) {
+    const Array &A = S.Arrays[Id];
+    if (!Wanted(A))
+      continue;
+    // The bases must not be computed inside the loop.
+    V.chosenBase(A, B.index(0));
+    B.coldLoop(
+        B.index(0), B.plus(M.Rows, -1), 1, [&, Id = Id, &M = M](Value *Row) {
+          Value *Base = V.chosenBase(A, Row);
+          if (A.K == Array::Rows)
+            Base = B.CreateLoad(
+                B.getPtrTy(),
+                B.CreatePtrAdd(Base, B.times(B.plus(M.FirstRow, Row),
+                                             A.Strides[0].coefficient({}))));
+          Each({Id, Base, M.Low, M.High});
+        });
+  }
+}
+
+void Guard::checkColumn(unsigned Id) {
+  const Invariant &I = S.Invariants[Id];
+  const Range &Slots = I.Slots.value();
+  Value *Table = V.invariant(I.Operands[0]), *Wanted = V.invariant(Id);
+  Value *Same = B.slot(B.getInt1Ty()), *First = V.function(Slots.Low);
+  B.CreateStore(B.getTrue(), Same);
+  B.coldLoop(First, V.function(Slots.High), I.Step, [&](Value *At) {
+    Value *Held =
+        B.CreateAlignedLoad(I.Ty, B.CreatePtrAdd(Table, At), Align(1));
+    Value *Equal = B.CreateFreeze(B.CreateICmpEQ(Held, Wanted));
+    B.CreateStore(B.both(Equal, B.CreateLoad(B.getInt1Ty(), Same)), Same);
+  });
+  require(B.CreateLoad(B.getInt1Ty(), Same),
+          "the rows of " + S.Invariants[I.Operands[0]].Name +
+              " differ in length");
+}
+
+void Guard::checkPairs() {
+  bool Narrow = B.module().getDataLayout().getPointerSizeInBits() < 64;
+  for (const auto &[X, Written] : Sizes)
+    for (const auto &[Y, Other] : Sizes) {
+      const Array &A = S.Arrays[X], &C = S.Arrays[Y];
+      if (!A.Written || (C.Written && Y < X) || is_contained(A.Apart, Y) ||
+          A.K == Array::Rows || C.K == Array::Rows)
+        continue;
+      Value *Apart = B.getTrue();
+      for (unsigned P : A.Bases)
+        for (unsigned Q : C.Bases) {
+          if (X == Y && P >= Q)
+            continue;
+          Value *Gap = B.minus(V.number(Q), V.number(P));
+          Value *Above = B.atMost(Written.High, B.plus(Gap, Other.Low));
+          Value *Below = B.atMost(B.plus(Gap, Other.High), Written.Low);
+          Apart = B.both(Apart, B.either(Above, Below));
+        }
+      if (Narrow)
+        for (auto [Id, M] : {std::pair(X, Written), std::pair(Y, Other)})
+          for (unsigned P : S.Arrays[Id].Bases)
+            for (Value *End : {M.Low, M.High})
+              Apart = B.both(Apart, B.CreateICmpULE(B.plus(V.number(P), End),
+                                                    B.index(UINT32_MAX)));
+      Value *Unused = B.CreateIsNull(B.least(Written.Rows, Other.Rows));
+      require(Apart == B.getTrue() ? Apart : B.either(Unused, Apart),
+              X == Y ? "the buffers " + A.Name + " overlap"
+                     : A.Name + " and " + C.Name + " overlap");
+    }
+}
+
+/// Sorts all spans by address, and looks for one that begins before another
+/// has ended. Rows tend to come sorted, which Shell's method is quick to see.
+void Guard::checkRows() {
+  auto Everything = [](const Array &) { return true; };
+  Value *Count = countSpans(Everything);
+  // Each entry is its start, and twice its length plus whether it is written.
+  Type *Int = B.getInt64Ty(), *Entry = ArrayType::get(Int, 2);
+  Value *Bytes = checkedProduct(B.plus(Count, 1), B.index(16));
+  require(B.getTrue(), "a size is too large");
+  Value *List = allocate(B, Bytes);
+  require(B.CreateIsNotNull(List), "there is no memory");
+  auto At = [&](Value *Index) { return B.CreateGEP(Entry, List, Index); };
+  auto Get = [&](Value *Index) {
+    return B.CreateAlignedLoad(Entry, At(Index), Align(8));
+  };
+  auto Put = [&](Value *Index, Value *E) {
+    B.CreateAlignedStore(E, At(Index), Align(8));
+  };
+  auto Start = [&](Value *E) { return B.CreateExtractValue(E, 0); };
+  auto Variable = [&](Value *Initial) {
+    Value *Slot = B.slot(Initial->getType());
+    B.CreateStore(Initial, Slot);
+    return Slot;
+  };
+
+  Value *Filled = Variable(B.index(0));
+  forSpans(Everything, [&](const Span &Each) {
+    Value *Index = B.CreateLoad(Int, Filled);
+    Value *E = B.CreateInsertValue(
+        PoisonValue::get(Entry),
+        B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low), 0);
+    Value *Twice = B.times(B.minus(Each.High, Each.Low), 2);
+    Put(Index, B.CreateInsertValue(
+                   E, B.plus(Twice, S.Arrays[Each.ArrayId].Written), 1));
+    B.CreateStore(B.plus(Index, 1), Filled);
+  });
+
+  Value *Last = B.plus(Count, -1), *Gap = Variable(Count);
+  B.loop(
+      B.index(0),
+      [&](Value *) { return B.atMost(B.index(2), B.CreateLoad(Int, Gap)); },
+      B.index(1),
+      [&](Value *) {
+        Value *Step =
+            B.CreateOr(B.floorDiv(B.times(B.CreateLoad(Int, Gap), 5), 16), 1);
+        B.CreateStore(Step, Gap);
+        B.coldLoop(Step, Last, 1, [&](Value *Next) {
+          Value *Moving = Get(Next);
+          B.loop(
+              B.minus(Next, Step),
+              [&](Value *Left) {
+                Value *Inside = B.atMost(B.index(0), Left);
+                return B.both(Inside, B.CreateICmpSGT(
+                                          Start(Get(B.most(Left, B.index(0)))),
+                                          Start(Moving)));
+              },
+              B.times(Step, -1),
+              [&](Value *Left) {
+                Put(B.plus(Left, Step), Get(Left));
+                Put(Left, Moving);
+              });
+        });
+      });
+
+  Value *AnyEnd = Variable(B.index(INT64_MIN)),
+        *WrittenEnd = Variable(B.index(INT64_MIN));
+  Value *Apart = Variable(B.getTrue());
+  B.coldLoop(B.index(0), Last, 1, [&](Value *Index) {
+    Value *E = Get(Index), *Code = B.CreateExtractValue(E, 1);
+    Value *Writes = B.CreateTrunc(Code, B.getInt1Ty());
+    Value *End = B.plus(Start(E), B.floorDiv(Code, 2));
+    Value *Any = B.CreateLoad(Int, AnyEnd),
+          *Written = B.CreateLoad(Int, WrittenEnd);
+    Value *Clear = B.atMost(B.pick(Writes, Any, Written), Start(E));
+    B.CreateStore(B.both(Clear, B.CreateLoad(B.getInt1Ty(), Apart)), Apart);
+    B.CreateStore(B.most(Any, End), AnyEnd);
+    B.CreateStore(B.pick(Writes, B.most(Written, End), Written), WrittenEnd);
+  });
+  release(B, List);
+  require(B.CreateLoad(B.getInt1Ty(), Apart),
+          hasManyPairs(S) ? "arrays overlap" : "rows overlap");
+}
+
+void Guard::emit(ArrayRef<SizeTest> Tests) {
+  unsigned Stages = 0;
+  for (const Invariant &I : S.Invariants)
+    Stages = std::max(Stages, I.Stage);
+  for (unsigned Stage = 0; Stage <= Stages; ++Stage) {
+    if (!Tests.empty() && stageOf(S, Tests) == Stage)
+      require(emitSizeTest(V, Tests), Reasons[TooSmall - 1]);
+    for (auto [Id, I] : enumerate(S.Invariants))
+      if (I.Slots && I.Stage == Stage)
+        checkColumn(Id);
+    Value *Bounded = B.getTrue();
+    for (const Monomial &M : S.Parameters)
+      if (Polynomial P = Polynomial::term(M, 1); S.stageOf(P) == Stage)
+        Bounded = B.both(Bounded, isWithin(checked(P), ParameterLimit));
+    require(Bounded, "a size is too large");
+    for (const Assumption &A : S.Assumptions)
+      if (S.stageOf(A) == Stage)
+        require(holds(A), A.Reason);
+  }
+
+  for (auto [Id, A] : enumerate(S.Arrays))
+    if (A.K != Array::Temporary && !A.Unbounded)
+      measure(Id);
+  if (Opts.Break != Sabotage::Alias && !hasManyPairs(S))
+    checkPairs();
+  if (Opts.Break != Sabotage::Alias && needsRowCheck(S))
+    checkRows();
+  // Only now is it certain that the nest follows the row pointers seen here.
+  for (const Magnitude &Limit : S.Magnitudes)
+    checkMagnitude(Limit);
+}
+
+} // namespace polyloom

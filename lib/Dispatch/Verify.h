@@ -1,0 +1,29 @@
+// -polyloom-verify: the new version runs first and is undone, the old one runs
+// for real, and the two results are compared.
+
+#ifndef POLYLOOM_DISPATCH_VERIFY_H
+#define POLYLOOM_DISPATCH_VERIFY_H
+
+#include "Guard.h"
+#include "polyloom/Dispatch/Dispatch.h"
+
+namespace polyloom {
+
+/// Copies all that the Scop may write to the heap. Null if there is no room.
+llvm::Value *takeSnapshot(Values &V, Guard &G);
+/// Swaps the snapshot with memory, writing only the bytes that differ.
+void exchangeSnapshot(CodeBuilder &B, llvm::Value *Snapshot);
+
+std::vector<Version::Compared> describeArrays(const Scop &S);
+
+/// Compares memory with \p Snapshot, which it frees, and each pair of
+/// \p Results; reports the first difference as one at \p Place, and aborts.
+void compareSnapshot(
+    CodeBuilder &B, llvm::Value *Snapshot,
+    llvm::ArrayRef<Version::Compared> Arrays,
+    llvm::ArrayRef<std::pair<llvm::Value *, llvm::Value *>> Results,
+    llvm::StringRef Place);
+
+} // namespace polyloom
+
+#endif

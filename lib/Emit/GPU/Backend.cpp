@@ -1,0 +1,182 @@
+#include "Backend.h"
+
+#include "polyloom/Support/Isl.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+static const char *const DeviceTriple = "nvptx64-nvidia-cuda";
+/// Each takes up to 8 of the 4096 bytes that every device allows.
+constexpr size_t MaxParameters = 512;
+
+static const Target *findTarget() {
+  std::string Unused;
+  const Target *Found =
+      TargetRegistry::lookupTarget(Triple(DeviceTriple), Unused);
+  return Found && Found->hasTargetMachine() ? Found : nullptr;
+}
+
+bool Backend::rejects(StringRef Arch) {
+  const Target *Found = findTarget();
+  return Found &&
+         !std::unique_ptr<MCSubtargetInfo>(
+              Found->createMCSubtargetInfo(Triple(DeviceTriple), "", ""))
+              ->isCPUStringValid(Arch);
+}
+
+Backend::Backend(const Options &Opts) : Opts(Opts) {
+  const Target *Found = findTarget();
+  if (!Found)
+    throw Unsupported("this compiler has no NVPTX back end");
+  // Each multiplication and addition then names its rounding, which keeps
+  // ptxas from fusing them.
+  TargetOptions Exact;
+  Exact.AllowFPOpFusion = FPOpFusion::Strict;
+  Machine.reset(Found->createTargetMachine(
+      Triple(DeviceTriple), Opts.GpuArch, "", Exact, std::nullopt, std::nullopt,
+      CodeGenOptLevel::Aggressive));
+}
+
+std::unique_ptr<Module> Backend::createModule(LLVMContext &Context) const {
+  auto M = std::make_unique<Module>("polyloom.kernels", Context);
+  M->setTargetTriple(Machine->getTargetTriple());
+  M->setDataLayout(Machine->createDataLayout());
+  return M;
+}
+
+static bool isKernel(const Function &F) {
+  return F.getCallingConv() == CallingConv::PTX_Kernel;
+}
+
+static bool isMissing(const Function &F) {
+  return F.isDeclaration() && F.getName().starts_with("__nv_");
+}
+
+void Backend::linkLibdevice(Module &M) const {
+  if (none_of(M, isMissing))
+    return;
+  auto Unusable = [&](const std::string &Why) {
+    return Unsupported(Opts.Libdevice + " is of no use as libdevice: " + Why);
+  };
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File =
+      MemoryBuffer::getFile(Opts.Libdevice);
+  if (!File)
+    throw Unusable(File.getError().message());
+  Expected<std::unique_ptr<Module>> Library =
+      getOwningLazyBitcodeModule(std::move(*File), M.getContext());
+  if (!Library)
+    throw Unusable(llvm::toString(Library.takeError()));
+  (*Library)->setTargetTriple(M.getTargetTriple());
+  (*Library)->setDataLayout(M.getDataLayout());
+  if (Linker::linkModules(M, std::move(*Library), Linker::LinkOnlyNeeded) ||
+      any_of(M, isMissing))
+    throw Unusable("it lacks a function");
+  for (Function &F : M)
+    if (!F.isDeclaration() && !isKernel(F)) {
+      F.setLinkage(Function::InternalLinkage);
+      F.removeFnAttr(Attribute::NoInline);
+      F.addFnAttr(Attribute::AlwaysInline);
+    }
+}
+
+void Backend::optimize(Module &M) const {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Calls;
+  ModuleAnalysisManager Modules;
+  PipelineTuningOptions Tuning;
+  Tuning.LoopVectorization = Tuning.LoopInterleaving = false;
+  PassBuilder Builder(Machine.get(), Tuning);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Calls);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Calls, Modules);
+  Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, Modules);
+}
+
+/// Replaces \p Old by a kernel without the parameters that have fallen out of
+/// use, and returns the indices of the others.
+static SmallVector<unsigned> trimParameters(Function &Old) {
+  LLVMContext &Context = Old.getContext();
+  SmallVector<unsigned> Kept;
+  SmallVector<Type *> Types;
+  SmallVector<AttributeSet> Attributes;
+  for (Argument &A : Old.args())
+    if (!A.use_empty()) {
+      bool Odd = A.getType()->isIntegerTy() && !A.getType()->isIntegerTy(32);
+      Kept.push_back(A.getArgNo());
+      Types.push_back(Odd ? Type::getInt64Ty(Context) : A.getType());
+      Attributes.push_back(A.getType()->isPointerTy() ? A.getAttributes()
+                                                      : AttributeSet());
+    }
+  if (Kept.size() > MaxParameters)
+    throw LimitExceeded{"a kernel has too many parameters"};
+  Function *New =
+      Function::Create(FunctionType::get(Old.getReturnType(), Types, false),
+                       Old.getLinkage(), "", Old.getParent());
+  New->setCallingConv(Old.getCallingConv());
+  New->setAttributes(AttributeList::get(
+      Context, Old.getAttributes().getFnAttrs(), {}, Attributes));
+  New->takeName(&Old);
+  New->splice(New->end(), &Old);
+  IRBuilder<> B(&New->front(), New->front().begin());
+  for (auto [Index, A] : zip(Kept, New->args()))
+    Old.getArg(Index)->replaceAllUsesWith(
+        B.CreateTrunc(&A, Old.getArg(Index)->getType()));
+  Old.eraseFromParent();
+  return Kept;
+}
+
+DeviceCode Backend::compile(const Module &Kernels) const {
+  std::string Problem;
+  if (raw_string_ostream OS(Problem); verifyModule(Kernels, &OS))
+    bug("a kernel is malformed: " + Problem);
+  // A context of its own keeps the remarks and types of these passes from the
+  // host's.
+  SmallString<0> Bitcode;
+  raw_svector_ostream Writer(Bitcode);
+  WriteBitcodeToFile(Kernels, Writer);
+  LLVMContext Context;
+  std::unique_ptr<Module> M =
+      cantFail(parseBitcodeFile({Bitcode, Kernels.getName()}, Context));
+  linkLibdevice(*M);
+  optimize(*M);
+
+  DeviceCode Code;
+  for (Function *F : to_vector(make_pointer_range(*M)))
+    if (isKernel(*F)) {
+      SmallVector<unsigned> &Kept = Code.Parameters[F->getName()];
+      Kept = trimParameters(*F);
+    }
+  if (is_contained(Opts.GpuDumps, GpuDump::Ir))
+    errs() << *M;
+
+  SmallString<0> Text;
+  raw_svector_ostream Printer(Text);
+  {
+    legacy::PassManager Passes;
+    if (Machine->addPassesToEmitFile(Passes, Printer, nullptr,
+                                     CodeGenFileType::AssemblyFile))
+      throw Unsupported("this compiler cannot print PTX");
+    Passes.run(*M);
+  }
+  Code.Ptx = Text.str();
+  if (is_contained(Opts.GpuDumps, GpuDump::Ptx))
+    errs() << Code.Ptx;
+  return Code;
+}
+
+} // namespace polyloom

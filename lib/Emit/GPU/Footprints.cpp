@@ -1,0 +1,194 @@
+#include "Footprints.h"
+
+#include "polyloom/Model/Dependences.h"
+
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// For each read of \p Stmt, whether every instance makes it.
+static std::vector<bool> sureReads(const Statement &Stmt) {
+  std::vector<bool> Runs(Stmt.Nodes.size()), Sure(Stmt.Reads.size());
+  Runs[Stmt.Guard.value_or(Stmt.Value)] = true;
+  for (size_t Index = Runs.size(); Index-- > 0;) {
+    const Node &N = Stmt.Nodes[Index];
+    if (!Runs[Index])
+      continue;
+    if (N.K == Node::Read)
+      Sure[N.Id] = true;
+    bool Lazy = N.K == Node::AndThen || N.K == Node::OrElse;
+    for (unsigned Operand : ArrayRef(N.Operands).drop_back(Lazy))
+      Runs[Operand] = true;
+  }
+  return Sure;
+}
+
+/// The size of the variable that \p A starts at, or zero.
+static int64_t objectBytes(const Scop &S, const Array &A,
+                           const DataLayout &DL) {
+  const Invariant &Base = S.Invariants[A.Bases[0]];
+  uint64_t Bytes = 0;
+  bool Known = A.K == Array::Memory && Base.K == Invariant::LiveIn &&
+               isa<GlobalVariable, AllocaInst>(Base.V) &&
+               getObjectSize(Base.V, Bytes, DL, nullptr);
+  return Known ? int64_t(Bytes) : 0;
+}
+
+static Footprint indirect(const Scop &S, const Array &A, const DataLayout &DL) {
+  Footprint F;
+  F.CellBytes = F.ObjectBytes = objectBytes(S, A, DL);
+  if (A.Written || !F.ObjectBytes)
+    throw Unsupported("which elements of " + A.Name + " it " +
+                      (A.Written ? "writes" : "reads") +
+                      " depends on the data");
+  return F;
+}
+
+/// The cells that \p Read finds as they were before the Scop, or may.
+static isl::set exposed(const Scop &S, unsigned Reader, const Access &Read) {
+  isl::map Cells = S.Statements[Reader].relation(Read);
+  for (auto [Writer, Stmt] : enumerate(S.Statements))
+    if (Stmt.Write.ArrayId == Read.ArrayId && !Stmt.Guard && Read.Cells == 1 &&
+        (Writer != Reader || !Stmt.sameCells(Read, Stmt.Write)))
+      Cells = Cells.intersect_domain(Cells.domain().subtract(
+          conflictsOf(S, Writer, Stmt.Write, Reader, Read).range()));
+  return Cells.range();
+}
+
+static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
+  const Array &A = S.Arrays[Id];
+  Footprint F;
+  append_range(F.Dims, seq<unsigned>(A.Extent.size()));
+  append_range(F.Box, A.Extent);
+  F.CellBytes = A.Strides.back().coefficient({});
+
+  isl::set In = isl::set::empty(setSpace(S.ctx(), F.Dims.size()));
+  isl::set Out = In, Written = In, Read = In, Marginful = In;
+  auto Add = [&](isl::set &To, const isl::set &Cells) {
+    To = To.unite(Cells.intersect_params(S.Context)).coalesce();
+  };
+  for (auto [Index, Stmt] : enumerate(S.Statements)) {
+    std::vector<bool> Sure = sureReads(Stmt);
+    for (auto [Use, IsSure] : zip(Stmt.Reads, Sure))
+      if (Use.ArrayId == Id) {
+        isl::set All = Stmt.relation(Use).range();
+        if (!All.intersect_params(S.Context).is_subset(In))
+          Add(In, exposed(S, Index, Use));
+        Add(IsSure ? Read : Marginful, All);
+      }
+    if (Stmt.Write.ArrayId == Id)
+      Add(Stmt.Guard ? Out : Written, Stmt.relation(Stmt.Write).range());
+  }
+  F.Masked = !Out.is_subset(Written);
+  Add(Out, Written);
+  if (!Marginful.is_subset(Read.unite(Written))) {
+    F.ObjectBytes = objectBytes(S, A, DL);
+    if (!F.ObjectBytes)
+      throw Unsupported("it reads " + A.Name +
+                        " only under a condition, so not all of that "
+                        "may be there to copy");
+  }
+  if (!In.is_empty())
+    F.In = In;
+  if (!Out.is_empty())
+    F.Out = Out;
+  return F;
+}
+
+namespace {
+/// The loops around all users of an array, and their kernel if they share one.
+struct Surroundings {
+  SmallVector<const Axis *> Loops;
+  size_t HostLoops = 0;
+  const Kernel *Inside = nullptr;
+};
+} // namespace
+
+static Surroundings surroundingsOf(const Scop &S, unsigned Id,
+                                   const Plan &Map) {
+  auto Uses = [&](const ScheduleTree &N) {
+    return any_of(leavesOf(*N), [&](const ScheduleNode *Leaf) {
+      return touches(S.Statements[Leaf->Stmt], Id);
+    });
+  };
+  Surroundings Result;
+  for (const ScheduleNode *N = Map.Root.get(); N;) {
+    if (std::optional<unsigned> Index = Map.kernelAt(*N))
+      Result.Inside = &Map.Kernels[*Index];
+    if (N->K == ScheduleNode::Loop) {
+      Result.Loops.push_back(&N->Axes[0]);
+      Result.HostLoops += !Result.Inside;
+    }
+    N = count_if(N->Children, Uses) == 1 ? find_if(N->Children, Uses)->get()
+                                         : nullptr;
+  }
+  return Result;
+}
+
+/// From the copies of the temporary \p Id to the positions in \p Loops at which
+/// they are used.
+static isl::map usesOf(const Scop &S, unsigned Id,
+                       ArrayRef<const Axis *> Loops) {
+  std::optional<isl::map> Uses;
+  for (auto [Index, Stmt] : enumerate(S.Statements)) {
+    if (!touches(Stmt, Id))
+      continue;
+    isl::set Domain = Stmt.Domain.intersect_params(S.Context);
+    SmallVector<isl::pw_aff> Positions;
+    for (const Axis *A : Loops)
+      Positions.push_back(A->At.at(Index).on(Domain.space()));
+    isl::map Own =
+        relationOf(Domain, S.temporaryAccess(Id, Stmt.depth()).Subscripts)
+            .reverse()
+            .apply_range(relationOf(Domain, Positions));
+    Uses = Uses ? Uses->unite(Own).coalesce() : Own;
+  }
+  return Uses.value();
+}
+
+/// Copies that live in different iterations of a serial loop share a place.
+static Footprint temporary(const Scop &S, unsigned Id, const Plan &Map,
+                           const DataLayout &DL) {
+  const Array &A = S.Arrays[Id];
+  Surroundings Where = surroundingsOf(S, Id, Map);
+  ArrayRef<const Axis *> Loops = Where.Loops;
+  while (!usesOf(S, Id, Loops).is_single_valued())
+    Loops = Loops.drop_back();
+  Footprint F;
+  F.Private = Where.Inside && Loops.size() >= Where.Inside->Around.size() &&
+              A.Extent.empty() && !A.LiveOut &&
+              usesOf(S, Id, Loops).is_injective();
+  if (F.Private)
+    return F;
+
+  F.CellBytes = int64_t(DL.getTypeAllocSize(A.Ty));
+  isl::map Live = usesOf(S, Id, Loops.take_front(Where.HostLoops)).reverse();
+  isl::set Copies = Live.range().coalesce();
+  for (unsigned Dim = 0; Dim < A.Depth; ++Dim)
+    if (!Live.apply_range(relationOf(Copies.space().universe_set(),
+                                     {dimensionOn(Copies.space(), Dim)}))
+             .is_single_valued()) {
+      F.Dims.push_back(Dim);
+      F.Box.push_back({lowestOf(Copies, Dim), highestOf(Copies, Dim)});
+    }
+  append_range(F.Dims, seq<unsigned>(A.Depth, A.Depth + A.Extent.size()));
+  append_range(F.Box, A.Extent);
+  return F;
+}
+
+Footprints footprintsOf(const Scop &S, const Plan &Map, const DataLayout &DL) {
+  Footprints All;
+  for (auto [Id, A] : enumerate(S.Arrays))
+    if (any_of(S.Statements,
+               [Id = Id](const Statement &Stmt) { return touches(Stmt, Id); }))
+      All[Id] = A.K == Array::Temporary ? temporary(S, Id, Map, DL)
+                : A.Indirect            ? indirect(S, A, DL)
+                                        : inMemory(S, Id, DL);
+  return All;
+}
+
+} // namespace polyloom

@@ -1,0 +1,155 @@
+#include "Operations.h"
+
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// Whether IEEE 754 or integer arithmetic fixes every bit of the result.
+static bool isExact(const CallInst &Call) {
+  Intrinsic::ID Id = Call.getIntrinsicID();
+  // Of two zeros, the device may pick the other; but in fmax(x, 0) all take +0.
+  if (is_contained({Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimumnum,
+                    Intrinsic::maximumnum},
+                   Id))
+    return Call.hasNoSignedZeros() || any_of(Call.args(), [&](const Use &U) {
+             const auto *C = dyn_cast<ConstantFP>(U);
+             return C && !C->isNaN() &&
+                    (!C->isZero() ||
+                     (Id == Intrinsic::maxnum && !C->isNegative()));
+           });
+  static const Intrinsic::ID Exact[] = {
+      Intrinsic::fmuladd,   Intrinsic::fma,       Intrinsic::fabs,
+      Intrinsic::sqrt,      Intrinsic::copysign,  Intrinsic::minimum,
+      Intrinsic::maximum,   Intrinsic::floor,     Intrinsic::ceil,
+      Intrinsic::trunc,     Intrinsic::rint,      Intrinsic::nearbyint,
+      Intrinsic::roundeven, Intrinsic::round,     Intrinsic::is_fpclass,
+      Intrinsic::abs,       Intrinsic::fshl,      Intrinsic::fshr,
+      Intrinsic::ctpop,     Intrinsic::ctlz,      Intrinsic::cttz,
+      Intrinsic::bswap,     Intrinsic::bitreverse};
+  return isa<MinMaxIntrinsic, SaturatingInst, CmpIntrinsic>(Call) ||
+         is_contained(Exact, Id);
+}
+
+static bool isInLibdevice(const CallInst &Call) {
+  StringRef Name = mathNameOf(Call);
+  unsigned Arity =
+      is_contained({"pow", "atan2", "hypot"}, Name) ? 2
+      : is_contained({"exp",   "exp2",  "exp10", "expm1", "log",  "log2",
+                      "log10", "log1p", "sin",   "cos",   "tan",  "asin",
+                      "acos",  "atan",  "sinh",  "cosh",  "tanh", "asinh",
+                      "acosh", "atanh", "cbrt",  "erf",   "erfc"},
+                     Name)
+          ? 1
+          : 0;
+  return Arity && Call.arg_size() == Arity &&
+         Call.getType()->isFloatingPointTy() &&
+         Call.getCalledFunction()->isDeclaration() &&
+         all_of(Call.args(),
+                [&](const Use &U) { return U->getType() == Call.getType(); });
+}
+
+/// Why \p I cannot run on the device, or nothing.
+static std::string objectionTo(const Instruction &I, StringRef Libdevice) {
+  if (I.getOpcode() == Instruction::FRem)
+    return "the GPU has no exact floating-point remainder";
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || isExact(*Call) || isCheckedRoot(I))
+    return "";
+  std::string Name = "'" + demangle(mathNameOf(*Call)) + "'";
+  if (!isInLibdevice(*Call))
+    return "it calls " + Name + ", which has no exact form on the GPU";
+  if (!Call->hasApproxFunc() || Call->mayWriteToMemory())
+    return "the GPU's " + Name +
+           " gives other bits; -fapprox-func -fno-math-errno allows that";
+  if (!sys::fs::is_regular_file(Libdevice))
+    return Name + " needs CUDA's libdevice, which is not at " +
+           Libdevice.str() + "; set -polyloom-gpu-libdevice";
+  return "";
+}
+
+void screenOperations(const Scop &S, StringRef Libdevice) {
+  for (const Statement &Stmt : S.Statements)
+    for (const Node &N : Stmt.Nodes) {
+      if (N.Operation)
+        if (std::string Why = objectionTo(*N.Operation, Libdevice);
+            !Why.empty())
+          throw Unsupported(Why);
+      if (N.Ty->isFloatTy() || N.Ty->isDoubleTy() || N.Ty->isPointerTy() ||
+          (N.Ty->isIntegerTy() && N.Ty->getIntegerBitWidth() <= 64))
+        continue;
+      std::string Name;
+      raw_string_ostream(Name) << *N.Ty;
+      throw Unsupported("kernels cannot have the type '" + Name + "'");
+    }
+}
+
+HostArithmetic HostArithmetic::of(const Function &F) {
+  const Triple &Host = F.getParent()->getTargetTriple();
+  if (Host.isAArch64())
+    return {true};
+  std::string Problem;
+  const Target *X86 = TargetRegistry::lookupTarget(Host, Problem);
+  if (!X86)
+    throw Unsupported(Problem);
+  std::unique_ptr<MCSubtargetInfo> Features(X86->createMCSubtargetInfo(
+      Host, F.getFnAttribute("target-cpu").getValueAsString(),
+      F.getFnAttribute("target-features").getValueAsString()));
+  return {Features->checkFeatures("+fma") || Features->checkFeatures("+fma4")};
+}
+
+static Value *lowered(CallInst &Call, const HostArithmetic &Like,
+                      Value *Errors) {
+  IRBuilder<> B(&Call);
+  if (isa<FPMathOperator>(Call))
+    B.setFastMathFlags(Call.getFastMathFlags());
+  SmallVector<Value *, 3> Operands(Call.args());
+  Type *Ty = Call.getType();
+  Intrinsic::ID Id = Call.getIntrinsicID();
+  if (isCheckedRoot(Call)) {
+    Value *Negative = B.CreateFCmpOLT(Operands[0], ConstantFP::getZero(Ty));
+    IRBuilder<>(SplitBlockAndInsertIfThen(Negative, &Call, false))
+        .CreateStore(B.getInt16(0xffff), Errors);
+    B.SetInsertPoint(&Call);
+    Id = Intrinsic::sqrt;
+  } else if (Id == Intrinsic::fmuladd && Like.Fuses) {
+    Id = Intrinsic::fma;
+  } else if (Id == Intrinsic::fmuladd) {
+    return B.CreateFAdd(B.CreateFMul(Operands[0], Operands[1]), Operands[2]);
+  } else if (!isExact(Call)) {
+    StringRef Suffix = Ty->isFloatTy() ? "f" : "";
+    return B.CreateCall(Call.getModule()->getOrInsertFunction(
+                            ("__nv_" + mathNameOf(Call) + Suffix).str(),
+                            Call.getFunctionType()),
+                        Operands);
+  }
+  return B.CreateIntrinsic(Ty, Id, Operands);
+}
+
+void lowerOperations(Function &Kernel, const HostArithmetic &Like,
+                     Value *Errors) {
+  for (Instruction *I : to_vector(make_pointer_range(instructions(Kernel)))) {
+    I->setDebugLoc(DebugLoc());
+    if (!Like.Fuses && isa<FPMathOperator>(I))
+      I->setHasAllowContract(false);
+    auto *Call = dyn_cast<CallInst>(I);
+    if (Call && !Call->isInlineAsm() &&
+        Call->getCalledFunction()->getParent() != Kernel.getParent()) {
+      Call->replaceAllUsesWith(lowered(*Call, Like, Errors));
+      Call->eraseFromParent();
+    }
+  }
+}
+
+} // namespace polyloom

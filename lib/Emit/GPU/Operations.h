@@ -1,0 +1,28 @@
+// Which operations give the host's bits on a GPU, and their form there.
+
+#ifndef POLYLOOM_EMIT_GPU_OPERATIONS_H
+#define POLYLOOM_EMIT_GPU_OPERATIONS_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Throws Unsupported unless each operation of \p S has such a form, or the
+/// IR allows the approximation that the file \p Libdevice has.
+void screenOperations(const Scop &S, llvm::StringRef Libdevice);
+
+struct HostArithmetic {
+  /// Whether the host's code generator makes one operation of llvm.fmuladd.
+  bool Fuses;
+
+  static HostArithmetic of(const llvm::Function &F);
+};
+
+/// Replaces the calls in \p Kernel, whose callees are still the host's. A
+/// square root that would set errno sets the two bytes at \p Errors instead.
+void lowerOperations(llvm::Function &Kernel, const HostArithmetic &Like,
+                     llvm::Value *Errors);
+
+} // namespace polyloom
+
+#endif

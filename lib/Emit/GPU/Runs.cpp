@@ -1,0 +1,124 @@
+#include "Runs.h"
+
+#include <isl/ast_build.h>
+
+using namespace llvm;
+
+namespace polyloom {
+
+namespace {
+struct Scanner {
+  Values &V;
+  /// The iterator of the last dimension.
+  std::string Innermost;
+  function_ref<void(const Iterators &, Value *)> Each;
+
+  void call(const isl::ast_node &User, Value *Count);
+  void loop(const isl::ast_node_for &For);
+  void scan(const isl::ast_node &N);
+};
+} // namespace
+
+void Scanner::call(const isl::ast_node &User, Value *Count) {
+  auto Call = User.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>();
+  Iterators First;
+  for (unsigned Dim = 1; Dim < Call.n_arg(); ++Dim)
+    First.push_back(V.expression(Call.arg(Dim)));
+  Each(First, Count);
+}
+
+void Scanner::loop(const isl::ast_node_for &For) {
+  CodeBuilder &B = V.B;
+  std::string Name = For.iterator().as<isl::ast_expr_id>().id().name();
+  Value *First = V.expression(For.init()), *Step = V.expression(For.inc());
+  auto Test = For.cond().as<isl::ast_expr_op>();
+  Value *Last = B.plus(V.expression(Test.arg(1)),
+                       Test.isa<isl::ast_expr_op_lt>() ? -1 : 0);
+  if (Name == Innermost && Step == B.index(1) &&
+      For.body().isa<isl::ast_node_user>()) {
+    V.bind(Name, First);
+    return call(For.body(), B.plus(B.minus(Last, First), 1));
+  }
+  B.coldLoop(First, Last, cast<ConstantInt>(Step)->getSExtValue(),
+             [&](Value *Counter) {
+               V.bind(Name, Counter);
+               scan(For.body());
+             });
+}
+
+void Scanner::scan(const isl::ast_node &N) {
+  if (N.isa<isl::ast_node_block>()) {
+    isl::ast_node_list Children = N.as<isl::ast_node_block>().children();
+    for (unsigned Index = 0; Index < Children.size(); ++Index)
+      scan(Children.at(Index));
+  } else if (N.isa<isl::ast_node_for>()) {
+    loop(N.as<isl::ast_node_for>());
+  } else if (N.isa<isl::ast_node_if>()) {
+    auto If = N.as<isl::ast_node_if>();
+    V.B.branch(
+        V.condition(If.cond()), [&] { scan(If.then_node()); },
+        [&] {
+          if (If.has_else_node())
+            scan(If.else_node());
+        });
+  } else {
+    call(N, V.B.index(1));
+  }
+}
+
+void forRuns(Values &V, const isl::set &Set,
+             function_ref<void(const Iterators &, Value *)> Each) {
+  // Each loop's condition is then one comparison of its iterator.
+  isl_options_set_ast_build_atomic_upper_bound(Set.ctx().get(), 1);
+  isl::map Order = Set.identity().set_domain_tuple("cell");
+  Scanner{V, "c" + std::to_string(Set.tuple_dim() - 1), Each}.scan(
+      isl::ast_build::from_context(V.S.Context).node_from_schedule_map(Order));
+}
+
+isl::set instancesWithin(const Scop &S, const ScheduleNode &Leaf,
+                         ArrayRef<const Axis *> Around) {
+  isl::set Instances = Leaf.instancesIn(S).intersect_params(S.Context);
+  for (auto [Level, A] : enumerate(Around))
+    Instances = inStep(Instances, Leaf.Stmt, *A, Level);
+  return Instances;
+}
+
+SmallVector<Range, 2> rangesOf(const Scop &S, const ScheduleNode &N,
+                               const Axis &A, ArrayRef<const Axis *> Around) {
+  isl::set Positions = isl::set::empty(setSpace(S.ctx(), 1));
+  for (const ScheduleNode *Leaf : leavesOf(N)) {
+    isl::set Instances = instancesWithin(S, *Leaf, Around);
+    Positions = Positions.unite(withoutDivisions(
+        relationOf(Instances, {A.At.at(Leaf->Stmt).on(Instances.space())})
+            .range()));
+  }
+  SmallVector<Range, 2> Ranges;
+  for (const isl::basic_set &Part : disjunctsOf(Positions.coalesce()))
+    Ranges.push_back({lowestOf(Part, 0).coalesce().gist_params(S.Context),
+                      highestOf(Part, 0).coalesce().gist_params(S.Context)});
+  return Ranges;
+}
+
+Stretch stretchOf(Values &V, ArrayRef<Range> Ranges) {
+  CodeBuilder &B = V.B;
+  Value *First = B.index(0), *Last = B.index(-1), *Any = B.getFalse();
+  for (const Range &R : Ranges) {
+    Value *Low = V.function(R.Low), *High = V.function(R.High);
+    Value *Exists = V.contains(R.Low.domain());
+    // A first value that is a constant stays one.
+    if (&R == Ranges.begin()) {
+      First = Low;
+      Last = High;
+    } else {
+      auto Widen = [&](Value *Old, Value *New, Value *Wider) {
+        return Old == New ? Old : B.pick(Exists, B.pick(Any, Wider, New), Old);
+      };
+      First = Widen(First, Low, B.least(First, Low));
+      Last = Widen(Last, High, B.most(Last, High));
+    }
+    Any = B.either(Any, Exists);
+  }
+  return {First, B.pick(Any, B.plus(B.minus(Last, First), 1), B.index(0))};
+}
+
+} // namespace polyloom

@@ -1,0 +1,64 @@
+#include "Saving.h"
+
+#include "Runs.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr double Margin = 1.5;
+
+/// A guess at the part of its bounding box that \p Domain fills: each bound on
+/// several iterators cuts it in half.
+static double densityOf(const isl::set &Domain) {
+  double Most = 0;
+  for (const isl::basic_set &Part : disjunctsOf(withoutDivisions(Domain))) {
+    double Density = 1;
+    for (const Constraint &C : constraintsOf(Part))
+      if (popcount(iteratorsOf({0, {C.Value}}, Domain.tuple_dim())) > 1)
+        Density /= 2;
+    Most = std::max({Most, Density, 0.125});
+  }
+  return Most;
+}
+
+Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
+  CodeBuilder &B = V.B;
+  auto Number = [&](double X) { return ConstantFP::get(B.getDoubleTy(), X); };
+  auto Count = [&](const ScheduleNode &N, const Axis &A) {
+    return B.CreateSIToFP(stretchOf(V, rangesOf(V.S, N, A, {})).Count,
+                          B.getDoubleTy());
+  };
+  auto Add = [&](Value *&Sum, Value *X, double Factor) {
+    Sum = B.CreateFAdd(Sum, B.CreateFMul(X, Number(Factor)));
+  };
+  Value *OnCpu = Number(0), *OnGpu = Number(RunSeconds);
+  Add(OnGpu, Bytes, 1 / BytesPerSecond);
+  for (const Kernel &K : Map.Kernels) {
+    Value *Launches = Number(1);
+    for (const Axis *A : K.host())
+      Launches = B.CreateFMul(Launches, Count(*K.Body, *A));
+    Add(OnGpu, Launches, LaunchSeconds);
+
+    for (const auto &[Stmt, P] : K.Paces) {
+      const Statement &Each = V.S.Statements[Stmt];
+      Value *Instances = Number(densityOf(Each.Domain)), *Threads = Number(1);
+      for (unsigned Dim = 0; Dim < Each.depth(); ++Dim) {
+        Value *Length =
+            Count(*ScheduleNode::leaf(Stmt),
+                  {{{Stmt, Position::iterator(Dim, Each.depth())}}});
+        Instances = B.CreateFMul(Instances, Length);
+        if (P.Spread >> Dim & 1)
+          Threads = B.CreateFMul(Threads, Length);
+      }
+      Threads =
+          B.CreateMaxNum(B.CreateMinNum(Threads, Number(P.Threads)), Number(1));
+      Add(OnCpu, Instances, Map.CpuSeconds.value());
+      Add(OnGpu, B.CreateFDiv(Instances, Threads), P.Seconds);
+    }
+  }
+  Add(OnCpu, OnGpu, -Margin);
+  return OnCpu;
+}
+
+} // namespace polyloom

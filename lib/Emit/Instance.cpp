@@ -1,0 +1,302 @@
+#include "polyloom/Emit/Instance.h"
+
+#include "Transposition.h"
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
+                   unsigned Lanes, ArrayRef<int64_t> Direction)
+    : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
+      Direction(Direction), Known(Stmt.Nodes.size()) {
+  TouchesMemory =
+      !Mem.inRegisters(Stmt.Write) || Stmt.hasEffect() ||
+      any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
+}
+
+Point Instance::lane(unsigned Index) const {
+  Point P = First;
+  for (auto [Iterator, Step] : zip(P.At, Direction))
+    Iterator = B.plus(Iterator, Step * Index);
+  if (!P.Lanes.empty())
+    P.Lanes.back() += Index;
+  return P;
+}
+
+Iterators Instance::vectorIterators() {
+  Iterators At = First.At;
+  for (auto [Iterator, Step] : zip(At, Direction))
+    if (Step && Lanes > 1)
+      Iterator =
+          B.plus(Iterator, B.times(B.CreateStepVector(FixedVectorType::get(
+                                       B.getInt64Ty(), Lanes)),
+                                   Step));
+  return At;
+}
+
+/// Which lanes lie in \p Set. Each face of a convex one is placed among the
+/// lanes by scalars, so that the vectors compared are no wider than the data.
+Value *Instance::lanesIn(const isl::set &Set) {
+  constexpr int64_t MaxSlope = 64;
+  if (Lanes == 1 || Set.n_basic_set() != 1 || Set.involves_locals())
+    return V.contains(Set, vectorIterators());
+  Type *Narrow =
+      B.getIntNTy(std::clamp(Stmt.Write.Ty->getScalarSizeInBits(), 16U, 64U));
+  Value *All = B.getTrue();
+  for (const Constraint &C : constraintsOf(disjunctsOf(Set)[0])) {
+    int64_t Slope = 0;
+    for (auto [Dim, Step] : enumerate(Direction))
+      Slope += Step * coefficientOf(C.Value, isl_dim_in, Dim);
+    Value *Slack = V.affine(
+        C.Value, std::abs(Slope) > MaxSlope ? vectorIterators() : First.At);
+    if (Slope && std::abs(Slope) <= MaxSlope) {
+      int64_t Reach = std::abs(Slope) * Lanes;
+      Slack = B.most(B.least(Slack, B.index(Reach)), B.index(-Reach));
+      Type *Wide = FixedVectorType::get(Narrow, Lanes);
+      Slack = B.CreateAdd(widened(B.CreateTrunc(Slack, Narrow)),
+                          B.CreateMul(B.CreateStepVector(Wide),
+                                      ConstantInt::getSigned(Wide, Slope)));
+    }
+    All = B.both(All, C.IsEquality ? B.CreateIsNull(Slack)
+                                   : B.CreateIsNotNeg(Slack));
+  }
+  return All;
+}
+
+Value *Instance::widened(Value *Narrow) {
+  return Lanes == 1 || Narrow->getType()->isVectorTy()
+             ? Narrow
+             : B.CreateVectorSplat(Lanes, Narrow);
+}
+
+Value *Instance::laneMask(unsigned Index) {
+  return Mask ? B.CreateExtractElement(Mask, Index) : nullptr;
+}
+
+Value *Instance::load(const Access &A) {
+  Type *Ty = Mem.storedType(A);
+  Align Alignment = Mem.alignment(A);
+  auto Described = [&](Instruction *I) {
+    Mem.describe(I, A);
+    return I;
+  };
+  std::optional<int64_t> Stride =
+      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 0;
+  Value *Result = nullptr;
+  if (Stride == 0) {
+    Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
+    Result = Described(B.CreateAlignedLoad(Ty, Address, Alignment));
+  } else if (Stride == 1 || Stride == -1) {
+    auto InOrder = [&](Value *X) {
+      return Stride > 0 ? X : B.CreateVectorReverse(X);
+    };
+    Type *Wide = FixedVectorType::get(Ty, Lanes);
+    Value *Address = Mem.address(A, lane(Stride > 0 ? 0 : Lanes - 1));
+    Result =
+        InOrder(Mask && !Mem.inRegisters(A)
+                    ? Described(B.CreateMaskedLoad(
+                          Wide, Address, Alignment, InOrder(Mask),
+                          Constant::getNullValue(Wide)))
+                    : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
+  } else if (!Mask && Stride > 1 && Stride <= MaxInterleaving) {
+    // Two loads, which may overlap, cover exactly the first to the last lane.
+    int Step = int(*Stride), Half = Step * int(Lanes) / 2,
+        Second = Step * (int(Lanes) - 1) + 1 - Half;
+    Type *Wide = FixedVectorType::get(Ty, Half);
+    Value *Address = Mem.address(A, First);
+    SmallVector<int> Picks;
+    for (int Cell = 0; Picks.size() < Lanes; Cell += Step)
+      Picks.push_back(Cell < Half ? Cell : Half + Cell - Second);
+    Value *Low = B.CreateAlignedLoad(Wide, Address, Alignment);
+    Result = B.CreateShuffleVector(
+        Low,
+        B.CreateAlignedLoad(Wide, B.CreateConstGEP1_64(Ty, Address, Second),
+                            Alignment),
+        Picks);
+  } else {
+    auto Gather = [&] {
+      Value *All = PoisonValue::get(FixedVectorType::get(Ty, Lanes));
+      for (unsigned Index = 0; Index < Lanes; ++Index) {
+        Value *Address = Mem.address(A, lane(Index), laneMask(Index));
+        Instruction *One = B.CreateAlignedLoad(Ty, Address, Alignment);
+        All = B.CreateInsertElement(All, Mask ? One : Described(One), Index);
+      }
+      return All;
+    };
+    Result = Mem.Runs ? Mem.Runs->load(Stmt, A, First, Gather) : Gather();
+  }
+  return Ty == A.Ty
+             ? Result
+             : B.CreateTrunc(Result, Result->getType()->getWithNewType(A.Ty));
+}
+
+void Instance::store(const Access &A, Value *Stored) {
+  Align Alignment = Mem.alignment(A);
+  Stored = widened(Stored);
+  if (Mem.storedType(A) != A.Ty)
+    Stored = B.CreateZExt(Stored,
+                          Stored->getType()->getWithNewType(Mem.storedType(A)));
+  std::optional<int64_t> Stride =
+      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 1;
+  if (Stride == -1 && !Mask) {
+    Mem.describe(B.CreateAlignedStore(B.CreateVectorReverse(Stored),
+                                      Mem.address(A, lane(Lanes - 1)),
+                                      Alignment),
+                 A);
+    return;
+  }
+  if (Stride != 1) {
+    if (Mem.Runs && Mem.Runs->store(A, First, Stored))
+      return;
+    for (unsigned Index = 0; Index < Lanes; ++Index) {
+      Value *Address = Mem.address(A, lane(Index), laneMask(Index));
+      Instruction *One = B.CreateAlignedStore(
+          B.CreateExtractElement(Stored, Index), Address, Alignment);
+      if (!Mask)
+        Mem.describe(One, A);
+    }
+    return;
+  }
+  Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
+  if (Mask && Mem.inRegisters(A))
+    Stored = B.CreateSelect(
+        Mask, Stored,
+        B.CreateAlignedLoad(Stored->getType(), Address, Alignment));
+  if (Mask && !Mem.inRegisters(A))
+    Mem.describe(B.CreateMaskedStore(Stored, Address, Alignment, Mask), A);
+  else
+    Mem.describe(B.CreateAlignedStore(Stored, Address, Alignment), A);
+}
+
+Value *Instance::operation(const Node &N) {
+  SmallVector<Value *, 3> Operands;
+  for (unsigned Operand : N.Operands)
+    Operands.push_back(evaluate(Operand));
+  V.locate(N.Loc);
+  const Instruction &I = *N.Operation;
+  if (Lanes == 1 ||
+      none_of(Operands, [](Value *X) { return X->getType()->isVectorTy(); }))
+    return V.apply(I, Operands);
+
+  const auto *Call = dyn_cast<CallInst>(&I);
+  Intrinsic::ID Id = isCheckedRoot(I) ? Intrinsic::sqrt
+                     : Call           ? Call->getIntrinsicID()
+                                      : 0;
+  for (auto [Index, Operand] : enumerate(Operands))
+    if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Id, Index, nullptr))
+      Operand = widened(Operand);
+  Type *Wide = FixedVectorType::get(N.Ty, Lanes);
+  if (isCheckedRoot(I)) {
+    // Only a negative operand sets errno, and any one will do. For one that is
+    // a float, LLVM would call sqrtf instead.
+    Value *Negative =
+        B.CreateFCmpOLT(Operands[0], Constant::getNullValue(Wide));
+    B.branch(B.any(Mask ? B.both(Mask, Negative) : Negative),
+             [&] { V.apply(I, {ConstantFP::get(N.Ty, -0.1)}); });
+  }
+  if (!Call) {
+    Instruction *Copy = V.apply(I, Operands);
+    Copy->mutateType(Wide);
+    return Copy;
+  }
+  CallInst *Copy = B.CreateIntrinsic(Wide, Id, Operands);
+  Copy->copyIRFlags(&I);
+  return Copy;
+}
+
+void Instance::where(Value *Test, bool Skips, CodeBuilder::Body Body) {
+  SaveAndRestore Outer(Mask);
+  SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
+  if (Test->getType()->isVectorTy() || (Mask && !Skips)) {
+    Mask = B.CreateFreeze(widened(Mask ? B.both(Mask, Test) : Test));
+    if (!Skips)
+      return Body();
+    Test = B.any(Mask);
+  }
+  SaveAndRestore Dominating(Known);
+  B.branch(Test, Body);
+}
+
+Value *Instance::lazily(const Node &N) {
+  Value *Left = evaluate(N.Operands[0]);
+  bool IsAnd = N.K == Node::AndThen;
+  Value *Right = B.slot(widened(Left)->getType());
+  Type *Ty = widened(Left)->getType();
+  B.CreateStore(Constant::getNullValue(Ty), Right);
+  where(IsAnd ? Left : B.CreateNot(Left), TouchesMemory,
+        [&] { B.CreateStore(widened(evaluate(N.Operands[1])), Right); });
+  Right = B.CreateLoad(Ty, Right);
+  return IsAnd ? B.both(Left, Right) : B.either(Left, Right);
+}
+
+Value *Instance::evaluate(unsigned Index) {
+  if (Known[Index])
+    return Known[Index];
+  const Node &N = Stmt.Nodes[Index];
+  Value *Result = nullptr;
+  switch (N.K) {
+  case Node::Fixed:
+    Result = V.invariant(N.Id);
+    break;
+  case Node::Index:
+    Result = V.function(N.Affine.value(), vectorIterators());
+    Result = B.CreateTrunc(Result, Result->getType()->getWithNewType(N.Ty));
+    break;
+  case Node::Test:
+    Result = V.contains(N.Set.value(), vectorIterators());
+    break;
+  case Node::Read:
+    V.locate(N.Loc);
+    Result = load(Stmt.Reads[N.Id]);
+    break;
+  case Node::Op:
+    Result = operation(N);
+    break;
+  case Node::AndThen:
+  case Node::OrElse:
+    Result = lazily(N);
+    break;
+  }
+  return Known[Index] = Result;
+}
+
+/// For a statement without a vector form. One test skips all lanes where it
+/// can.
+void Instance::runLaneByLane(const isl::set *Domain) {
+  auto Each = [&] {
+    for (unsigned Index = 0; Index < Lanes; ++Index)
+      Instance(V, Mem, Stmt, lane(Index)).run(Domain);
+  };
+  if (Domain || !Stmt.Guard || !runsInVectors(Stmt, *Stmt.Guard))
+    return Each();
+  where(B.any(evaluate(*Stmt.Guard)), true, Each);
+}
+
+void Instance::run(const isl::set *Domain) {
+  auto Assign = [&] {
+    Value *Result = evaluate(Stmt.Value);
+    V.locate(Stmt.Loc);
+    store(Stmt.Write, Result);
+  };
+  auto Guarded = [&] {
+    if (Stmt.Guard)
+      where(evaluate(*Stmt.Guard), TouchesMemory, Assign);
+    else
+      Assign();
+  };
+  V.locate(Stmt.Loc);
+  if (Lanes > 1 && !runsInVectors(Stmt))
+    return runLaneByLane(Domain);
+  if (Domain)
+    where(lanesIn(*Domain), true, Guarded);
+  else
+    Guarded();
+}
+
+} // namespace polyloom

@@ -1,0 +1,292 @@
+#include "polyloom/Emit/Memory.h"
+
+#include "Contraction.h"
+#include "polyloom/Emit/Heap.h"
+
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr int64_t LineBytes = 64;
+using Copies = Storage::Copies;
+
+Point Point::moved(CodeBuilder &B, unsigned Index, int64_t Count) const {
+  Point Next = *this;
+  for (auto [Iterator, Step] : zip(Next.At, Of->Directions[Index]))
+    Iterator = B.plus(Iterator, Step * Count);
+  Next.Lanes[Index] += Count;
+  return Next;
+}
+
+Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
+  // The guard has shown that whatever is written overlaps nothing else.
+  MDBuilder Builder(B.getContext());
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain("polyloom");
+  std::map<unsigned, Metadata *> Own;
+  for (auto [Id, A] : enumerate(S.Arrays))
+    if (A.K != Array::Temporary ||
+        (Code.temporaries().count(Id) && !Code.storageOf(Id).InRegisters))
+      Own[Id] = Builder.createAnonymousAliasScope(Domain, A.Name);
+  for (auto [Id, Scope] : Own) {
+    SmallVector<Metadata *> Others;
+    for (auto [OtherId, Other] : Own)
+      if (OtherId != Id && (S.Arrays[Id].Written || S.Arrays[OtherId].Written))
+        Others.push_back(Other);
+    Scopes[Id] = {MDNode::get(B.getContext(), Scope),
+                  MDNode::get(B.getContext(), Others)};
+  }
+}
+
+Type *Memory::storedType(const Access &A) const {
+  return A.Ty->isIntegerTy(1) ? B.getInt8Ty() : A.Ty;
+}
+
+bool Memory::inRegisters(const Access &A) const {
+  return S.Arrays[A.ArrayId].K == Array::Temporary &&
+         Code.storageOf(A.ArrayId).InRegisters;
+}
+
+Align Memory::alignment(const Access &A) const {
+  if (S.Arrays[A.ArrayId].K == Array::Temporary)
+    return B.module().getDataLayout().getABITypeAlign(storedType(A));
+  // An access that has moved keeps only the alignment of its element.
+  return commonAlignment(A.Alignment,
+                         B.module().getDataLayout().getTypeStoreSize(A.Ty));
+}
+
+Memory::Buffer Memory::layOut(unsigned ArrayId) {
+  Buffer Result;
+  auto Add = [&](const Range &R) {
+    Value *Low = V.function(R.Low);
+    Value *Count = B.plus(B.minus(V.function(R.High), Low), 1);
+    Result.Dims.push_back(
+        {Low, B.pick(V.contains(R.Low.domain()), Count, B.index(0))});
+  };
+  for (auto [Dim, C] : enumerate(Code.storageOf(ArrayId).Dims)) {
+    if (C.K != Copies::All) {
+      Result.Dims.push_back({nullptr, B.index(C.Along ? C.Along->Step : 1)});
+      continue;
+    }
+    unsigned Depth = S.Arrays[ArrayId].Depth;
+    isl::set Used = isl::set::empty(setSpace(S.ctx(), Depth));
+    for (const Statement &Stmt : S.Statements)
+      if (touches(Stmt, ArrayId))
+        Used = Used.unite(resized(Stmt.Domain, Depth));
+    Used = Used.intersect_params(S.Context).coalesce();
+    Add({lowestOf(Used, Dim), highestOf(Used, Dim)});
+  }
+  for_each(S.Arrays[ArrayId].Extent, Add);
+  return Result;
+}
+
+void Memory::allocate(Guard &G, uint64_t MaxScratch, Value *Threads) {
+  const DataLayout &DL = B.module().getDataLayout();
+  // The private part and the shared one.
+  std::array<Value *, 2> Bytes = {B.index(0), B.index(0)};
+  SmallVector<std::pair<unsigned, Value *>> Offsets;
+  for (const auto &[Id, Place] : Code.temporaries()) {
+    Buffer &New = Buffers[Id] = layOut(Id);
+    Type *Ty = storedType({Id, {}, S.Arrays[Id].Ty});
+    Value *Cells = B.index(1);
+    for (auto [First, Count] : New.Dims)
+      Cells = G.checkedProduct(Cells, Count);
+    if (Place.InRegisters) {
+      New.Base = B.slot(Ty, cast<ConstantInt>(Cells)->getZExtValue());
+      continue;
+    }
+    Value *&End = Bytes[Place.Shared];
+    Offsets.push_back({Id, End});
+    Value *Size =
+        G.checkedProduct(Cells, B.index(int64_t(DL.getTypeAllocSize(Ty))));
+    End = B.plus(End, B.CreateAnd(B.plus(Size, LineBytes - 1), -LineBytes));
+  }
+  std::array<int64_t, 2> Packed = {};
+  for (const ScheduleNode *Product : Code.contractions()) {
+    PackedBytes Needed = packedBytes(S, *Product);
+    if (Code.shares(*Product))
+      Packed[1] = std::max(Packed[1], std::exchange(Needed.Columns, 0));
+    Packed[0] = std::max(Packed[0], Needed.Rows + Needed.Columns);
+  }
+  if (Offsets.empty() && !Packed[0])
+    return;
+  G.require(B.CreateICmpULE(B.plus(Bytes[0], Bytes[1]), B.getInt64(MaxScratch)),
+            "its scalars would need more than -polyloom-max-scratch");
+  BytesPerThread = B.plus(Bytes[0], Packed[0]);
+  Value *Shared = B.plus(Bytes[1], Packed[1]);
+  Block = polyloom::allocate(
+      B, B.plus(B.plus(Shared, B.times(BytesPerThread, Threads)), LineBytes));
+  G.require(B.CreateIsNotNull(Block), "there is no memory");
+  Value *Start = B.CreatePtrAdd(
+      Block, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Block, B.getInt64Ty())),
+                         LineBytes - 1));
+  std::array<Value *, 2> Parts = {B.CreatePtrAdd(Start, Shared), Start};
+  for (auto [Id, Offset] : Offsets)
+    Buffers[Id].Base = B.CreatePtrAdd(Parts[Code.storageOf(Id).Shared], Offset);
+  for (auto [Pack, Part, Offset, Size] : zip(Packs, Parts, Bytes, Packed))
+    Pack = Size ? B.CreatePtrAdd(Part, Offset) : nullptr;
+}
+
+Memory::Memory(Values &V, const Memory &Outer, Value *Thread)
+    : Memory(V, Outer.Code) {
+  auto Imported = [&](Value *X) { return X ? V.imported(X) : nullptr; };
+  auto Own = [&](Value *Pointer) {
+    return B.CreatePtrAdd(V.imported(Pointer),
+                          B.times(V.imported(Outer.BytesPerThread), Thread));
+  };
+  for (const auto &[Id, Theirs] : Outer.Buffers) {
+    Buffer &Mine = Buffers[Id];
+    for (auto [First, Count] : Theirs.Dims)
+      Mine.Dims.push_back({Imported(First), Imported(Count)});
+    const Storage &Place = Code.storageOf(Id);
+    if (Place.InRegisters)
+      Mine.Base = B.slot(cast<AllocaInst>(Theirs.Base)->getAllocatedType());
+    else
+      Mine.Base = Place.Shared ? V.imported(Theirs.Base) : Own(Theirs.Base);
+  }
+  Packs = {Outer.Packs[0] ? Own(Outer.Packs[0]) : nullptr,
+           Imported(Outer.Packs[1])};
+}
+
+void Memory::release() {
+  if (Block)
+    polyloom::release(B, Block);
+}
+
+Value *Memory::dummy() {
+  if (!Dummy) {
+    AllocaInst *Slot = B.slot(B.getInt64Ty());
+    IRBuilder<>(Slot->getParent(), std::next(Slot->getIterator()))
+        .CreateStore(B.index(0), Slot);
+    Dummy = Slot;
+  }
+  return Dummy;
+}
+
+Value *Memory::temporaryAddress(const Access &A, const Point &P) {
+  const Storage &Place = Code.storageOf(A.ArrayId);
+  const Buffer &Where = Buffers.at(A.ArrayId);
+  // The lanes of a vector are adjacent, whichever iterator they follow.
+  Value *Index = B.index(0);
+  auto Step = [&](size_t Dim, Value *Within) {
+    Index = B.plus(B.times(Index, Where.Dims[Dim].second), Within);
+  };
+  for (auto [Dim, Bounds] : enumerate(Where.Dims)) {
+    if (Bounds.first) {
+      Step(Dim, B.minus(V.function(A.Subscripts[Dim], P.At), Bounds.first));
+    } else if (const Copies &C = Place.Dims[Dim]; C.K == Copies::PerTile) {
+      isl::aff At =
+          C.Along->At.at(P.Of->Origin).on(setSpace(S.ctx(), P.At.size()));
+      Step(Dim, B.minus(V.affine(At, P.At),
+                        V.named(originName(Levels.at(C.Along)))));
+    }
+  }
+  for (auto [Axis, Lane] : enumerate(P.Lanes))
+    for (auto [Dim, C] : enumerate(Place.Dims))
+      if (C.K == Copies::PerLane && C.Along == &P.Of->Block->Axes[Axis])
+        Step(Dim, B.index(Lane));
+  return B.CreateGEP(storedType(A), Where.Base, Index);
+}
+
+Value *Memory::address(const Access &A, const Point &P, Value *Active) {
+  const Array &Arr = S.Arrays[A.ArrayId];
+  auto IfActive = [&](Value *Pointer) {
+    return Active ? B.CreateSelect(Active, Pointer, dummy()) : Pointer;
+  };
+  if (Arr.K == Array::Temporary)
+    return IfActive(temporaryAddress(A, P));
+
+  Value *Pointer = V.invariant(Arr.Bases[0]);
+  if (Arr.K == Array::Alternating) {
+    Pointer = V.chosenBase(Arr, V.function(A.Subscripts[0], P.At));
+  } else if (Arr.K == Array::Rows) {
+    Value *Offset = B.times(V.function(A.Subscripts[0], P.At),
+                            Arr.Strides[0].coefficient({}));
+    LoadInst *Row =
+        B.CreateLoad(B.getPtrTy(), IfActive(B.CreatePtrAdd(Pointer, Offset)));
+    // Nothing that the nest writes is in the table.
+    SmallVector<Metadata *> Written;
+    for (const auto &[Id, Scope] : Scopes)
+      if (S.Arrays[Id].Written)
+        Written.push_back(Scope.first->getOperand(0));
+    describe(Row, A);
+    Row->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    Row->setMetadata(LLVMContext::MD_noalias,
+                     MDNode::get(B.getContext(), Written));
+    Pointer = Row;
+  }
+  Pointer = B.CreatePtrAdd(Pointer, V.polynomial(Arr.Offset));
+  for (auto [Subscript, Stride] :
+       drop_begin(zip(A.Subscripts, Arr.Strides), Arr.firstStrided())) {
+    // Counting in elements where possible lets LLVM see which are adjacent.
+    int64_t Unit =
+        std::gcd(Stride.content(), Arr.Strides.back().coefficient({}));
+    Pointer = B.CreateGEP(ArrayType::get(B.getInt8Ty(), Unit), Pointer,
+                          B.CreateMul(V.function(Subscript, P.At),
+                                      V.polynomial(Stride.divided(Unit))));
+  }
+  return IfActive(Pointer);
+}
+
+std::optional<int64_t> Memory::stride(const Access &A, const AstStatement &Of,
+                                      ArrayRef<int64_t> Direction) const {
+  const Array &Arr = S.Arrays[A.ArrayId];
+  SmallVector<int64_t, 4> Steps;
+  for (const isl::pw_aff &Subscript : A.Subscripts) {
+    int64_t &Step = Steps.emplace_back(0);
+    for (auto [Dim, Move] : enumerate(Direction)) {
+      if (!Move || !involves(Subscript, Dim))
+        continue;
+      if (Subscript.n_piece() != 1 ||
+          dividesBy(piecesOf(Subscript)[0].Value, Dim))
+        return std::nullopt;
+      Step +=
+          Move * coefficientOf(piecesOf(Subscript)[0].Value, isl_dim_in, Dim);
+    }
+  }
+  int64_t Cells = A.Cells;
+  if (Arr.K == Array::Temporary) {
+    // Leave the steps in the order of the layout, without those of no extent.
+    const Storage &Place = Code.storageOf(A.ArrayId);
+    SmallVector<int64_t, 4> Stored;
+    for (auto [Dim, Step] : enumerate(Steps))
+      if (Dim >= Place.Dims.size() || Place.Dims[Dim].K >= Copies::PerTile)
+        Stored.push_back(Step);
+    for (const Axis &Along :
+         Of.Block ? ArrayRef(Of.Block->Axes) : ArrayRef<Axis>())
+      if (any_of(Place.Dims, [&](const Copies &C) {
+            return C.K == Copies::PerLane && C.Along == &Along;
+          }))
+        Stored.push_back(&Along == &Of.Block->Axes.back());
+    Steps = Stored;
+  }
+  if (Steps.empty())
+    return 0;
+  if (any_of(drop_end(Steps), [](int64_t Step) { return Step != 0; }) ||
+      Steps.back() % Cells)
+    return std::nullopt;
+  return Steps.back() / Cells;
+}
+
+void Memory::describe(Instruction *I, const Access &A) const {
+  if (inRegisters(A))
+    return;
+  I->setMetadata(LLVMContext::MD_alias_scope, Scopes.at(A.ArrayId).first);
+  I->setMetadata(LLVMContext::MD_noalias, Scopes.at(A.ArrayId).second);
+  SmallVector<Metadata *> Groups;
+  for (const OpenLoop &L :
+       drop_begin(Parallel, I->mayWriteToMemory() ? 0 : Unconditional))
+    if (S.Arrays[A.ArrayId].K != Array::Temporary ||
+        !L.Node->contains(Code.storageOf(A.ArrayId).Scope))
+      Groups.push_back(L.Group);
+  if (!Groups.empty())
+    I->setMetadata(LLVMContext::MD_access_group,
+                   Groups.size() == 1 ? cast<MDNode>(Groups[0])
+                                      : MDNode::get(B.getContext(), Groups));
+}
+
+} // namespace polyloom

@@ -1,0 +1,57 @@
+// The code by which the threads of a parallel region divide its work.
+//
+// Boxes are sized at run time, from the lengths of the axes and the number of
+// threads. A team of one thread calls no runtime, and so may run anywhere.
+
+#ifndef POLYLOOM_EMIT_OPENMP_TEAM_H
+#define POLYLOOM_EMIT_OPENMP_TEAM_H
+
+#include "OpenMPCalls.h"
+#include "polyloom/Plan/Threading.h"
+
+namespace polyloom {
+
+class Team {
+public:
+  using Value = llvm::Value;
+  /// The positions on one axis. Boxes begin at multiples of Grain.
+  struct Side {
+    Interval All;
+    int64_t Grain;
+  };
+  using BoxBody =
+      llvm::function_ref<void(llvm::ArrayRef<Interval> Box, Value *Number)>;
+
+  /// For thread number \p Thread of \p Count.
+  Team(CodeBuilder &B, const Options &Opts, Value *Thread, Value *Count)
+      : B(B), Opts(Opts), Calls(B, Opts), Thread(Thread), Count(Count) {}
+
+  void barrier();
+  /// Runs \p Body on the first thread.
+  void alone(CodeBuilder::Body Body);
+
+  /// These emit \p Each once. No side may be empty, and no barrier follows.
+  /// The result is the number of boxes.
+  Value *forBoxes(const Sharing &How, llvm::ArrayRef<Side> Sides, BoxBody Each);
+  void forWavefronts(const Sharing &How, llvm::ArrayRef<Side> Sides,
+                     BoxBody Each);
+  /// \p Sides are those of t and of u - v.
+  void forTrapezoids(const Sharing &How, llvm::ArrayRef<Side> Sides,
+                     BoxBody Each);
+
+private:
+  Value *isTeam() { return B.CreateICmpSGT(Count, B.index(1)); }
+  Value *grainsOf(const Side &Of);
+  Interval piece(const Side &Of, Value *Index, Value *Pieces);
+  llvm::SmallVector<Value *, 3> cut(llvm::ArrayRef<Side> Sides, Value *Wanted);
+  void forTasks(Value *Tasks, llvm::function_ref<void(Value *)> Each);
+
+  CodeBuilder &B;
+  const Options &Opts;
+  OpenMPRuntime Calls;
+  Value *Thread, *Count;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,117 @@
+// Shrinks expanded temporaries back to what a schedule needs.
+
+#include "polyloom/Plan/Storage.h"
+
+#include "polyloom/Plan/Threading.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The position that all \p Users share on \p A, if it depends only on their
+/// first \p Depth iterators. Then no copy lives in two steps of \p A.
+static const Position *sharedPosition(const Axis &A, ArrayRef<unsigned> Users,
+                                      unsigned Depth) {
+  const Position &First = A.At.at(Users.front());
+  for (unsigned User : Users) {
+    ArrayRef<int64_t> Factors = A.At.at(User).Factors;
+    if (A.At.at(User).Shift != First.Shift ||
+        Factors.take_front(Depth) !=
+            ArrayRef(First.Factors).take_front(Depth) ||
+        any_of(Factors.drop_front(Depth), [](int64_t F) { return F != 0; }))
+      return nullptr;
+  }
+  return &First;
+}
+
+Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
+                  ArrayRef<const ScheduleNode *> Above) {
+  const Array &Temp = S.Arrays[ArrayId];
+  auto Uses = [&](const ScheduleNode *Leaf) {
+    return touches(S.Statements[Leaf->Stmt], ArrayId);
+  };
+  SmallVector<unsigned> Users;
+  for (const ScheduleNode *Leaf : leavesOf(Root))
+    if (Uses(Leaf))
+      Users.push_back(Leaf->Stmt);
+
+  // The nodes that are around all users.
+  SmallVector<const ScheduleNode *> Path(Above);
+  for (const ScheduleNode *N = &Root; N && !Users.empty();) {
+    Path.push_back(N);
+    const ScheduleNode *Only = nullptr;
+    unsigned Using = 0;
+    for (const ScheduleTree &Child : N->Children)
+      if (any_of(leavesOf(*Child), Uses)) {
+        Only = Child.get();
+        ++Using;
+      }
+    N = Using == 1 ? Only : nullptr;
+  }
+
+  using Copies = Storage::Copies;
+  Storage Result;
+  Result.Dims.resize(Temp.Depth);
+  auto Narrow = [&](const ScheduleNode &N, const Axis &A) {
+    const Position *P = sharedPosition(A, Users, Temp.Depth);
+    if (!P)
+      return false;
+    if (!P->Dim || *P->Dim >= Temp.Depth)
+      return true;
+    bool OthersFixed = true, OthersInLanes = true;
+    for (unsigned Dim = 0; Dim < Temp.Depth; ++Dim)
+      if (Dim != *P->Dim && P->Factors[Dim]) {
+        OthersFixed &= Result.Dims[Dim].K == Copies::One;
+        OthersInLanes &= Result.Dims[Dim].K <= Copies::PerLane;
+      }
+    Copies &C = Result.Dims[*P->Dim];
+    if (N.K == ScheduleNode::RegisterTile && OthersFixed)
+      C = {Copies::PerLane, &A};
+    else if (N.K == ScheduleNode::Loop && A.Step == 1 && OthersInLanes)
+      C = {Copies::One, nullptr};
+    else if (OthersFixed && C.K >= Copies::PerTile)
+      C = {Copies::PerTile, &A};
+    Result.Scope = &N;
+    return true;
+  };
+  for (const ScheduleNode *N : Users.empty() ? decltype(Path)() : Path)
+    if (!all_of(N->Axes, [&](const Axis &A) { return Narrow(*N, A); }))
+      break;
+
+  Result.InRegisters =
+      Temp.Extent.empty() && all_of(Result.Dims, [](const Copies &C) {
+        return C.K <= Copies::PerLane;
+      });
+  return Result;
+}
+
+/// Whether the threads of \p Team must see each other's writes to a temporary.
+static bool isShared(const Scop &S, unsigned ArrayId, const Storage &Place,
+                     const Threading &Team) {
+  if (Team.isPrivate(Place))
+    return false;
+  return !Place.InRegisters || S.Arrays[ArrayId].LiveOut ||
+         any_of(make_first_range(Team.Shared), [&](const ScheduleNode *N) {
+           return any_of(leavesOf(*N), [&](const ScheduleNode *Leaf) {
+             return touches(S.Statements[Leaf->Stmt], ArrayId);
+           });
+         });
+}
+
+StorageMap placeTemporaries(const Scop &S, const ScheduleNode &Root,
+                            const Threading *Team) {
+  StorageMap Places;
+  for (auto [Id, A] : enumerate(S.Arrays))
+    if (A.K == Array::Temporary &&
+        (A.LiveOut || any_of(S.Statements, [Id = Id](const Statement &Stmt) {
+           return touches(Stmt, Id);
+         })))
+      Places[Id] = storageOf(S, Id, Root);
+  for (auto &[Id, Place] : Places) {
+    Place.Shared = Team && isShared(S, Id, Place, *Team);
+    Place.InRegisters &= !Place.Shared;
+  }
+  return Places;
+}
+
+} // namespace polyloom

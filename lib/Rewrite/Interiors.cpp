@@ -1,0 +1,35 @@
+#include "polyloom/Model/Sizes.h"
+#include "polyloom/Rewrite/Rewrite.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+void findInteriors(Scop &S) {
+  constexpr int64_t Size = 256;
+  for (Statement &Stmt : S.Statements) {
+    SmallVector<isl::pw_aff> Cased;
+    for (const Access &A :
+         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+      for (const isl::pw_aff &Subscript : drop_begin(
+               A.Subscripts, S.Arrays[A.ArrayId].K == Array::Alternating))
+        if (Subscript.n_piece() > 1)
+          Cased.push_back(Subscript);
+    std::optional<Middle> M =
+        Cased.empty()
+            ? std::nullopt
+            : middleOf(Stmt.Domain.intersect_params(sampleParameters(S, Size)));
+    if (!M)
+      continue;
+    isl::set Interior = Stmt.Domain.space().universe_set();
+    for (const isl::pw_aff &Subscript : Cased)
+      for (const Piece &P : piecesOf(Subscript))
+        for (const isl::basic_set &Part : disjunctsOf(P.Where))
+          if (!isl::set(Part).involves_locals() && !M->Point.is_disjoint(Part))
+            Interior = Interior.intersect(Part);
+    if (!Stmt.Domain.is_subset(Interior))
+      Stmt.Interior = Interior;
+  }
+}
+
+} // namespace polyloom

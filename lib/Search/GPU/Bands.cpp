@@ -1,0 +1,219 @@
+// Spreads the parallel loops of one kernel over threads, and prices it.
+
+#include "Planner.h"
+
+#include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Sizes.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+constexpr unsigned WarpThreads = 32, BlockThreads = 256, ProductThreads = 16;
+/// Memory bounds plain kernels. A contraction counts each cell as a thread.
+constexpr Pace Coalesced = {40e-9, 4000}, Scattered = {40e-9, 1000},
+               Staged = {100e-9, 100000};
+
+/// Whether subscript \p Dim of \p A takes only a few values, as over fields.
+static bool isNarrow(const Array &A, size_t Dim) {
+  if (Dim < A.Depth)
+    return false;
+  const Range &R = A.Extent[Dim - A.Depth];
+  return R.High.sub(R.Low).max_val().lt(MaxInterleaving);
+}
+
+/// How many accesses of \p Stmt make neighbours along \p A touch cells that are
+/// far apart on the device, where each array is a dense box.
+unsigned GpuPlanner::scattered(unsigned Stmt, const Axis &A) const {
+  std::optional<unsigned> Dim = A.At.at(Stmt).Dim;
+  unsigned Count = 0;
+  for (const AccessPattern &Use : Cost.Infos[Stmt].Accesses) {
+    const Array &Arr = S.Arrays[Use.ArrayId];
+    if (!Dim || Arr.Indirect || Arr.Extent.empty())
+      continue;
+    size_t Last = Use.Factors.size() - 1;
+    while (Last > 0 && isNarrow(Arr, Last))
+      --Last;
+    Count += std::abs(Use.Factors[Last][*Dim]) > MaxInterleaving ||
+             any_of(ArrayRef(Use.Factors).take_front(Last),
+                    [&](const auto &Row) { return Row[*Dim] != 0; });
+  }
+  return Count;
+}
+
+/// Whether iterator \p Dim of \p Stmt stays close to one of \p Others, as in a
+/// banded matrix. The grid is a box, and most of that would be idle.
+bool GpuPlanner::slides(unsigned Stmt, unsigned Dim, unsigned Others) const {
+  auto Ties = [&](const StatementInfo::Coupling &C) {
+    return C.Dims >> Dim & 1 && C.Dims & Others;
+  };
+  if (none_of(Cost.Infos[Stmt].Coupled, Ties))
+    return false;
+  isl::set Sample = S.Statements[Stmt].Domain.intersect_params(
+      sampleParameters(S, int64_t(Size)));
+  return Sample.dim_max_val(Dim)
+      .sub(Sample.dim_min_val(Dim))
+      .gt(8 * int64_t(volume(Stmt, 1U << Dim)));
+}
+
+/// The one that is best for neighbouring threads comes last.
+SmallVector<Axis, 4> GpuPlanner::parallelAxes(const Task &T) {
+  SmallVector<std::pair<double, Axis>, 4> Ranked;
+  std::map<unsigned, unsigned> Taken;
+  for (const Axis &A : axesOf(T)) {
+    auto Wastes = [&](unsigned Stmt) {
+      std::optional<unsigned> Dim = A.At.at(Stmt).Dim;
+      return Dim &&
+             (Taken[Stmt] >> *Dim & 1 || slides(Stmt, *Dim, Taken[Stmt]));
+    };
+    if (any_of(T.Stmts, Wastes) ||
+        !all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
+      continue;
+    double Waste = 0;
+    for (unsigned Stmt : T.Stmts)
+      if (std::optional<unsigned> Dim = A.At.at(Stmt).Dim) {
+        Taken[Stmt] |= 1U << *Dim;
+        Waste += volume(Stmt) * scattered(Stmt, A);
+      }
+    Ranked.push_back({Waste, A});
+  }
+  stable_sort(Ranked, [](auto &X, auto &Y) { return X.first > Y.first; });
+  return SmallVector<Axis, 4>(make_second_range(Ranked));
+}
+
+/// Completes \p K, which has its paces, with loops for \p Band around \p Body.
+GpuPlanner::Subplan GpuPlanner::kernel(const Task &T, ArrayRef<Axis> Band,
+                                       Kernel K, Search::Completion Body) {
+  --Effort;
+  std::function<ScheduleTree(const Task &)> Nest = [&](const Task &Inner) {
+    size_t Level = Inner.Above.size() - T.Above.size();
+    return Level == Band.size() ? Body(Inner)
+                                : Finder.loop(Inner, Band[Level], Nest);
+  };
+  K.Root = Nest(T);
+  if (!K.Root)
+    return {};
+  for (K.Body = K.Root.get(); K.Around.size() < Band.size();
+       K.Body = K.Body->Children[0].get())
+    K.Around.push_back(&K.Body->Axes[0]);
+
+  double Launches = 1, Seconds = 0;
+  for (auto &[Stmt, P] : K.Paces) {
+    for (const Axis &A : Band)
+      if (std::optional<unsigned> Dim = A.At.at(Stmt).Dim)
+        P.Spread |= 1U << *Dim;
+    if (Stmt == Main && !P.Spread)
+      return {};
+    P.Seconds *= std::max(1.0, double(S.Statements[Stmt].Nodes.size()) / 10);
+    Seconds +=
+        volume(Stmt) * P.Seconds / std::min(volume(Stmt, P.Spread), P.Threads);
+    double Steps = 1;
+    for (const ScheduleNode *Loop : T.Above) {
+      double Positions = 1;
+      for (auto [Dim, Factor] : enumerate(Loop->Axes[0].At.at(Stmt).Factors))
+        Positions += double(std::abs(Factor)) * (volume(Stmt, 1U << Dim) - 1);
+      Steps *= Positions;
+    }
+    Launches = std::max(Launches, Steps);
+  }
+  return {K.Root, {K}, Launches * LaunchSeconds + Seconds};
+}
+
+GpuPlanner::Subplan GpuPlanner::threads(const Task &T) {
+  SmallVector<Axis, 4> Band = parallelAxes(T);
+  Kernel K{};
+  for (unsigned Stmt : T.Stmts)
+    K.Paces[Stmt] =
+        !Band.empty() && scattered(Stmt, Band.back()) ? Scattered : Coalesced;
+  auto Fit = [&](const Axis &A, unsigned Most) {
+    unsigned Leader = Finder.leaderOf(T).value();
+    double Count = volume(Leader, 1U << A.At.at(Leader).Dim.value());
+    return unsigned(PowerOf2Ceil(uint64_t(std::min<double>(Count, Most))));
+  };
+  // A single loop has few threads, which small blocks spread more widely.
+  if (Band.size() == 1)
+    K.Width = BlockThreads / 2;
+  if (Band.size() > 1) {
+    K.Height =
+        Fit(Band.end()[-2], BlockThreads / Fit(Band.back(), WarpThreads));
+    K.Width = Fit(Band.back(), BlockThreads / K.Height);
+  }
+  return kernel(T, Band, K,
+                [&](const Task &Inner) { return Finder.inSourceOrder(Inner); });
+}
+
+/// The largest tile for each thread that the registers hold, and the deepest
+/// slices of which two fit into shared memory. False if none do.
+static bool sizeProduct(ScheduleNode::Product &P, const Operands &Parts,
+                        double Shorter) {
+  auto Count = int64_t(Parts.Rows.size() + Parts.Columns.size());
+  bool Large = Parts.Bits <= 32 && Count == 2 && Shorter >= 8 * ProductThreads;
+  P.TileRows = P.TileColumns = Large ? 8 : 4;
+  P.BlockRows = P.BlockColumns = P.TileRows * ProductThreads;
+  for (P.BlockDepth = Large ? 8 : 16; P.BlockDepth >= 4; P.BlockDepth /= 2)
+    if (2 * Count * P.BlockDepth * (P.BlockRows + SharedPadding) * Parts.Bits /
+            8 <=
+        SharedBytes)
+      return true;
+  return false;
+}
+
+GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
+  unsigned Stmt = T.Stmts[0], Free = T.freeDims(S, Stmt);
+  const Statement &Update = S.Statements[Stmt];
+  unsigned Depths = Free & ~Cost.Infos[Stmt].Accesses.back().Moves;
+  auto Skews = [&](const ScheduleNode *Loop) {
+    return Loop->Axes[0].At.at(Stmt).Dim &&
+           !Loop->Axes[0].At.at(Stmt).isPlain();
+  };
+  if (!Cost.Rules.AllowsRegisterTiles || !Cost.Rules.AllowsTiles ||
+      T.Stmts.size() > 1 || popcount(Depths) != 1 || Update.Guard ||
+      Update.Domain.n_basic_set() != 1 || Update.Domain.involves_locals() ||
+      any_of(T.Above, Skews) ||
+      any_of(T.Open, [&](unsigned Id) { return !Deps[Id].Accumulates; }))
+    return {};
+  SmallVector<Axis, 4> Band = parallelAxes(T);
+  if (Band.size() < 2 || int(Band.size()) + 1 != popcount(Free))
+    return {};
+
+  // Operands are staged, so only the cells need to lie along the columns.
+  auto DimOf = [&](size_t Index) {
+    return Band[Index].At.at(Stmt).Dim.value();
+  };
+  const AccessPattern &Cell = Cost.Infos[Stmt].Accesses.back();
+  auto Rank = [&](const Axis &A) {
+    return find_if(Cell.Factors, [&](const auto &Row) {
+      return Row[A.At.at(Stmt).Dim.value()] != 0;
+    });
+  };
+  stable_sort(Band, [&](auto &X, auto &Y) { return Rank(X) < Rank(Y); });
+  for (size_t Column = Band.size(); Column-- > 0;)
+    for (size_t Row = Column; Row-- > 0;) {
+      ScheduleNode N{ScheduleNode::Contraction};
+      N.Stmt = Stmt;
+      N.Shape = {DimOf(Row), DimOf(Column), unsigned(countr_zero(Depths))};
+      const ScheduleNode::Product &P = N.Shape;
+      std::optional<Operands> Parts =
+          operandsOf(Update, P.Row, P.Column, P.Depth);
+      double Shorter =
+          std::min(volume(Stmt, 1U << P.Row), volume(Stmt, 1U << P.Column));
+      if (!Parts || Shorter < ProductThreads || volume(Stmt, Depths) < 8 ||
+          !sizeProduct(N.Shape, *Parts, Shorter))
+        continue;
+      Band.erase(Band.begin() + Column);
+      Band.erase(Band.begin() + Row);
+      Kernel K{};
+      K.Width = K.Height = ProductThreads;
+      K.Paces[Stmt] = {Staged.Seconds, Staged.Threads,
+                       1U << P.Row | 1U << P.Column};
+      // Where the threads are too few, a plain kernel has no more of them.
+      Subplan Tiled = kernel(T, Band, K, [&](const Task &) {
+        return std::make_shared<ScheduleNode>(N);
+      });
+      Tiled.Seconds = std::min(Tiled.Seconds, threads(T).Seconds / 2);
+      return Tiled;
+    }
+  return {};
+}
+
+} // namespace polyloom

@@ -1,0 +1,118 @@
+// Searches for a cheap schedule, one level at a time from the outside in.
+//
+// At each level the statements fall into strongly connected components, which
+// may be fused or kept apart. A group that stays together gets one of: a loop,
+// a band of tiles, a register tile, a contraction, or panels. Each choice is
+// completed recursively and priced by the cost model.
+
+#ifndef POLYLOOM_SEARCH_SEARCH_H
+#define POLYLOOM_SEARCH_SEARCH_H
+
+#include "Cost.h"
+#include "DependenceGraph.h"
+
+namespace polyloom {
+
+/// Statements that are yet to be scheduled, and what is decided around them.
+struct Task {
+  llvm::SmallVector<unsigned> Stmts;
+  /// The dependences that the levels above leave open.
+  EdgeIds Open;
+  llvm::SmallVector<const ScheduleNode *, 8> Above;
+  /// The leaves of statements of which only a part is to be scheduled.
+  std::map<unsigned, ScheduleTree> Parts;
+  /// The width of the innermost panel around, and whether there is a band of
+  /// tiles.
+  int64_t Panel = 0;
+  bool Tiled = false;
+
+  /// The iterators of \p Stmt that the levels above leave to vary, as bits.
+  unsigned freeDims(const Scop &S, unsigned Stmt) const;
+  const ScheduleNode *block() const;
+  /// The number of axes above.
+  unsigned level() const;
+};
+
+class Search {
+public:
+  Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family);
+
+  /// The best schedule found, if any.
+  ScheduleTree run();
+  /// \p Tree, with its loops marked as parallel or promoting where they are.
+  ScheduleTree annotate(const ScheduleTree &Tree);
+
+private:
+  friend class GpuPlanner;
+  friend class NodeSharing;
+
+  /// Keeps the cheapest of the schedules that it is offered.
+  struct Choice {
+    ScheduleTree Best;
+    double Cost = HUGE_VAL;
+  };
+  using Completion = llvm::function_ref<ScheduleTree(const Task &)>;
+
+  Task whole() const;
+  Task subset(const Task &T, llvm::ArrayRef<unsigned> Stmts) const;
+  double price(const Task &T, const ScheduleTree &Tree);
+  /// \p Margin above 1 asks for a clear advantage.
+  void offer(Choice &C, const Task &T, const ScheduleTree &Tree,
+             double Margin = 1);
+  ScheduleTree leafOf(const Task &T, unsigned Stmt) const;
+  /// \p N around what \p Complete makes of the rest.
+  ScheduleTree nest(const Task &T, ScheduleNode N, Completion Complete);
+  ScheduleTree loop(const Task &T, const Axis &A, Completion Complete);
+  void promote(const Task &T, ScheduleNode &Loop);
+  ScheduleTree annotate(const Task &T, const ScheduleTree &Tree);
+
+  // Search.cpp: components and loops.
+  ScheduleTree best(const Task &T);
+  ScheduleTree fuse(const Task &T,
+                    llvm::ArrayRef<llvm::SmallVector<unsigned>> Groups,
+                    Completion Plan);
+  ScheduleTree together(const Task &T);
+  ScheduleTree apart(const Task &T);
+  ScheduleTree inSourceOrder(const Task &T);
+  std::optional<unsigned> leaderOf(const Task &T) const;
+  bool sharesCopies(const Task &T, llvm::ArrayRef<unsigned> A,
+                    llvm::ArrayRef<unsigned> B) const;
+
+  // Axes.cpp: finding one dimension for several statements.
+  std::optional<Axis> align(const Task &T, unsigned Leader, unsigned Dim,
+                            llvm::ArrayRef<Axis> SkewBy = {}, int64_t Skew = 0);
+  std::optional<Axis> alignSkewed(const Task &T, unsigned Leader, unsigned Dim,
+                                  llvm::ArrayRef<Axis> SkewBy);
+  bool shift(const Task &T, Axis &A);
+  int affinity(const Task &T, const Axis &A, unsigned Stmt, unsigned Leader);
+
+  // Tiles.cpp: tiles for the caches.
+  void offerTiles(Choice &C, const Task &T, unsigned Leader,
+                  llvm::ArrayRef<Axis> Axes);
+  ScheduleTree tile(const Task &T, llvm::ArrayRef<Axis> Band,
+                    llvm::ArrayRef<int64_t> Sizes, Completion Complete);
+
+  // Panels.cpp: splitting off the bulk of the updates.
+  void offerPanels(Choice &C, const Task &T, const Axis &A);
+  void offerSquares(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+  ScheduleTree panels(const Task &T, bool BulkLast, unsigned Count = 1);
+
+  // Kernels.cpp: tiles for the registers.
+  void offerRegisterTiles(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+  void offerContractions(Choice &C, const Task &T);
+
+  const CostModel &Cost;
+  const Scop &S;
+  const Machine &M;
+  const Constraints &Rules;
+  DependenceGraph &Deps;
+  Candidate Family;
+  Scenario Typical;
+  /// Once this runs out, the remaining levels keep the order of the source.
+  int64_t Effort;
+  std::map<std::vector<int64_t>, ScheduleTree> Known;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,144 @@
+#include "Thresholds.h"
+
+#include "polyloom/Model/Sizes.h"
+#include "polyloom/Search/Scheduler.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// Each loop over tiles works out its bounds, and a register tile the addresses
+/// of its rows, even if it runs only once.
+static double setUpCycles(const ScheduleNode &N) {
+  double Cycles = N.K == ScheduleNode::RegisterTile       ? 200
+                  : !N.Axes.empty() && N.Axes[0].Step > 1 ? 60
+                                                          : 0;
+  for (const ScheduleTree &Child : N.Children)
+    Cycles += setUpCycles(*Child);
+  return Cycles;
+}
+
+/// What it costs to get through the guard and into the loops of \p Root.
+static double entryCycles(const Scop &S, const ScheduleNode &Root,
+                          double Size) {
+  double Cycles = 40 + 8.0 * double(S.Assumptions.size());
+  for (const Array &A : S.Arrays)
+    if (A.K != Array::Temporary)
+      Cycles += 30 + (A.K == Array::Rows ? 150 * Size : 0);
+  return Cycles + setUpCycles(Root);
+}
+
+double gainOf(const CostModel &Cost, const ScheduleNode &Source,
+              const ScheduleNode &Root, Scenario When) {
+  double New = Cost.estimate(Root, When) + entryCycles(Cost.S, Root, When.Size);
+  When.AsWritten = true;
+  return Cost.estimate(Source, When) / New;
+}
+
+std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
+                                    const ScheduleNode &Source,
+                                    const ScheduleNode &Root) {
+  const Scop &S = Cost.S;
+  double Typical = typicalSize(S);
+  auto Volume = [&](unsigned Stmt, double Size) {
+    double Product = 1;
+    for (unsigned Dim = 0; Dim < S.Statements[Stmt].depth(); ++Dim)
+      Product *= Cost.Infos[Stmt].count(Dim, Size);
+    return Product;
+  };
+  auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
+  unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
+    return Volume(A, Typical) < Volume(B, Typical);
+  });
+  // The loops of a deep nest are never all long, so a size that is safe for
+  // each of them would ask for too large a volume. Each by itself gets a safe
+  // length, if any is.
+  bool IsDeep = S.Statements[Main].depth() > 3;
+  bool IsSafe = true;
+  auto Wins = [&](Scenario When, double Margin) {
+    When.Cautious = !IsDeep || (When.OddLoop && IsSafe);
+    return gainOf(Cost, Source, Root, When) > Margin;
+  };
+  IsSafe = IsDeep &&
+           Wins({Typical, S.Statements[Main].Loops[0], Typical}, LeastGain);
+  double Size = Typical;
+  // The gain may fade in one cache and come back in the next. On short loops
+  // the estimate is least sure.
+  double Next = Size / 1.25;
+  while (Next > 6 && Wins({Next}, 1)) {
+    if (Wins({Next}, Next < 64 && !IsDeep ? 1.6 : LeastGain))
+      Size = Next;
+    Next /= 1.25;
+  }
+
+  SizeTest Test;
+  const Statement &Stmt = S.Statements[Main];
+  double Least = 1;
+  for (auto [Dim, Loop] : enumerate(Stmt.Loops)) {
+    isl::pw_aff Count = tripCount(S, Main, Dim);
+    if (parametersOf(Count).empty())
+      continue;
+    double Full = Cost.Infos[Main].count(Dim, Size);
+    double Most = IsDeep ? Cost.Infos[Main].count(Dim, Typical / 2) : Full;
+    int64_t Short = 1;
+    while (double(2 * Short) <= Most &&
+           !Wins({Typical, Loop, double(Short)}, 1.2))
+      Short *= 2;
+    Test.Extents.push_back({Count, Short});
+    // A loop that adds no data, such as one over time steps, need not be long.
+    bool Repeats = all_of(Cost.Infos[Main].Accesses, [Dim = Dim](auto &T) {
+      return all_of(T.Factors, [&](auto &Row) { return Row[Dim] == 0; });
+    });
+    Test.Extents.back().CountsToVolume = !Repeats;
+    if (!Repeats)
+      Least *=
+          Cost.Infos[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
+  }
+  if (Test.Extents.empty() && !Wins({Typical}, 1.1))
+    return std::nullopt;
+  // One long loop does not make up for all the others being short.
+  bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
+  for (unsigned Long = 0; IsCube && Long < 3; ++Long) {
+    double Side = 2;
+    while (Side < std::min(Size, 12.0) &&
+           !Wins({Side, Stmt.Loops[Long], Typical}, 1.2))
+      Side *= 1.25;
+    if (Side > 2)
+      Test.Extents.push_back({Test.Extents[(Long + 1) % 3].Count.add(
+                                  Test.Extents[(Long + 2) % 3].Count),
+                              int64_t(2 * Side), false});
+  }
+  Test.LeastVolume = int64_t(std::min(Least, 1e15));
+  return Test;
+}
+
+ShortLoops shortLoopsOf(const CostModel &Cost) {
+  // Past this much arithmetic in an iteration, even one vector makes up for the
+  // checks before a loop.
+  constexpr double MaxCycles = 3.5;
+  const Scop &S = Cost.S;
+  std::set<unsigned> Outer;
+  for (const Statement &Stmt : S.Statements)
+    if (Stmt.depth())
+      Outer.insert(Stmt.Loops.begin(), Stmt.Loops.end() - 1);
+
+  ShortLoops Short;
+  std::map<unsigned, double> Cycles;
+  for (auto [Index, Stmt, P] : enumerate(S.Statements, Cost.Infos)) {
+    if (!Stmt.depth() || Outer.count(Stmt.Loops.back()))
+      continue;
+    isl::pw_aff Count = tripCount(S, Index, Stmt.depth() - 1);
+    if (parametersOf(Count).empty())
+      continue;
+    auto [Sum, IsNew] = Cycles.try_emplace(Stmt.Loops.back());
+    if (IsNew)
+      Short.Counts.push_back(Count);
+    for (const StatementInfo::Work &W : P.Arithmetic)
+      Sum->second += W.Cycles;
+    if (Sum->second > MaxCycles)
+      return {};
+  }
+  return Short;
+}
+
+} // namespace polyloom

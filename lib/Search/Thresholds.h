@@ -1,0 +1,27 @@
+// The sizes at which each version of a nest is the fastest.
+
+#ifndef POLYLOOM_SEARCH_THRESHOLDS_H
+#define POLYLOOM_SEARCH_THRESHOLDS_H
+
+#include "Cost.h"
+
+namespace polyloom {
+
+/// The speed-up of \p Root, with its guard, over \p Source.
+double gainOf(const CostModel &Cost, const ScheduleNode &Source,
+              const ScheduleNode &Root, Scenario When);
+
+/// Finds the sizes from which on \p Root wins, in terms of the statement that
+/// \p Source spends most of its time in. None if its sizes are fixed, and too
+/// small.
+std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
+                                    const ScheduleNode &Source,
+                                    const ScheduleNode &Root);
+
+/// The lengths up to which the source's innermost loops are better unrolled
+/// than left to LLVM's vectorizer.
+ShortLoops shortLoopsOf(const CostModel &Cost);
+
+} // namespace polyloom
+
+#endif
