@@ -1,65 +1,13 @@
 #include "Guard.h"
 
 #include "polyloom/Emit/Heap.h"
+#include "polyloom/Emit/SizeTest.h"
 
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace polyloom {
-
-void Guard::require(Value *Holds, const std::string &Reason) {
-  Holds = B.both(std::exchange(Exact, B.getTrue()), Holds);
-  if (Holds == B.getTrue())
-    return;
-  size_t Index = find(Reasons, Reason) - Reasons.begin();
-  if (Index == Reasons.size())
-    Reasons.push_back(Reason);
-  BasicBlock *Fails = B.newBlock("fails"), *Passes = B.newBlock("passes");
-  B.CreateCondBr(Holds, Passes, Fails,
-                 MDBuilder(B.getContext()).createLikelyBranchWeights());
-  B.SetInsertPoint(Fails);
-  // Reasons have names from debug information, which must not change the code.
-  B.CreateRet(B.getInt32(Opts.Profile ? Index + 1 : 1));
-  B.SetInsertPoint(Passes);
-}
-
-Value *Guard::isWithin(Value *X, int64_t Limit) {
-  return B.CreateICmpULE(B.CreateAdd(X, B.index(Limit)), B.index(2 * Limit));
-}
-
-Value *Guard::checkedProduct(Value *X, Value *Y) {
-  constexpr int64_t Limit = int64_t(1) << 55;
-  if (isa<ConstantInt>(X))
-    std::swap(X, Y);
-  if (auto *Factor = dyn_cast<ConstantInt>(Y)) {
-    if (!Factor->isZero())
-      Exact =
-          B.both(Exact, isWithin(X, Limit / std::abs(Factor->getSExtValue())));
-    return B.CreateMul(X, Y);
-  }
-  Value *Product = nullptr;
-  if (const Triple &Target = B.module().getTargetTriple();
-      Target.isX86_64() || Target.isAArch64()) {
-    Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
-    Product = B.CreateExtractValue(Pair, 0);
-    Exact = B.both(Exact, B.CreateNot(B.CreateExtractValue(Pair, 1)));
-  } else {
-    // Other targets may call a library for that. Within the limit, the lesser
-    // factor has half of its bits at most.
-    constexpr unsigned Half = 28;
-    Value *A = B.most(X, B.CreateNeg(X)), *C = B.most(Y, B.CreateNeg(Y));
-    Value *Lesser = B.CreateBinaryIntrinsic(Intrinsic::umin, A, C);
-    Value *Greater = B.CreateBinaryIntrinsic(Intrinsic::umax, A, C);
-    Value *Upper = B.CreateMul(B.CreateLShr(Greater, Half), Lesser);
-    Exact = B.both(
-        Exact, B.CreateIsNull(B.CreateLShr(B.CreateOr(Lesser, Upper), Half)));
-    Product = B.CreateMul(X, Y);
-  }
-  Exact = B.both(Exact, isWithin(Product, Limit));
-  return Product;
-}
 
 Value *Guard::checked(const Polynomial &P) {
   Value *Sum = B.index(0);

@@ -1,9 +1,12 @@
-// The checks before the new version.
+// The Guard checks at run time what the Scop assumes of its parameters and its
+// arrays. Every new variant of the nest rests on that.
 
 #ifndef POLYLOOM_DISPATCH_GUARD_H
 #define POLYLOOM_DISPATCH_GUARD_H
 
-#include "polyloom/Emit/SizeTest.h"
+#include "polyloom/Emit/Checks.h"
+#include "polyloom/Emit/Values.h"
+#include "polyloom/Plan/Precondition.h"
 #include "polyloom/Support/Options.h"
 
 namespace polyloom {
@@ -14,31 +17,27 @@ struct Span {
   llvm::Value *Base, *Low, *High;
 };
 
-/// Writes checks, each of which returns from the function if it fails. The
-/// result is not zero; in a profile, one more than the index in reasons().
-class Guard {
+class Guard : public Checks {
 public:
-  Guard(Values &V, const Options &Opts) : V(V), B(V.B), S(V.S), Opts(Opts) {}
+  Guard(Values &V, const Options &Opts)
+      : Checks(V.B, Opts.Profile), V(V), S(V.S), Opts(Opts) {
+    Reasons = {"the loops are too short"};
+  }
 
   /// Checks the assumptions, that one of \p Tests passes if there are any, as
   /// early as it can, and overlap.
   void emit(llvm::ArrayRef<SizeTest> Tests);
-  /// Fails unless \p Holds, and unless all checked arithmetic was exact.
-  void require(llvm::Value *Holds, const std::string &Reason);
-  /// \p X times \p Y, small enough to be added to others like it.
-  llvm::Value *checkedProduct(llvm::Value *X, llvm::Value *Y);
 
   /// How many spans the arrays that pass \p Wanted have, and each of them.
   llvm::Value *countSpans(llvm::function_ref<bool(const Array &)> Wanted);
   void forSpans(llvm::function_ref<bool(const Array &)> Wanted,
                 llvm::function_ref<void(const Span &)> Each);
 
-  llvm::ArrayRef<std::string> reasons() const { return Reasons; }
+  /// The number of the first reason.
   static constexpr unsigned TooSmall = 1;
 
 private:
   llvm::Value *checked(const Polynomial &P);
-  llvm::Value *isWithin(llvm::Value *X, int64_t Limit);
   llvm::Value *holds(const Assumption &A);
   void measure(unsigned ArrayId);
   void checkColumn(unsigned Id);
@@ -52,11 +51,8 @@ private:
   };
 
   Values &V;
-  CodeBuilder &B;
   const Scop &S;
   const Options &Opts;
-  std::vector<std::string> Reasons = {"the loops are too short"};
-  llvm::Value *Exact = B.getTrue();
   std::map<unsigned, Measures> Sizes;
 };
 

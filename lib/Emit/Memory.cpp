@@ -84,7 +84,7 @@ Memory::Buffer Memory::layOut(unsigned ArrayId) {
   return Result;
 }
 
-void Memory::allocate(Guard &G, uint64_t MaxScratch, Value *Threads) {
+void Memory::allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads) {
   const DataLayout &DL = B.module().getDataLayout();
   // The private part and the shared one.
   std::array<Value *, 2> Bytes = {B.index(0), B.index(0)};
@@ -94,7 +94,7 @@ void Memory::allocate(Guard &G, uint64_t MaxScratch, Value *Threads) {
     Type *Ty = storedType({Id, {}, S.Arrays[Id].Ty});
     Value *Cells = B.index(1);
     for (auto [First, Count] : New.Dims)
-      Cells = G.checkedProduct(Cells, Count);
+      Cells = Exits.checkedProduct(Cells, Count);
     if (Place.InRegisters) {
       New.Base = B.slot(Ty, cast<ConstantInt>(Cells)->getZExtValue());
       continue;
@@ -102,7 +102,7 @@ void Memory::allocate(Guard &G, uint64_t MaxScratch, Value *Threads) {
     Value *&End = Bytes[Place.Shared];
     Offsets.push_back({Id, End});
     Value *Size =
-        G.checkedProduct(Cells, B.index(int64_t(DL.getTypeAllocSize(Ty))));
+        Exits.checkedProduct(Cells, B.index(int64_t(DL.getTypeAllocSize(Ty))));
     End = B.plus(End, B.CreateAnd(B.plus(Size, LineBytes - 1), -LineBytes));
   }
   std::array<int64_t, 2> Packed = {};
@@ -114,13 +114,14 @@ void Memory::allocate(Guard &G, uint64_t MaxScratch, Value *Threads) {
   }
   if (Offsets.empty() && !Packed[0])
     return;
-  G.require(B.CreateICmpULE(B.plus(Bytes[0], Bytes[1]), B.getInt64(MaxScratch)),
-            "its scalars would need more than -polyloom-max-scratch");
+  Exits.require(
+      B.CreateICmpULE(B.plus(Bytes[0], Bytes[1]), B.getInt64(MaxScratch)),
+      "its scalars would need more than -polyloom-max-scratch");
   BytesPerThread = B.plus(Bytes[0], Packed[0]);
   Value *Shared = B.plus(Bytes[1], Packed[1]);
   Block = polyloom::allocate(
       B, B.plus(B.plus(Shared, B.times(BytesPerThread, Threads)), LineBytes));
-  G.require(B.CreateIsNotNull(Block), "there is no memory");
+  Exits.require(B.CreateIsNotNull(Block), "there is no memory");
   Value *Start = B.CreatePtrAdd(
       Block, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Block, B.getInt64Ty())),
                          LineBytes - 1));

@@ -4,18 +4,13 @@
 #define POLYLOOM_DISPATCH_DISPATCH_H
 
 #include "polyloom/Emit/Ast.h"
+#include "polyloom/Emit/SizeTest.h"
 #include "polyloom/Model/Placement.h"
 #include "polyloom/Support/Options.h"
 
 #include "llvm/IR/PassManager.h"
 
 namespace polyloom {
-
-/// A condition on live-ins, as a function that is there to be inlined once.
-struct InlineTest {
-  llvm::Function *Body = nullptr;
-  llvm::SmallVector<llvm::Value *> Inputs;
-};
 
 /// The new version of a Scop. It takes the live-ins, then an address for each
 /// live-out, and returns zero if it ran, or OnThreads. Otherwise it has changed

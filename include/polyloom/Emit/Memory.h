@@ -3,8 +3,9 @@
 #ifndef POLYLOOM_EMIT_MEMORY_H
 #define POLYLOOM_EMIT_MEMORY_H
 
-#include "../../../lib/Dispatch/Guard.h"
 #include "polyloom/Emit/Ast.h"
+#include "polyloom/Emit/Checks.h"
+#include "polyloom/Emit/Values.h"
 
 namespace polyloom {
 
@@ -32,7 +33,7 @@ public:
 
   /// Gets the temporaries and the packed operands their storage, as one block.
   /// What is not shared is there once for each of \p Threads.
-  void allocate(Guard &G, uint64_t MaxScratch, Value *Threads);
+  void allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads);
   void release();
   bool usesHeap() const { return Block; }
   Value *packBuffer(bool Shared) const { return Packs[Shared]; }

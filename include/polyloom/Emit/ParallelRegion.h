@@ -6,6 +6,7 @@
 
 #include "polyloom/Emit/Memory.h"
 #include "polyloom/Plan/Threading.h"
+#include "polyloom/Support/Options.h"
 
 namespace polyloom {
 

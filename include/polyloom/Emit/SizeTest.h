@@ -3,14 +3,20 @@
 #ifndef POLYLOOM_EMIT_SIZETEST_H
 #define POLYLOOM_EMIT_SIZETEST_H
 
-#include "polyloom/Dispatch/Dispatch.h"
 #include "polyloom/Emit/Values.h"
+#include "polyloom/Plan/Precondition.h"
 
 namespace polyloom {
 
 /// Whether any of \p Tests passes, and the stage from which on that is known.
 llvm::Value *emitSizeTest(Values &V, llvm::ArrayRef<SizeTest> Tests);
 unsigned stageOf(const Scop &S, llvm::ArrayRef<SizeTest> Tests);
+
+/// A condition on live-ins, as a function that is there to be inlined once.
+struct InlineTest {
+  llvm::Function *Body = nullptr;
+  llvm::SmallVector<llvm::Value *> Inputs;
+};
 
 /// The test that \p Emit emits, for a Scop of \p Parent. It may use only the
 /// invariants of stage zero.

@@ -3,6 +3,7 @@
 #ifndef POLYLOOM_EMIT_GPU_DEVICEARRAYS_H
 #define POLYLOOM_EMIT_GPU_DEVICEARRAYS_H
 
+#include "../../Dispatch/Guard.h"
 #include "Footprints.h"
 #include "polyloom/Emit/Memory.h"
 

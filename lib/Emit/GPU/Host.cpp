@@ -41,8 +41,8 @@ namespace {
 class Launcher {
 public:
   Launcher(Values &V, DeviceScop &D, const Plan &Map, Value *Run,
-           Module &Device, const Options &Opts)
-      : V(V), B(V.B), D(D), Map(Map), Run(Run), Device(Device), Opts(Opts),
+           Module &Device)
+      : V(V), B(V.B), D(D), Map(Map), Run(Run), Device(Device),
         Like(HostArithmetic::of(B.function())) {}
 
   void emit(const ScheduleNode &N);
@@ -64,7 +64,6 @@ private:
   const Plan &Map;
   Value *Run;
   Module &Device;
-  const Options &Opts;
   HostArithmetic Like;
   SmallVector<const Axis *> Around;
   std::vector<Site> Sites;
@@ -78,7 +77,7 @@ constexpr unsigned ListOperand = 5, CountOperand = 6;
 void Launcher::launch(unsigned Index) {
   const Kernel &K = Map.Kernels[Index];
   std::string Name = "kernel" + std::to_string(Index);
-  Launch L = emitKernel(V, D, K, Device, Name, Like, Opts);
+  Launch L = emitKernel(V, D, K, Device, Name, Like);
   Value *Blocks = B.slot(B.getInt64Ty(), L.Blocks.size());
   for (auto [Along, Count] : enumerate(L.Blocks))
     B.CreateStore(Count, B.CreateConstGEP1_64(B.getInt64Ty(), Blocks, Along));
@@ -194,7 +193,7 @@ static Version emitHost(Scop &S, const Placement &Where, const Plan &Map,
   Values OnDevice(D.Model, B, withOwnValues(Body));
   OnDevice.computeInvariantsHere();
   Arrays.copyIn(Run, OnDevice);
-  Launcher Launches(OnDevice, D, Map, Run, *Device, Opts);
+  Launcher Launches(OnDevice, D, Map, Run, *Device);
   Launches.emit(*Map.Root);
   Arrays.copyOut(Run, OnDevice);
   Require(B.CreateIsNull(callRuntime(B, "end", B.getInt32Ty(), {Run})),

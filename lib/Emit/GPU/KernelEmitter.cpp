@@ -154,8 +154,7 @@ static void thinOut(CodeBuilder &B, const Kernel &K,
 }
 
 Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
-                  const Twine &Name, const HostArithmetic &Like,
-                  const Options &Opts) {
+                  const Twine &Name, const HostArithmetic &Like) {
   SmallVector<GridLoop, 3> Grid = gridOf(D.Model, K);
   SmallVector<Stretch, 3> Stretches;
   Launch L;
@@ -180,7 +179,7 @@ Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
   Blank->eraseFromParent();
   CodeBuilder &B = Body.builder();
   Values V(Host, B, Body.bindings());
-  Guard Unused(V, Opts);
+  Checks Unused(B, /*Numbered=*/false);
   Memory Mem(V, Code);
   Mem.allocate(Unused, 0, B.index(1));
   V.computeInvariantsHere();

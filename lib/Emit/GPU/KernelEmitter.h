@@ -34,7 +34,7 @@ struct Launch {
 /// \p D, and has the origins of the loops on the host.
 Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K,
                   llvm::Module &Device, const llvm::Twine &Name,
-                  const HostArithmetic &Like, const Options &Opts);
+                  const HostArithmetic &Like);
 
 } // namespace polyloom
 

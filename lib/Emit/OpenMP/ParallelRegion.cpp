@@ -5,6 +5,7 @@
 #include "polyloom/Emit/Heap.h"
 #include "polyloom/Emit/Loops.h"
 #include "polyloom/Emit/Outline.h"
+#include "polyloom/Emit/SizeTest.h"
 
 #include "llvm/IR/Module.h"
 
