@@ -536,6 +536,8 @@ void Builder::run(Placement &Where, const Options &Opts) {
     Temporaries.clear();
     Computed.clear();
   }
+  for (Statement &Each : S.Statements)
+    Each.Id = S.newStatementId();
   checkErrno();
 }
 

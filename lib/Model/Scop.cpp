@@ -241,7 +241,11 @@ static std::string verifyAccess(const Scop &S, const Statement &Stmt,
 }
 
 std::string Scop::verify() const {
+  std::vector<bool> Taken(StatementIds);
   for (const Statement &S : Statements) {
+    if (S.Id >= StatementIds || Taken[S.Id])
+      return "a statement has no id of its own";
+    Taken[S.Id] = true;
     if (S.Domain.tuple_dim() != S.depth())
       return "a domain does not match its loops";
     if (S.Nodes[S.Value].Ty != S.Write.Ty)

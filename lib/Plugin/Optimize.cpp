@@ -91,9 +91,11 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "Freestanding",
                          "checking it at run time needs the C library's heap");
 
-  Isl.phase("normalization", [&] { normalize(S, *F.getParent(), Opts); });
-  if (std::string Problem = S.verify(); !Problem.empty())
-    bug("its model is inconsistent: " + Problem);
+  Isl.phase("normalization", [&] {
+    applyRewrites(S, *F.getParent(), [&](const Rewrite &Step) {
+      return Step.InJScop1 || !Opts.keepsLoops();
+    });
+  });
   if (S.Statements.empty())
     return Report.missed(S.Loc, "NoEffect", "it has no effect");
   std::vector<Dependence> Deps =

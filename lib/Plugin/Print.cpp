@@ -26,7 +26,11 @@ static void printScop(Scop &S, Module &M, PrintPass::Stage Shown,
   auto Print = [&](auto Work) { Isl.phase("printing", Work); };
   if (Shown == PrintPass::Detect)
     return;
-  Isl.phase("normalization", [&] { normalize(S, M, Opts); });
+  Isl.phase("normalization", [&] {
+    applyRewrites(S, M, [&](const Rewrite &Step) {
+      return Step.InJScop1 || !Opts.keepsLoops();
+    });
+  });
   if (Shown == PrintPass::Scops || S.Statements.empty())
     return Print([&] { S.print(OS); });
   std::vector<Dependence> Deps =

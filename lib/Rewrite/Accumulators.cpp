@@ -2,7 +2,7 @@
 // every value put into T is followed by a store to the cell, and while T is in
 // use nothing else looks at the cell or changes it.
 
-#include "polyloom/Rewrite/Rewrite.h"
+#include "Steps.h"
 
 using namespace llvm;
 
@@ -137,7 +137,8 @@ void Mapping::apply() {
         A = cellIn(Stmt);
 }
 
-void mapAccumulators(Scop &S) {
+bool mapAccumulators(Scop &S) {
+  bool Changed = false;
   for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
     const Array &T = S.Arrays[Temp];
     if (T.K != Array::Temporary || T.LiveOut)
@@ -162,10 +163,12 @@ void mapAccumulators(Scop &S) {
       }
       if (Mapping M(S, Temp, Cell); Fixed && M.isUnobservable()) {
         M.apply();
+        Changed = true;
         break;
       }
     }
   }
+  return Changed;
 }
 
 } // namespace polyloom

@@ -2,8 +2,8 @@
 // loaded from, or stored to, a[i]. That chains the iterations together. Here
 // the load is put back.
 
+#include "Steps.h"
 #include "polyloom/Model/Dependences.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 using namespace llvm;
 
@@ -170,12 +170,14 @@ static bool forward(Scop &S, unsigned Temp) {
   return Changed;
 }
 
-void reloadCarriedValues(Scop &S) {
+bool reloadCarriedValues(Scop &S) {
+  bool Changed = false;
   // A value may be carried through several temporaries in turn.
-  for (bool Changed = true; std::exchange(Changed, false);)
+  for (bool Again = true; std::exchange(Again, false); Changed |= Again)
     for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp)
       if (S.Arrays[Temp].K == Array::Temporary && !S.Arrays[Temp].LiveOut)
-        Changed |= reload(S, Temp) || forward(S, Temp);
+        Again |= reload(S, Temp) || forward(S, Temp);
+  return Changed;
 }
 
 } // namespace polyloom

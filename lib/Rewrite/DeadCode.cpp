@@ -1,5 +1,5 @@
+#include "Steps.h"
 #include "polyloom/Model/Dependences.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 using namespace llvm;
 
@@ -64,7 +64,9 @@ static bool mayBeDead(const Scop &S, unsigned Victim) {
   return true;
 }
 
-void eliminateDeadCode(Scop &S) {
+bool eliminateDeadCode(Scop &S) {
+  size_t Before = S.Statements.size();
+  bool Changed = false;
   for (unsigned Victim = S.Statements.size(); Victim-- > 0;) {
     Statement &V = S.Statements[Victim];
     const Array &Target = S.Arrays[V.Write.ArrayId];
@@ -86,10 +88,13 @@ void eliminateDeadCode(Scop &S) {
     if (Live.is_empty())
       S.Statements.erase(S.Statements.begin() + Victim);
     else if (Live.n_basic_set() <= V.Domain.n_basic_set() &&
-             !Live.involves_locals())
+             !Live.involves_locals()) {
       V.Domain = Live.gist_params(S.Context);
+      Changed = true;
+    }
   }
   dropUnusedTemporaries(S);
+  return Changed || S.Statements.size() < Before;
 }
 
 } // namespace polyloom

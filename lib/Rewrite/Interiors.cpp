@@ -1,11 +1,12 @@
+#include "Steps.h"
 #include "polyloom/Model/Sizes.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-void findInteriors(Scop &S) {
+bool findInteriors(Scop &S) {
+  bool Changed = false;
   constexpr int64_t Size = 256;
   for (Statement &Stmt : S.Statements) {
     SmallVector<isl::pw_aff> Cased;
@@ -27,9 +28,12 @@ void findInteriors(Scop &S) {
         for (const isl::basic_set &Part : disjunctsOf(P.Where))
           if (!isl::set(Part).involves_locals() && !M->Point.is_disjoint(Part))
             Interior = Interior.intersect(Part);
-    if (!Stmt.Domain.is_subset(Interior))
+    if (!Stmt.Domain.is_subset(Interior)) {
       Stmt.Interior = Interior;
+      Changed = true;
+    }
   }
+  return Changed;
 }
 
 } // namespace polyloom

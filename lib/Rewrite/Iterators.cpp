@@ -2,9 +2,9 @@
 // best where each is a subscript or a reduction. Here loops are changed into
 // such, if all dependences allow it.
 
+#include "Steps.h"
 #include "polyloom/Model/Dependences.h"
 #include "polyloom/Model/Sizes.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 #include "llvm/ADT/Sequence.h"
 
@@ -183,28 +183,33 @@ static unsigned firstInLoop(const Scop &S, unsigned Index, unsigned Dim) {
   return First;
 }
 
-void undoTiling(Scop &S) {
+bool undoTiling(Scop &S) {
+  bool Changed = false;
   for (unsigned Index = 0; Index < S.Statements.size(); ++Index)
     for (unsigned Dim = 0; Dim < S.Statements[Index].depth(); ++Dim)
       if (firstInLoop(S, Index, Dim) == Index &&
           tileStart(S.Statements[Index].Domain, Dim))
         if (Trial Untiled(S, Index, Dim);
-            Untiled.dropTileLoop() && Untiled.commit(S))
+            Untiled.dropTileLoop() && Untiled.commit(S)) {
           --Dim;
+          Changed = true;
+        }
+  return Changed;
 }
 
 /// Tries to make the subscript \p Position of what \p Index writes, which is
 /// v + Sign * u for an outer iterator u and an inner one v, the inner iterator.
 /// The outer one stays u or becomes -Sign * v, and so orders the writes to a
-/// cell as before. Returns the two loops, as bits, if the outer one is now a
-/// window.
-static unsigned simplifySubscript(Scop &S, unsigned Index, unsigned Position) {
+/// cell as before. If the outer one is now a window, adds the two loops, as
+/// bits, to \p Windows.
+static bool simplifySubscript(Scop &S, unsigned Index, unsigned Position,
+                              SmallVectorImpl<unsigned> &Windows) {
   const Statement &Stmt = S.Statements[Index];
   const isl::pw_aff &Subscript = Stmt.Write.Subscripts[Position];
   unsigned Pair = iteratorsOf({0, {Subscript}}, Stmt.depth());
   if (popcount(Pair) != 2 || !Subscript.isa_aff() ||
       Subscript.involves_locals())
-    return 0;
+    return false;
   unsigned Outer = countr_zero(Pair), Inner = Log2_32(Pair);
   int64_t Sign = coefficientOf(Subscript.as_aff(), isl_dim_in, Outer) *
                  coefficientOf(Subscript.as_aff(), isl_dim_in, Inner);
@@ -221,7 +226,7 @@ static unsigned simplifySubscript(Scop &S, unsigned Index, unsigned Position) {
                S.Statements[Other].depth() > Inner + 1;
       });
   if (std::abs(Sign) != 1 || !(Scatters || ByDiagonals))
-    return 0;
+    return false;
   // Of two loops that scatter, the shorter one becomes the reduction. Unless
   // the outer has a fixed length, that is assumed of the inner.
   constexpr int64_t Ample = 256;
@@ -246,19 +251,23 @@ static unsigned simplifySubscript(Scop &S, unsigned Index, unsigned Position) {
     Old[Outer] = KeepsOuter ? U : Sum.scale(Sign).add(U);
   };
   bool Done = Summed.change(Inner, Edit) && Summed.commit(S);
-  return Done && Scatters && !KeepsOuter ? Pair : 0;
+  if (Done && Scatters && !KeepsOuter)
+    Windows.push_back(Pair);
+  return Done;
 }
 
-void iterateOverCells(Scop &S) {
+bool iterateOverCells(Scop &S) {
+  bool Changed = false;
   for (unsigned Index = 0; Index < S.Statements.size(); ++Index) {
     const Access &Write = S.Statements[Index].Write;
     if (S.Arrays[Write.ArrayId].K == Array::Temporary)
       continue;
     SmallVector<unsigned> Pairs;
-    unsigned All = 0;
     for (unsigned Position : seq<unsigned>(Write.Subscripts.size()))
-      if (unsigned Pair = simplifySubscript(S, Index, Position))
-        All |= Pairs.emplace_back(Pair);
+      Changed |= simplifySubscript(S, Index, Position, Pairs);
+    unsigned All = 0;
+    for (unsigned Pair : Pairs)
+      All |= Pair;
     if (!All)
       continue;
     // Windows go back inside, where their lengths are taken to be small.
@@ -271,6 +280,7 @@ void iterateOverCells(Scop &S) {
         Gather.change(Log2_32(All), Exchange))
       Gather.commit(S);
   }
+  return Changed;
 }
 
 } // namespace polyloom

@@ -3,7 +3,7 @@
 // where each operand is used many times it is cheaper to look at the operands
 // first.
 
-#include "polyloom/Rewrite/Rewrite.h"
+#include "Steps.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -182,7 +182,7 @@ static void substitute(Statement &Use, const Statement &Definition) {
   Use = Both;
 }
 
-void assumeAwayNaNPaths(Scop &S) {
+bool assumeAwayNaNPaths(Scop &S) {
   size_t Before = S.Statements.size();
   for (unsigned Index = 0; Index < S.Statements.size();)
     if (S.Statements[Index].Guard && Prover(S).neverRuns(Index))
@@ -190,7 +190,7 @@ void assumeAwayNaNPaths(Scop &S) {
     else
       ++Index;
   if (S.Statements.size() == Before)
-    return;
+    return false;
   // The products were in temporaries only for the sake of those statements.
   auto IsInput = [&](const Access &A) { return !S.Arrays[A.ArrayId].Written; };
   for (auto [User, Use] : enumerate(S.Statements))
@@ -201,6 +201,7 @@ void assumeAwayNaNPaths(Scop &S) {
           none_of(Use.Reads, [](auto &R) { return R.Address; }) &&
           !Use.Write.Address && all_of(S.Statements[*Writer].Reads, IsInput))
         substitute(Use, S.Statements[*Writer]);
+  return true;
 }
 
 } // namespace polyloom

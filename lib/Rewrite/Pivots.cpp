@@ -2,7 +2,7 @@
 // iteration of the step overwrites. The loops are split around that iteration,
 // and the parts read copies. What is left of each is a plain accumulation.
 
-#include "polyloom/Rewrite/Rewrite.h"
+#include "Steps.h"
 
 using namespace llvm;
 
@@ -73,6 +73,7 @@ static Statement readAhead(Scop &S, Statement &User, unsigned Read,
     Subscript = Subscript.pullback(tupleOf(Flat, Spread));
   Fill.Nodes = {{Node::Read, Cell.Ty}};
   Fill.Write = {Copy, {Spread[0], Spread[1]}, Cell.Ty};
+  Fill.Id = S.newStatementId();
   Fill.Loc = User.Loc;
   for (Access &A : User.Reads)
     if (User.sameCells(A, Cell))
@@ -128,6 +129,8 @@ static void split(Scop &S, unsigned First, unsigned End, unsigned Dim,
                                 S.Statements.begin() + End);
     std::map<unsigned, unsigned> Renamed;
     for (Statement &Stmt : Part) {
+      if (Side >= 0)
+        Stmt.Id = S.newStatementId();
       Stmt.Domain =
           Stmt.Domain.intersect(resized(Where, Stmt.depth())).coalesce();
       for (unsigned &Loop : drop_begin(Stmt.Loops, Dim)) {
@@ -170,7 +173,8 @@ static std::pair<unsigned, unsigned> bodyOf(const Scop &S, unsigned Index,
   return {First, End};
 }
 
-void splitAtPivots(Scop &S) {
+bool splitAtPivots(Scop &S) {
+  size_t Before = S.Loops.size();
   constexpr unsigned MaxBody = 2;
   for (unsigned Index = S.Statements.size(); Index-- > 0;) {
     unsigned Depth = S.Statements[Index].depth();
@@ -197,6 +201,7 @@ void splitAtPivots(Scop &S) {
           split(S, Index, Index + 1, Depth - 1, *P, Columns);
     Index = First;
   }
+  return S.Loops.size() > Before;
 }
 
 } // namespace polyloom

@@ -1,12 +1,41 @@
 #include "polyloom/Rewrite/Rewrite.h"
 
+#include "Steps.h"
 #include "polyloom/Model/Reductions.h"
+#include "polyloom/Support/Failure.h"
 
 #include "llvm/IR/Type.h"
 
+using namespace llvm;
+
 namespace polyloom {
 
-void loosenReductions(Scop &S) {
+template <bool (*Step)(Scop &)> static bool onScop(Scop &S, Module &) {
+  return Step(S);
+}
+
+ArrayRef<Rewrite> allRewrites() {
+  static constexpr Rewrite All[] = {
+      // Name, Apply, InJScop1, OnlyRemovesWork
+      {"reload-carried-values", onScop<reloadCarriedValues>, true, true},
+      {"map-accumulators", onScop<mapAccumulators>, true, true},
+      {"assume-no-nan", onScop<assumeAwayNaNPaths>, true, false},
+      {"eliminate-dead-code", onScop<eliminateDeadCode>, true, true},
+      {"postpone-comparisons", onScop<postponeComparisons>, false, false},
+      {"undo-tiling", onScop<undoTiling>, false, false},
+      {"iterate-over-cells", onScop<iterateOverCells>, false, false},
+      {"privatize-arrays", onScop<privatizeScratchArrays>, true, false},
+      {"speculate-updates", onScop<speculateUpdates>, true, false},
+      {"unguard-updates", unguardUpdates, false, false},
+      {"probe-skips", onScop<probeSkips>, true, false},
+      {"split-at-pivots", onScop<splitAtPivots>, true, false},
+      {"find-interiors", onScop<findInteriors>, true, true}};
+  return All;
+}
+
+/// Dependences let the updates of an integer reduction commute, and in another
+/// order a partial result may overflow.
+static void loosenReductions(Scop &S) {
   for (Statement &Stmt : S.Statements)
     if (std::optional<Reduction> Fold = reductionOf(Stmt);
         Fold && Stmt.Write.Ty->isIntegerTy())
@@ -14,24 +43,16 @@ void loosenReductions(Scop &S) {
         Stmt.Nodes[Index].Operation->dropPoisonGeneratingAnnotations();
 }
 
-void normalize(Scop &S, llvm::Module &M, const Options &Opts) {
-  reloadCarriedValues(S);
-  mapAccumulators(S);
-  assumeAwayNaNPaths(S);
-  eliminateDeadCode(S);
-  if (!Opts.keepsLoops()) {
-    postponeComparisons(S);
-    undoTiling(S);
-    iterateOverCells(S);
-  }
-  privatizeScratchArrays(S);
-  speculateUpdates(S);
-  if (!Opts.keepsLoops())
-    unguardUpdates(S, M);
-  probeSkips(S);
-  splitAtPivots(S);
+std::vector<std::string>
+applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
+  std::vector<std::string> Applied;
+  for (const Rewrite &Step : allRewrites())
+    if (Wanted(Step) && Step.Apply(S, M))
+      Applied.push_back(Step.Name.str());
   loosenReductions(S);
-  findInteriors(S);
+  if (std::string Problem = S.verify(); !Problem.empty())
+    bug("its model is inconsistent: " + Problem);
+  return Applied;
 }
 
 } // namespace polyloom

@@ -1,5 +1,5 @@
+#include "Steps.h"
 #include "polyloom/Model/Dependences.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 using namespace llvm;
 
@@ -105,6 +105,7 @@ static void privatize(Scop &S, unsigned Id) {
 
   const Statement &After = S.Statements[Users.back()];
   Statement Copy{Last.gist_params(S.Context)};
+  Copy.Id = S.newStatementId();
   Copy.Loc = After.Loc;
   Copy.Loops.assign(After.Loops.begin(), After.Loops.begin() + Depth);
   Copy.Write = Original;
@@ -121,11 +122,13 @@ static void privatize(Scop &S, unsigned Id) {
   S.Statements.insert(S.Statements.begin() + At, Copy);
 }
 
-void privatizeScratchArrays(Scop &S) {
-  for (unsigned Id = 0, Count = S.Arrays.size(); Id < Count; ++Id)
+bool privatizeScratchArrays(Scop &S) {
+  size_t Count = S.Arrays.size();
+  for (unsigned Id = 0; Id < Count; ++Id)
     if (const Array &A = S.Arrays[Id];
         A.K == Array::Memory && A.Written && !A.Indirect)
       privatize(S, Id);
+  return S.Arrays.size() > Count;
 }
 
 } // namespace polyloom

@@ -2,7 +2,7 @@
 // has no edge. A contraction makes them for every cell, which pays only on
 // dense data.
 
-#include "polyloom/Rewrite/Rewrite.h"
+#include "Steps.h"
 
 #include "llvm/IR/InstrTypes.h"
 
@@ -39,7 +39,8 @@ static void compareAfterReading(Statement &User, unsigned Id,
     User.Guard = Moved[*User.Guard];
 }
 
-void postponeComparisons(Scop &S) {
+bool postponeComparisons(Scop &S) {
+  bool Changed = false;
   for (Statement &Writer : S.Statements) {
     unsigned Id = Writer.Write.ArrayId;
     Array &Temp = S.Arrays[Id];
@@ -58,10 +59,12 @@ void postponeComparisons(Scop &S) {
       continue;
     Writer.Nodes = {Test[Test[0].K == Node::Fixed]};
     Writer.Value = 0;
+    Changed = true;
     Temp.Ty = Writer.Write.Ty = Writer.Nodes[0].Ty;
     for (Statement &User : S.Statements)
       compareAfterReading(User, Id, Test, Temp.Ty);
   }
+  return Changed;
 }
 
 /// Has \p Stmt read the cell that the temporary of \p A is a copy of, if it is.
@@ -79,7 +82,7 @@ static bool readOriginal(const Scop &S, const Statement &Stmt, Access &A) {
   return !A.Address && S.Arrays[A.ArrayId].K != Array::Temporary;
 }
 
-void probeSkips(Scop &S) {
+bool probeSkips(Scop &S) {
   for (Statement &Stmt : S.Statements) {
     std::optional<unsigned> Test = Stmt.skip();
     if (!Test || !Stmt.Speculable)
@@ -99,6 +102,7 @@ void probeSkips(Scop &S) {
     if (Stmt.Probed)
       S.Probes.push_back(Probe);
   }
+  return !S.Probes.empty();
 }
 
 } // namespace polyloom

@@ -1,8 +1,8 @@
 // A guarded update can be computed for all instances, and stored for some, if
 // nothing in it can trap. That lets it into a contraction.
 
+#include "Steps.h"
 #include "polyloom/Model/Operands.h"
-#include "polyloom/Rewrite/Rewrite.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -69,7 +69,8 @@ static Intrinsic::ID extremumOf(const Statement &Stmt, unsigned Old) {
                              : (Least ? Intrinsic::umin : Intrinsic::umax);
 }
 
-void unguardUpdates(Scop &S, Module &M) {
+bool unguardUpdates(Scop &S, Module &M) {
+  bool Changed = false;
   for (Statement &Stmt : S.Statements) {
     if (!Stmt.Speculable)
       continue;
@@ -105,10 +106,13 @@ void unguardUpdates(Scop &S, Module &M) {
     }
     Stmt.Guard.reset();
     Stmt.Speculable = false;
+    Changed = true;
   }
+  return Changed;
 }
 
-void speculateUpdates(Scop &S) {
+bool speculateUpdates(Scop &S) {
+  bool Changed = false;
   for (Statement &Stmt : S.Statements) {
     bool Updates = any_of(Stmt.Reads, [&](const Access &A) {
       return Stmt.sameCells(A, Stmt.Write);
@@ -118,7 +122,7 @@ void speculateUpdates(Scop &S) {
             Stmt.depth() ||
         !isSpeculable(S, Stmt))
       continue;
-    Stmt.Speculable = true;
+    Changed = Stmt.Speculable = true;
     // A select keeps the poison of the side that it does not choose away.
     for (Node &N : Stmt.Nodes) {
       if (N.K != Node::AndThen && N.K != Node::OrElse)
@@ -132,6 +136,7 @@ void speculateUpdates(Scop &S) {
       N.K = Node::Op;
     }
   }
+  return Changed;
 }
 
 } // namespace polyloom

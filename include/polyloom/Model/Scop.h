@@ -1,9 +1,11 @@
 // The polyhedral model of a run of loop nests.
 //
 // A Scop stands alone: apart from its live-ins, nothing in it refers to the
-// code that it was made from. Its parts refer to each other by index. The isl
-// objects of a statement are on anonymous dimensions, one for each loop around
-// it, and on the parameters p0, p1, ...
+// code that it was made from. Its parts refer to each other by index. Arrays
+// and loops are never removed or renumbered, so their index is their id;
+// statements come and go, and have an Id. The isl objects of a statement are on
+// anonymous dimensions, one for each loop around it, and on the parameters p0,
+// p1, ...
 
 #ifndef POLYLOOM_MODEL_SCOP_H
 #define POLYLOOM_MODEL_SCOP_H
@@ -127,6 +129,8 @@ struct Statement {
   isl::set Domain;
   /// The loops around it, outermost first.
   llvm::SmallVector<unsigned, 4> Loops;
+  /// Unique in its Scop, and the same after any rewrite and in any copy.
+  unsigned Id = 0;
   std::vector<Node> Nodes;
   std::vector<Access> Reads;
   Access Write;
@@ -223,6 +227,7 @@ public:
 
   /// Takes ownership of \p I, which is in no block, and detaches its operands.
   llvm::Instruction *adopt(llvm::Instruction *I);
+  unsigned newStatementId() { return StatementIds++; }
   unsigned addTemporary(std::string Name, llvm::Type *Ty, unsigned Depth);
   /// An access to a temporary from a statement of \p Dims dimensions.
   Access temporaryAccess(unsigned ArrayId, unsigned Dims) const;
@@ -253,6 +258,7 @@ public:
 
 private:
   std::vector<std::shared_ptr<llvm::Instruction>> Operations;
+  unsigned StatementIds = 0;
 };
 
 /// Whether \p S reads or writes \p ArrayId.

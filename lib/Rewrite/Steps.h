@@ -1,0 +1,61 @@
+// The function behind each Rewrite. It returns whether it changed the Scop.
+
+#ifndef POLYLOOM_REWRITE_STEPS_H
+#define POLYLOOM_REWRITE_STEPS_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Reads from memory again what a temporary carries to the next iteration.
+bool reloadCarriedValues(Scop &S);
+
+/// Keeps each accumulator in the array element that it ends up in.
+bool mapAccumulators(Scop &S);
+
+/// Removes the loops over tiles that the source has, so that the search can
+/// choose its own.
+bool undoTiling(Scop &S);
+
+/// Where a statement writes c[u + v], makes u + v an iterator. A convolution
+/// that scatters then gathers, and a table that is filled by diagonals is
+/// filled by rows.
+bool iterateOverCells(Scop &S);
+
+/// Gives each outer iteration its own copy of a scratch array that it fills
+/// before use. The last values still reach the array.
+bool privatizeScratchArrays(Scop &S);
+
+/// Drops the stores that are overwritten before anything reads them, and the
+/// statements that only compute unused temporaries.
+bool eliminateDeadCode(Scop &S);
+
+/// Drops the statements that only run if a product is NaN, where the guard can
+/// rule that out by looking at the operands.
+bool assumeAwayNaNPaths(Scop &S);
+
+/// Where a temporary holds how a cell compares with an invariant, lets it hold
+/// the cell, which a contraction can pack, and has its readers compare.
+bool postponeComparisons(Scop &S);
+
+/// Marks the guarded accumulations that may be computed whatever their guards
+/// say.
+bool speculateUpdates(Scop &S);
+/// Lets those of them whose cells are written in any case store the old value
+/// in place of nothing. That may declare an intrinsic in \p M.
+bool unguardUpdates(Scop &S, llvm::Module &M);
+/// Adds a probe for each of the others by which the source passes over loops.
+bool probeSkips(Scop &S);
+/// The cells of an array in memory that \p S is sure to touch.
+isl::set certainCells(const Scop &S, unsigned ArrayId);
+
+/// Splits a loop around the one iteration that overwrites what all the others
+/// read, so that the parts before and after are parallel.
+bool splitAtPivots(Scop &S);
+
+/// Finds the interior of each statement whose subscripts clamp or wrap.
+bool findInteriors(Scop &S);
+
+} // namespace polyloom
+
+#endif
