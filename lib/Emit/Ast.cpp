@@ -4,7 +4,7 @@
 
 #include <isl/ast.h>
 
-#include <numeric>
+#include "polyloom/Plan/BodyPlan.h"
 
 using namespace llvm;
 
@@ -63,19 +63,16 @@ isl::set AstBuilder::firstLanes(AstStatement &C, const Inner &In) {
 
   for (auto [Index, A] : enumerate(In.Block->Axes)) {
     // The lanes of one call agree in the position of every loop inside.
-    SmallVector<int64_t, 4> &Direction =
-        C.Directions.emplace_back(Domain.tuple_dim());
-    Direction[A.At.at(C.Origin).Dim.value()] = 1;
+    Direction &Move = C.Directions.emplace_back(Domain.tuple_dim());
+    Move[A.At.at(C.Origin).Dim.value()] = 1;
     for (const Axis *Loop : In.Axes)
-      if (const Position &P = Loop->At.at(C.Origin); P.Dim)
-        Direction[*P.Dim] = -std::inner_product(
-            P.Factors.begin(), P.Factors.end(), Direction.begin(), int64_t(0));
+      keepPosition(Move, Loop->At.at(C.Origin));
     First = inStep(First, C.Origin, {A.At, 1}, Outside + Index);
 
     isl::space Wider = setSpace(S.ctx(), Domain.tuple_dim() + 1);
     isl::aff Lane = dimensionOn(Wider, Domain.tuple_dim());
     SmallVector<isl::aff> AtLane, AtLast;
-    for (auto [Dim, Step] : enumerate(Direction)) {
+    for (auto [Dim, Step] : enumerate(Move)) {
       AtLane.push_back(dimensionOn(Wider, Dim).add(Lane.scale(Step)));
       AtLast.push_back(
           dimensionOn(Space, Dim).add_constant(Step * (A.Step - 1)));

@@ -12,9 +12,11 @@ using namespace llvm;
 namespace polyloom {
 
 Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
-                   unsigned Lanes, ArrayRef<int64_t> Direction)
+                   unsigned Lanes, const BodyPlan::Part *Plan)
     : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
-      Direction(Direction), Known(Stmt.Nodes.size()) {
+      Plan(Plan),
+      Across(Plan ? ArrayRef(Plan->In.Across) : ArrayRef<int64_t>()),
+      Known(Stmt.Nodes.size()) {
   TouchesMemory =
       !Mem.inRegisters(Stmt.Write) || Stmt.hasEffect() ||
       any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
@@ -22,7 +24,7 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
 
 Point Instance::lane(unsigned Index) const {
   Point P = First;
-  for (auto [Iterator, Step] : zip(P.At, Direction))
+  for (auto [Iterator, Step] : zip(P.At, Across))
     Iterator = B.plus(Iterator, Step * Index);
   if (!P.Lanes.empty())
     P.Lanes.back() += Index;
@@ -31,7 +33,7 @@ Point Instance::lane(unsigned Index) const {
 
 Iterators Instance::vectorIterators() {
   Iterators At = First.At;
-  for (auto [Iterator, Step] : zip(At, Direction))
+  for (auto [Iterator, Step] : zip(At, Across))
     if (Step && Lanes > 1)
       Iterator =
           B.plus(Iterator, B.times(B.CreateStepVector(FixedVectorType::get(
@@ -51,7 +53,7 @@ Value *Instance::lanesIn(const isl::set &Set) {
   Value *All = B.getTrue();
   for (const Constraint &C : constraintsOf(disjunctsOf(Set)[0])) {
     int64_t Slope = 0;
-    for (auto [Dim, Step] : enumerate(Direction))
+    for (auto [Dim, Step] : enumerate(Across))
       Slope += Step * coefficientOf(C.Value, isl_dim_in, Dim);
     Value *Slack = V.affine(
         C.Value, std::abs(Slope) > MaxSlope ? vectorIterators() : First.At);
@@ -79,20 +81,21 @@ Value *Instance::laneMask(unsigned Index) {
   return Mask ? B.CreateExtractElement(Mask, Index) : nullptr;
 }
 
-Value *Instance::load(const Access &A) {
+Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
+  using Transfer = BodyPlan::Transfer;
   Type *Ty = Mem.storedType(A);
   Align Alignment = Mem.alignment(A);
   auto Described = [&](Instruction *I) {
     Mem.describe(I, A);
     return I;
   };
-  std::optional<int64_t> Stride =
-      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 0;
+  Transfer::Kind K = How ? How->K : Transfer::Broadcast;
+  int64_t Stride = How ? How->Stride : 0;
   Value *Result = nullptr;
-  if (Stride == 0) {
+  if (K == Transfer::Broadcast) {
     Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
     Result = Described(B.CreateAlignedLoad(Ty, Address, Alignment));
-  } else if (Stride == 1 || Stride == -1) {
+  } else if (K == Transfer::Contiguous) {
     auto InOrder = [&](Value *X) {
       return Stride > 0 ? X : B.CreateVectorReverse(X);
     };
@@ -104,9 +107,9 @@ Value *Instance::load(const Access &A) {
                           Wide, Address, Alignment, InOrder(Mask),
                           Constant::getNullValue(Wide)))
                     : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
-  } else if (!Mask && Stride > 1 && Stride <= MaxInterleaving) {
+  } else if (K == Transfer::Interleaved && !Mask) {
     // Two loads, which may overlap, cover exactly the first to the last lane.
-    int Step = int(*Stride), Half = Step * int(Lanes) / 2,
+    int Step = int(Stride), Half = Step * int(Lanes) / 2,
         Second = Step * (int(Lanes) - 1) + 1 - Half;
     Type *Wide = FixedVectorType::get(Ty, Half);
     Value *Address = Mem.address(A, First);
@@ -129,31 +132,34 @@ Value *Instance::load(const Access &A) {
       }
       return All;
     };
-    Result = Mem.Runs ? Mem.Runs->load(Stmt, A, First, Gather) : Gather();
+    Result = K == Transfer::Transposed ? Mem.Runs->load(*How, A, First, Gather)
+                                       : Gather();
   }
   return Ty == A.Ty
              ? Result
              : B.CreateTrunc(Result, Result->getType()->getWithNewType(A.Ty));
 }
 
-void Instance::store(const Access &A, Value *Stored) {
+void Instance::store(const Access &A, Value *Stored,
+                     const BodyPlan::Transfer *How) {
+  using Transfer = BodyPlan::Transfer;
   Align Alignment = Mem.alignment(A);
   Stored = widened(Stored);
   if (Mem.storedType(A) != A.Ty)
     Stored = B.CreateZExt(Stored,
                           Stored->getType()->getWithNewType(Mem.storedType(A)));
-  std::optional<int64_t> Stride =
-      Lanes > 1 ? Mem.stride(A, *First.Of, Direction) : 1;
-  if (Stride == -1 && !Mask) {
+  Transfer::Kind K = How ? How->K : Transfer::Contiguous;
+  if (K == Transfer::Transposed)
+    return Mem.Runs->store(*How, A, First, Stored);
+  bool Reversed = How && How->Stride < 0;
+  if (K == Transfer::Contiguous && Reversed && !Mask) {
     Mem.describe(B.CreateAlignedStore(B.CreateVectorReverse(Stored),
                                       Mem.address(A, lane(Lanes - 1)),
                                       Alignment),
                  A);
     return;
   }
-  if (Stride != 1) {
-    if (Mem.Runs && Mem.Runs->store(A, First, Stored))
-      return;
+  if (K == Transfer::Gathered || Reversed) {
     for (unsigned Index = 0; Index < Lanes; ++Index) {
       Value *Address = Mem.address(A, lane(Index), laneMask(Index));
       Instruction *One = B.CreateAlignedStore(
@@ -253,7 +259,7 @@ Value *Instance::evaluate(unsigned Index) {
     break;
   case Node::Read:
     V.locate(N.Loc);
-    Result = load(Stmt.Reads[N.Id]);
+    Result = load(Stmt.Reads[N.Id], Plan ? &Plan->readBy(Index) : nullptr);
     break;
   case Node::Op:
     Result = operation(N);
@@ -282,7 +288,7 @@ void Instance::run(const isl::set *Domain) {
   auto Assign = [&] {
     Value *Result = evaluate(Stmt.Value);
     V.locate(Stmt.Loc);
-    store(Stmt.Write, Result);
+    store(Stmt.Write, Result, Plan ? &Plan->Transfers.back() : nullptr);
   };
   auto Guarded = [&] {
     if (Stmt.Guard)
@@ -291,7 +297,7 @@ void Instance::run(const isl::set *Domain) {
       Assign();
   };
   V.locate(Stmt.Loc);
-  if (Lanes > 1 && !runsInVectors(Stmt))
+  if (Plan && Plan->Lanes < Lanes)
     return runLaneByLane(Domain);
   if (Domain)
     where(lanesIn(*Domain), true, Guarded);

@@ -1,4 +1,5 @@
 #include "polyloom/Emit/Loops.h"
+#include "polyloom/Target/Machine.h"
 
 #include "Contraction.h"
 #include "OpenMP/Team.h"
@@ -26,7 +27,10 @@ private:
             const ScheduleNode *Loop);
   void emitFor(const isl::ast_node_for &For, const AstNode &Owner,
                const ScheduleNode *Loop);
-  SmallVector<Transposition::Call> vectorCalls(const UserCalls &Body) const;
+  Value *emitRuns(const UserCalls &Calls, Value *First,
+                  function_ref<Value *(Value *)> Continues,
+                  function_ref<void(Value *)> Each,
+                  CodeBuilder::Properties Properties);
   void emitRaggedLoop(const UserCalls &Calls, Value *First,
                       function_ref<Value *(Value *)> Continues,
                       CodeBuilder::Properties Properties);
@@ -63,7 +67,7 @@ void LoopEmitter::branch(Value *Test, CodeBuilder::Body IfTrue,
 /// A tile that walks down a column takes a short run from each row, which no
 /// hardware prefetcher follows.
 void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
-  constexpr int64_t RowsAhead = 12, LineBytes = 64;
+  constexpr int64_t RowsAhead = 12;
   const AstStatement &C = *First.Of;
   std::optional<unsigned> Dim =
       Innermost ? Innermost->Axes[0].At.at(C.Origin).Dim : std::nullopt;
@@ -97,10 +101,16 @@ void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
   unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
   if (!Masked)
     prefetch(Stmt, First);
+  StatementBody::Numbering Numbers;
+  StatementBody Body(V.S, Stmt, Numbers);
+  BodyPlan::Member Alone{&Body, C.Directions[Last], C.Directions};
+  Alone.Ragged = Masked;
+  BodyPlan Plan = Mem.plan(Alone, C.Block, Lanes);
+  const BodyPlan::Part &Part = Mem.Runs ? Mem.Runs->partOf(C) : Plan.Parts[0];
   for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
     for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
       Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column),
-               Lanes, C.Directions[Last])
+               Lanes, Lanes > 1 ? &Part : nullptr)
           .run(Masked ? &C.Stmt.Domain : nullptr);
 }
 
@@ -181,19 +191,54 @@ void LoopEmitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
       });
 }
 
-/// The statements of \p Body, if it is nothing but full vectors of them.
-SmallVector<Transposition::Call>
-LoopEmitter::vectorCalls(const UserCalls &Body) const {
-  SmallVector<Transposition::Call> Calls;
-  for (const isl::ast_node_user &Call : Body) {
+/// If \p Calls are full vectors of which some are transposed, writes the whole
+/// runs of their loop. Returns the first iteration that is left.
+Value *LoopEmitter::emitRuns(const UserCalls &Calls, Value *First,
+                             function_ref<Value *(Value *)> Continues,
+                             function_ref<void(Value *)> Each,
+                             CodeBuilder::Properties Properties) {
+  SmallVector<const AstStatement *> Statements;
+  SmallVector<std::string> Sites;
+  for (const isl::ast_node_user &Call : Calls) {
     const AstStatement &C = Code.statementOf(Call);
     if (!C.Block || C.Block->Lanes == 1 || C.Masked ||
-        is_contained(map_range(Calls, [](auto &X) { return X.Of; }), &C))
-      return {};
-    Calls.push_back(
-        {&C, StringRef(Call.expr().to_C_str()).split('(').second.str()});
+        is_contained(Statements, &C))
+      return First;
+    Statements.push_back(&C);
+    Sites.emplace_back(StringRef(Call.expr().to_C_str()).split('(').second);
   }
-  return Calls;
+  StatementBody::Numbering Numbers;
+  std::deque<StatementBody> Bodies;
+  SmallVector<BodyPlan::Member> Members;
+  for (auto [C, Site] : zip(Statements, Sites))
+    Members.push_back({&Bodies.emplace_back(V.S, C->Stmt, Numbers),
+                       C->Directions.back(), C->Directions,
+                       Innermost->Axes[0].At.at(C->Origin).Dim,
+                       size_t(find(Sites, Site) - Sites.begin())});
+  const ScheduleNode *Tile = Statements[0]->Block;
+  BodyPlan Plan = Mem.plan(Members, Tile, Tile->Lanes);
+  if (Plan.RunLength == 1)
+    return First;
+
+  Transposition Runs(Mem, B, Plan, Statements);
+  SaveAndRestore Transposing(Mem.Runs, &Runs);
+  Value *Next = B.slot(B.getInt64Ty());
+  B.CreateStore(First, Next);
+  B.loop(
+      First,
+      [&](Value *Counter) {
+        return Continues(B.plus(Counter, Plan.RunLength - 1));
+      },
+      B.index(Plan.RunLength),
+      [&](Value *Counter) {
+        for (Runs.Iteration = 0; Runs.Iteration < Plan.RunLength;
+             ++Runs.Iteration)
+          Each(B.plus(Counter, Runs.Iteration));
+        Runs.flush();
+        B.CreateStore(B.plus(Counter, Plan.RunLength), Next);
+      },
+      Properties);
+  return B.CreateLoad(B.getInt64Ty(), Next);
 }
 
 void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
@@ -228,28 +273,8 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
         return Code.statementOf(Call).AllLanes.has_value();
       }))
     return emitRaggedLoop(Body, First, Continues, Properties);
-  if (SmallVector<Transposition::Call> Calls = vectorCalls(Body);
-      !Calls.empty())
-    if (Transposition Runs(Mem, B, V.S, *Loop, Calls); Runs.length() > 1) {
-      SaveAndRestore Transposing(Mem.Runs, &Runs);
-      Value *Next = B.slot(B.getInt64Ty());
-      B.CreateStore(First, Next);
-      B.loop(
-          First,
-          [&](Value *Counter) {
-            return Continues(B.plus(Counter, Runs.length() - 1));
-          },
-          B.index(Runs.length()),
-          [&](Value *Counter) {
-            for (Runs.Iteration = 0; Runs.Iteration < Runs.length();
-                 ++Runs.Iteration)
-              Each(B.plus(Counter, Runs.Iteration));
-            Runs.flush();
-            B.CreateStore(B.plus(Counter, Runs.length()), Next);
-          },
-          Properties);
-      First = B.CreateLoad(B.getInt64Ty(), Next);
-    }
+  if (!Body.empty())
+    First = emitRuns(Body, First, Continues, Each, Properties);
   B.loop(First, Continues, Step, Each, Properties);
 }
 

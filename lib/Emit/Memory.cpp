@@ -1,4 +1,5 @@
 #include "polyloom/Emit/Memory.h"
+#include "polyloom/Target/Machine.h"
 
 #include "Contraction.h"
 #include "polyloom/Emit/Heap.h"
@@ -12,7 +13,6 @@ using namespace llvm;
 
 namespace polyloom {
 
-constexpr int64_t LineBytes = 64;
 using Copies = Storage::Copies;
 
 Point Point::moved(CodeBuilder &B, unsigned Index, int64_t Count) const {
@@ -234,43 +234,17 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active) {
 }
 
 std::optional<int64_t> Memory::stride(const Access &A, const AstStatement &Of,
-                                      ArrayRef<int64_t> Direction) const {
-  const Array &Arr = S.Arrays[A.ArrayId];
-  SmallVector<int64_t, 4> Steps;
-  for (const isl::pw_aff &Subscript : A.Subscripts) {
-    int64_t &Step = Steps.emplace_back(0);
-    for (auto [Dim, Move] : enumerate(Direction)) {
-      if (!Move || !involves(Subscript, Dim))
-        continue;
-      if (Subscript.n_piece() != 1 ||
-          dividesBy(piecesOf(Subscript)[0].Value, Dim))
-        return std::nullopt;
-      Step +=
-          Move * coefficientOf(piecesOf(Subscript)[0].Value, isl_dim_in, Dim);
-    }
-  }
-  int64_t Cells = A.Cells;
-  if (Arr.K == Array::Temporary) {
-    // Leave the steps in the order of the layout, without those of no extent.
-    const Storage &Place = Code.storageOf(A.ArrayId);
-    SmallVector<int64_t, 4> Stored;
-    for (auto [Dim, Step] : enumerate(Steps))
-      if (Dim >= Place.Dims.size() || Place.Dims[Dim].K >= Copies::PerTile)
-        Stored.push_back(Step);
-    for (const Axis &Along :
-         Of.Block ? ArrayRef(Of.Block->Axes) : ArrayRef<Axis>())
-      if (any_of(Place.Dims, [&](const Copies &C) {
-            return C.K == Copies::PerLane && C.Along == &Along;
-          }))
-        Stored.push_back(&Along == &Of.Block->Axes.back());
-    Steps = Stored;
-  }
-  if (Steps.empty())
-    return 0;
-  if (any_of(drop_end(Steps), [](int64_t Step) { return Step != 0; }) ||
-      Steps.back() % Cells)
-    return std::nullopt;
-  return Steps.back() / Cells;
+                                      ArrayRef<int64_t> Step) const {
+  bool IsTemporary = S.Arrays[A.ArrayId].K == Array::Temporary;
+  return AccessPattern(S, A, Step.size())
+      .stride(Step, IsTemporary ? &Code.storageOf(A.ArrayId) : nullptr,
+              Of.Block);
+}
+
+BodyPlan Memory::plan(ArrayRef<BodyPlan::Member> Members,
+                      const ScheduleNode *Tile, unsigned Lanes) const {
+  return {S, Members, Tile, Lanes,
+          [&](unsigned Id) -> const Storage & { return Code.storageOf(Id); }};
 }
 
 void Memory::describe(Instruction *I, const Access &A) const {

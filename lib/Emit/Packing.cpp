@@ -113,19 +113,32 @@ Value *Packing::packed(const Side &Of, unsigned Operand, Value *Strip,
       Ty, Start, B.times(B.minus(Step, Depths.First), Of.ByRows ? 1 : Of.Tile));
 }
 
+/// The values of the nodes of \p Of, in \p Width lanes along \p Dim.
+SmallVector<Value *, 2> Packing::operands(const Side &Of, const Point &First,
+                                          unsigned Dim, unsigned Width) {
+  // They are computed whatever the guard says.
+  Statement Unguarded = Stmt;
+  Unguarded.Guard.reset();
+  std::optional<StatementBody> Body;
+  std::optional<BodyPlan> Plan;
+  if (StatementBody::Numbering Numbers; Width > 1)
+    Plan = Mem.plan({{&Body.emplace(V.S, Unguarded, Numbers), along(Dim)}},
+                    nullptr, Width);
+  Instance Lane(V, Mem, Stmt, First, Width, Plan ? &Plan->Parts[0] : nullptr);
+  SmallVector<Value *, 2> Results;
+  for (unsigned Index : Of.Nodes)
+    Results.push_back(Lane.widened(Lane.evaluate(Index)));
+  return Results;
+}
+
 /// Reads only what the source reads, and pads the rest with zeros.
 void Packing::packStrip(const Side &Of, Value *Strip, Value *Step) {
   Interval Valid =
       bounds(Of.Pairs, Of.Dim, at({{Shape.Depth, Step}}), Of.Current);
   auto Put = [&](Value *Offset, unsigned Width) {
-    SmallVector<int64_t, 4> Direction = along(Of.Dim);
-    Instance Lane(V, Mem, Stmt,
-                  at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}}),
-                  Width, Direction);
-    SmallVector<Value *, 2> Results;
-    for (unsigned Index : Of.Nodes)
-      Results.push_back(Lane.widened(Lane.evaluate(Index)));
-    for (auto [Operand, Result] : enumerate(Results)) {
+    Point First = at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}});
+    for (auto [Operand, Result] :
+         enumerate(operands(Of, First, Of.Dim, Width))) {
       Type *Ty = Result->getType()->getScalarType();
       B.CreateAlignedStore(
           Result, B.CreateGEP(Ty, packed(Of, Operand, Strip, Step), Offset),
@@ -183,12 +196,10 @@ void Packing::packRow(Value *Strip, Value *Offset) {
                        B.times(Offset, Shape.BlockDepth));
   };
   auto Put = [&](Value *Step, unsigned Width) {
-    SmallVector<int64_t, 4> Direction = along(Shape.Depth);
-    Instance Lane(V, Mem, Stmt, at({{Shape.Depth, Step}, {Shape.Row, Row}}),
-                  Width, Direction);
-    for (auto [Operand, Index] : enumerate(Rows.Nodes))
-      B.CreateAlignedStore(Lane.widened(Lane.evaluate(Index)),
-                           Place(Operand, Step), Align(1));
+    Point First = at({{Shape.Depth, Step}, {Shape.Row, Row}});
+    for (auto [Operand, Result] :
+         enumerate(operands(Rows, First, Shape.Depth, Width)))
+      B.CreateAlignedStore(Result, Place(Operand, Step), Align(1));
   };
   Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
   Value *Count =

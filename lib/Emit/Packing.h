@@ -54,6 +54,8 @@ protected:
   Interval Depths = {};
 
 private:
+  llvm::SmallVector<Value *, 2> operands(const Side &Of, const Point &First,
+                                         unsigned Dim, unsigned Width);
   void packStrip(const Side &Of, Value *Strip, Value *Step);
   void packRow(Value *Strip, Value *Offset);
   bool liesAlongDepth(const Side &Of) const;

@@ -1,4 +1,5 @@
-// Vectors whose lanes lie in different rows, while the loop walks along those.
+// A Transposition moves the vectors of a BodyPlan whose lanes lie in different
+// rows, while the loop walks along those.
 //
 // The loop is unrolled by the length of a run. Each lane loads its run at once,
 // and shuffles turn the runs into one vector for each iteration. Stores are
@@ -16,58 +17,44 @@ class Transposition {
 public:
   using Value = llvm::Value;
 
-  /// A statement in the loop, and the text of its iterators.
-  struct Call {
-    const AstStatement *Of;
-    std::string Where;
-  };
-  Transposition(Memory &Mem, CodeBuilder &B, const Scop &S,
-                const ScheduleNode &Loop, llvm::ArrayRef<Call> Body);
+  /// \p Plan has a part for each of \p Body.
+  Transposition(Memory &Mem, CodeBuilder &B, const BodyPlan &Plan,
+                llvm::ArrayRef<const AstStatement *> Body)
+      : Mem(Mem), B(B), Plan(Plan), Body(Body), Lanes(Body[0]->Block->Lanes),
+        Length(Plan.RunLength) {}
 
-  /// The iterations to unroll; one if there is nothing to gain.
-  unsigned length() const { return Length; }
   /// The iteration of a run that is being written.
   unsigned Iteration = 0;
 
+  const BodyPlan::Part &partOf(const AstStatement &Of) const {
+    return Plan.Parts[llvm::find(Body, &Of) - Body.begin()];
+  }
   /// The vector that begins at \p First, or what \p Gather makes.
-  Value *load(const Statement &Stmt, const Access &A, const Point &First,
-              llvm::function_ref<Value *()> Gather);
-  /// Returns whether it takes care of the store.
-  bool store(const Access &A, const Point &First, Value *Stored);
+  Value *load(const BodyPlan::Transfer &How, const Access &A,
+              const Point &First, llvm::function_ref<Value *()> Gather);
+  void store(const BodyPlan::Transfer &How, const Access &A, const Point &First,
+             Value *Stored);
   /// Ends a run.
   void flush();
 
 private:
-  /// Accesses that differ only in a constant distance along the row.
-  struct Row {
-    const Call *By;
-    const Access *First;
-    /// Whether the loop moves up the row or down.
-    int64_t Sign;
-    /// The distance of the write from First, in iterations.
-    std::optional<int64_t> Write;
-  };
   /// A row, and a place in the register tile.
-  using Key = std::pair<const Row *, llvm::SmallVector<int64_t, 2>>;
+  using Key = std::pair<unsigned, llvm::SmallVector<int64_t, 2>>;
   struct Held {
     const Access *Write;
     llvm::SmallVector<Value *, 8> Starts, Vectors;
   };
 
-  std::optional<int64_t> distance(const Row &R, const Call &By,
-                                  const Access &A) const;
-  std::pair<const Row *, int64_t> find(const AstStatement &Of,
-                                       const Access &A) const;
-  llvm::SmallVector<Value *, 8> starts(const Row &R, const Access &A,
+  llvm::SmallVector<Value *, 8> starts(const BodyPlan::Row &R, const Access &A,
                                        const Point &First);
   llvm::SmallVector<Value *, 8>
   transposed(llvm::SmallVector<Value *, 8> Vectors);
 
   Memory &Mem;
   CodeBuilder &B;
-  llvm::ArrayRef<Call> Body;
-  unsigned Lanes, Length = 1;
-  llvm::SmallVector<Row, 4> Rows;
+  const BodyPlan &Plan;
+  llvm::ArrayRef<const AstStatement *> Body;
+  unsigned Lanes, Length;
   std::map<Key, std::map<int64_t, Value *>> Known;
   std::map<Key, Held> Pending;
 };

@@ -51,10 +51,6 @@ bool hasVectorForm(const Node &N) {
          I.getOpcode() != Instruction::FRem && isSafeToSpeculativelyExecute(&I);
 }
 
-unsigned runLength(unsigned Bits, unsigned Lanes) {
-  return Bits < 8 ? 1 : std::max(1U, std::min(Lanes, 128 / Bits));
-}
-
 bool runsInVectors(const Statement &S, unsigned Root) {
   std::vector<bool> Fits;
   for (const Node &N : ArrayRef(S.Nodes).take_front(Root + 1))

@@ -4,6 +4,16 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Arithmetic and memory traffic overlap, but for this share of the lesser.
+constexpr double ExposedShare = 0.3;
+/// The share of their misses that the old loops have at their best.
+constexpr double LuckyMissShare = 0.75;
+/// A band along a diagonal takes about so many times its width out of a loop's
+/// length, and never less than a small share.
+constexpr double BandWidths = 3, LeastBandShare = 1e-3;
+/// Scratch memory must fit its limit so many times, as the sizes are guessed.
+constexpr double ScratchHeadroom = 2;
+
 double Estimate::count(unsigned Stmt, unsigned Dim) const {
   const StatementInfo &P = Model.Infos[Stmt];
   return S.Statements[Stmt].Loops[Dim] == When.OddLoop
@@ -12,41 +22,45 @@ double Estimate::count(unsigned Stmt, unsigned Dim) const {
              : P.count(Dim, When.Size);
 }
 
-/// Arithmetic and memory traffic overlap, but not fully.
-double Estimate::overlapped(double Compute, ArrayRef<Visitor> Group) const {
-  double Traffic = 0;
-  for (const Visitor &V : Group)
-    Traffic += Memory[V.Slot];
-  if (When.Cautious && When.AsWritten)
-    Traffic *= 0.75;
-  return std::max(Compute, Traffic) + 0.3 * std::min(Compute, Traffic);
+/// \p Core, with the misses of \p Group down to the first cache.
+Features Estimate::withTraffic(const Features &Core, ArrayRef<LeafState> Group,
+                               unsigned Level) {
+  while (Level)
+    charge(Group, --Level);
+  Features Traffic;
+  for (const LeafState &V : Group)
+    for (auto [F, Lines] :
+         zip(std::array{Feature::MissL1, Feature::MissL2, Feature::MissL3},
+             Misses[V.Slot]))
+      Traffic[F] += Lines * (When.Cautious && When.AsWritten ? LuckyMissShare : 1);
+  return M.Costs.price(Core) < M.Costs.price(Traffic)
+             ? Traffic + Core * ExposedShare
+             : Core + Traffic * ExposedShare;
 }
 
-double Estimate::visit(const ScheduleNode &N, SmallVector<Visitor, 4> Group,
-                       unsigned Level, const ScheduleNode *Block) {
-  if (N.isLeaf()) {
-    while (Level)
-      charge(Group, --Level);
-    return overlapped(N.K == ScheduleNode::Leaf ? body(Group, {Block}, 1)
-                                                : contraction(Group[0]),
-                      Group);
-  }
+Features Estimate::visit(const ScheduleNode &N, SmallVector<LeafState, 4> Group,
+                         unsigned Level, const ScheduleNode *Tile) {
+  if (N.isLeaf())
+    return withTraffic(N.K == ScheduleNode::Leaf ? body({Group, Tile})
+                                                 : contraction(Group[0]),
+                       Group, Level);
   if (N.K == ScheduleNode::Sequence) {
-    double Sum = 0;
-    ArrayRef<Visitor> Rest = Group;
+    Features Sum;
+    ArrayRef<LeafState> Rest = Group;
     for (const ScheduleTree &Child : N.Children) {
       size_t Count = leavesOf(*Child).size();
-      Sum += visit(*Child, SmallVector<Visitor, 4>(Rest.take_front(Count)),
-                   Level, Block);
+      Sum += visit(*Child, SmallVector<LeafState, 4>(Rest.take_front(Count)),
+                   Level, Tile);
       Rest = Rest.drop_front(Count);
     }
     return Sum;
   }
 
-  if (Model.hasGap(N.Axes[0]))
-    return HUGE_VAL;
+  Feasible &= !Model.hasGap(N.Axes[0]);
+  if (!Feasible)
+    return {};
   double Trips = 1;
-  for (const Visitor &V : Group)
+  for (const LeafState &V : Group)
     if (std::optional<unsigned> Dim = N.Axes[0].At.at(V.Leaf->Stmt).Dim)
       Trips = std::max(Trips, V.Free[*Dim]);
   Level = enter(N, Group, Level);
@@ -56,29 +70,26 @@ double Estimate::visit(const ScheduleNode &N, SmallVector<Visitor, 4> Group,
   };
   if (N.K == ScheduleNode::Loop && N.Axes[0].Step == 1 &&
       (IsLeaf(N.Children[0]) ||
-       (Child.K == ScheduleNode::Sequence && all_of(Child.Children, IsLeaf)))) {
-    while (Level)
-      charge(Group, --Level);
-    return overlapped(body(Group, {Block, &N}, Trips), Group);
-  }
+       (Child.K == ScheduleNode::Sequence && all_of(Child.Children, IsLeaf))))
+    return withTraffic(body({Group, Tile, &N, Trips}), Group, Level);
   return visit(Child, Group, Level,
-               N.K == ScheduleNode::RegisterTile ? &N : Block);
+               N.K == ScheduleNode::RegisterTile ? &N : Tile);
 }
 
-double Estimate::run(const ScheduleNode &Root,
+Features Estimate::run(const ScheduleNode &Root,
                      ArrayRef<const ScheduleNode *> Above) {
-  SmallVector<Visitor, 4> Group;
+  SmallVector<LeafState, 4> Group;
   for (const ScheduleNode *Leaf : leavesOf(Root)) {
-    Visitor V{Leaf, &Model.Infos[Leaf->Stmt]};
+    LeafState V{Leaf, &Model.Infos[Leaf->Stmt]};
     double Longest = 1;
     for (unsigned Dim = 0; Dim < V.P->Counts.size(); ++Dim) {
       V.Volume *= V.Free.emplace_back(count(Leaf->Stmt, Dim));
       Longest = std::max(Longest, V.Free.back());
     }
     auto Near = [&](int64_t Width) {
-      return std::min(1.0, 3 * double(Width) / Longest);
+      return std::min(1.0, BandWidths * double(Width) / Longest);
     };
-    V.Volume *= std::max(1e-3, (Leaf->Within ? Near(Leaf->Within) : 1) -
+    V.Volume *= std::max(LeastBandShare, (Leaf->Within ? Near(Leaf->Within) : 1) -
                                    Near(Leaf->Beyond));
     // The data may be sparse, and the new loops visit every instance.
     if (When.AsWritten && V.P->Skips)
@@ -86,17 +97,24 @@ double Estimate::run(const ScheduleNode &Root,
     V.Slot = Group.size();
     Group.push_back(V);
   }
-  Memory.assign(Group.size(), 0);
+  Misses.resize(Group.size());
+  Checked = When.AsWritten && !When.Cautious &&
+            any_of(S.Assumptions,
+                   [](auto &A) { return A.K == Assumption::InBounds; });
   double Scratch = placeTemporaries(Root, Above, Group);
-
+  Feasible = Scratch <= double(Model.Rules.MaxScratch) / ScratchHeadroom &&
+             (Scratch == 0 || M.HasHeap);
   unsigned Level = settle(Group);
   Stalled = Level > (When.Cautious ? 1 : 0);
-  const ScheduleNode *Block = nullptr;
+  const ScheduleNode *Tile = nullptr;
   for (const ScheduleNode *N : Above) {
     Level = enter(*N, Group, Level);
-    Block = N->K == ScheduleNode::RegisterTile ? N : Block;
+    Tile = N->K == ScheduleNode::RegisterTile ? N : Tile;
   }
-  return Scratch + visit(Root, Group, Level, Block);
+  Features All = visit(Root, Group, Level, Tile);
+  All[Feature::ScratchEntry] = Scratch > 0;
+  All[Feature::ScratchByte] = Feasible ? Scratch : HUGE_VAL;
+  return All;
 }
 
 bool CostModel::hasGap(const Axis &A) const {
@@ -114,9 +132,31 @@ bool CostModel::hasGap(const Axis &A) const {
   return false;
 }
 
-double CostModel::estimate(const ScheduleNode &Root, const Scenario &When,
-                           ArrayRef<const ScheduleNode *> Above) const {
+Features CostModel::features(const ScheduleNode &Root, const Scenario &When,
+                             ArrayRef<const ScheduleNode *> Above) const {
   return Estimate(*this, When).run(Root, Above);
+}
+
+/// Each loop over tiles works out its bounds, and a register tile the addresses
+/// of its rows, even if it runs only once.
+static void countSetUp(const ScheduleNode &N, Features &All) {
+  if (N.K == ScheduleNode::RegisterTile)
+    ++All[Feature::RegisterTileSetUp];
+  else if (!N.Axes.empty() && N.Axes[0].Step > 1)
+    ++All[Feature::TileSetUp];
+  for (const ScheduleTree &Child : N.Children)
+    countSetUp(*Child, All);
+}
+
+Features CostModel::entry(const ScheduleNode &Root, const Scenario &When) const {
+  Features All(Feature::GuardEntry, 1);
+  All[Feature::GuardAssumption] = double(S.Assumptions.size());
+  for (const Array &A : S.Arrays) {
+    All[Feature::GuardArray] += A.K != Array::Temporary;
+    All[Feature::GuardRow] += A.K == Array::Rows ? When.Size : 0;
+  }
+  countSetUp(Root, All);
+  return All;
 }
 
 } // namespace polyloom

@@ -1,8 +1,10 @@
-// Estimates the cycles that a schedule takes.
+// The CostModel counts the features of a schedule, and prices them with the
+// weights of the target.
 //
-// Each innermost loop costs the greater of its arithmetic, its loads and
-// stores, and the latency of its recurrences. Each cache level is charged the
-// footprint of the outermost loop whose single iterations fit into it.
+// An innermost loop counts the slowest of its arithmetic, its loads, its stores,
+// its instructions and its recurrences, and a share of the others. Each cache
+// level is charged the footprint of the outermost loop whose single iterations
+// fit into it.
 
 #ifndef POLYLOOM_SEARCH_COST_H
 #define POLYLOOM_SEARCH_COST_H
@@ -17,6 +19,7 @@
 
 namespace polyloom {
 
+/// The sizes and the outlook that an estimate is made for.
 struct Scenario {
   double Size;
   /// One source loop may have another length, of up to Count iterations.
@@ -32,12 +35,23 @@ struct Scenario {
 class CostModel {
 public:
   CostModel(const Scop &S, const Machine &M, const Constraints &Rules)
-      : S(S), M(M), Rules(Rules), Infos(describeStatements(S, M)) {}
+      : CostModel(S, M, Rules, SampleSizes(S)) {}
+  /// Prices compare between Scops that are given the same \p Samples.
+  CostModel(const Scop &S, const Machine &M, const Constraints &Rules,
+            const SampleSizes &Samples)
+      : S(S), M(M), Rules(Rules), Infos(describeStatements(S, M, Samples)) {}
 
-  /// The cycles for all executions of \p Root below the nodes \p Above, whose
-  /// own children are ignored. Infinite if it needs too much scratch memory.
+  /// For all executions of \p Root below the nodes \p Above, whose own children
+  /// are ignored. Infinite if it needs too much scratch memory.
+  Features features(const ScheduleNode &Root, const Scenario &When,
+                    llvm::ArrayRef<const ScheduleNode *> Above = {}) const;
+  /// Their price, in cycles.
   double estimate(const ScheduleNode &Root, const Scenario &When,
-                  llvm::ArrayRef<const ScheduleNode *> Above = {}) const;
+                  llvm::ArrayRef<const ScheduleNode *> Above = {}) const {
+    return M.Costs.price(features(Root, When, Above));
+  }
+  /// What it takes to get through the guard and into the loops of \p Root.
+  Features entry(const ScheduleNode &Root, const Scenario &When) const;
 
   /// Whether parameters may move the ranges of two statements on \p A far
   /// apart. A loop would walk the gap, however long, so such a schedule costs

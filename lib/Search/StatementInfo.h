@@ -1,53 +1,28 @@
-// The facts about each statement that the search and the cost model need,
-// taken out of isl once.
+// A StatementInfo adds to the body of a statement what the search needs to know
+// of its domain, taken out of isl once.
 
 #ifndef POLYLOOM_SEARCH_STATEMENTINFO_H
 #define POLYLOOM_SEARCH_STATEMENTINFO_H
 
-#include "polyloom/Plan/ScheduleTree.h"
+#include "polyloom/Plan/StatementBody.h"
 #include "polyloom/Target/Machine.h"
 
 namespace polyloom {
 
-/// How one access moves through its array.
-struct AccessPattern {
-  unsigned ArrayId;
-  /// The factor of each iterator in each subscript, and the constant parts.
-  llvm::SmallVector<llvm::SmallVector<int64_t, 4>, 3> Factors;
-  llvm::SmallVector<int64_t, 3> Offsets;
-  /// The iterators that it depends on, and those that move it element by
-  /// element, as bits.
-  unsigned Moves = 0, Adjacent = 0;
-  /// Those that skip only a few elements, as over the fields of a struct.
-  unsigned Interleaved = 0;
-  double Bytes = 0, CellBytes = 0;
-  bool Writes = false;
-  /// Whether the source computes the subscripts by cases.
-  bool Piecewise = false;
-  /// Whether it divides its last iterator to find the cell.
-  bool Divides = false;
-  /// The cycles from this read to the statement's result.
-  double Latency = 0;
-  /// For a read, as in StatementInfo::Work.
-  unsigned Number = 0;
+/// The values of the parameters for a small and for a large problem.
+struct SampleSizes {
+  explicit SampleSizes(const Scop &S);
+  isl::set Small, Large;
 };
 
-struct StatementInfo {
-  /// One arithmetic operation.
-  struct Work {
-    unsigned Moves;
-    /// Of throughput, for a scalar or a vector alike.
-    double Cycles;
-    /// Equal for operations that compute the same, also in other statements.
-    unsigned Number;
-  };
-  llvm::SmallVector<AccessPattern, 4> Accesses;
-  llvm::SmallVector<Work, 4> Arithmetic;
-  /// The widest value.
-  unsigned Bits = 8;
-  /// Whether LLVM's loop vectorizer can take it, and whether ours can.
-  bool LoopVectorizable = true, TileVectorizable = true;
-  bool Reorderable = false, Guarded = false;
+/// The body is that of the statement's interior.
+struct StatementInfo : StatementBody {
+  StatementInfo(const Scop &S, const Statement &Stmt, const Weights &Costs,
+                Numbering &Known);
+
+  /// For each node, the cycles from there to the statement's result.
+  std::vector<double> Latency;
+  bool Reorderable;
   /// A cautious guess at how often the guard holds.
   double Frequency = 1;
   /// Whether the source tests some data to pass over its innermost loop.
@@ -64,6 +39,8 @@ struct StatementInfo {
   /// bits. Inside that loop they would have next to nothing to visit.
   unsigned TileLoops = 0;
 
+  /// The product of the counts of its iterators.
+  double volume(double Size) const;
   /// How many values \p Dim takes at a problem size, in the middle of the
   /// domain.
   double count(unsigned Dim, double Size) const {
@@ -75,7 +52,7 @@ struct StatementInfo {
   llvm::SmallVector<std::set<std::string>, 4> Offsets;
 };
 
-std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M);
+std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M, const SampleSizes &Samples);
 
 /// The problem size that schedules are compared at.
 double typicalSize(const Scop &S);

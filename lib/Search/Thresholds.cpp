@@ -7,30 +7,20 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// Each loop over tiles works out its bounds, and a register tile the addresses
-/// of its rows, even if it runs only once.
-static double setUpCycles(const ScheduleNode &N) {
-  double Cycles = N.K == ScheduleNode::RegisterTile       ? 200
-                  : !N.Axes.empty() && N.Axes[0].Step > 1 ? 60
-                                                          : 0;
-  for (const ScheduleTree &Child : N.Children)
-    Cycles += setUpCycles(*Child);
-  return Cycles;
-}
-
-/// What it costs to get through the guard and into the loops of \p Root.
-static double entryCycles(const Scop &S, const ScheduleNode &Root,
-                          double Size) {
-  double Cycles = 40 + 8.0 * double(S.Assumptions.size());
-  for (const Array &A : S.Arrays)
-    if (A.K != Array::Temporary)
-      Cycles += 30 + (A.K == Array::Rows ? 150 * Size : 0);
-  return Cycles + setUpCycles(Root);
-}
+/// Sizes are tried in steps of this factor, down to the least.
+constexpr double SizeStep = 1.25, LeastSize = 6;
+/// On loops shorter than this the estimate is least sure, and must promise more.
+constexpr double ShortSize = 64, ShortGain = 1.6;
+/// The gain that a single short loop must leave, and one of fixed sizes.
+constexpr double OddLoopGain = 1.2, FixedSizeGain = 1.1;
+/// The most that is asked of the short loops beside a long one.
+constexpr double MaxShortSide = 12;
+/// A volume that the size test can still compute.
+constexpr double MaxVolume = 1e15;
 
 double gainOf(const CostModel &Cost, const ScheduleNode &Source,
               const ScheduleNode &Root, Scenario When) {
-  double New = Cost.estimate(Root, When) + entryCycles(Cost.S, Root, When.Size);
+  double New = Cost.M.Costs.price(Cost.features(Root, When) + Cost.entry(Root, When));
   When.AsWritten = true;
   return Cost.estimate(Source, When) / New;
 }
@@ -40,15 +30,9 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
                                     const ScheduleNode &Root) {
   const Scop &S = Cost.S;
   double Typical = typicalSize(S);
-  auto Volume = [&](unsigned Stmt, double Size) {
-    double Product = 1;
-    for (unsigned Dim = 0; Dim < S.Statements[Stmt].depth(); ++Dim)
-      Product *= Cost.Infos[Stmt].count(Dim, Size);
-    return Product;
-  };
   auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
   unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
-    return Volume(A, Typical) < Volume(B, Typical);
+    return Cost.Infos[A].volume(Typical) < Cost.Infos[B].volume(Typical);
   });
   // The loops of a deep nest are never all long, so a size that is safe for
   // each of them would ask for too large a volume. Each by itself gets a safe
@@ -62,13 +46,12 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   IsSafe = IsDeep &&
            Wins({Typical, S.Statements[Main].Loops[0], Typical}, LeastGain);
   double Size = Typical;
-  // The gain may fade in one cache and come back in the next. On short loops
-  // the estimate is least sure.
-  double Next = Size / 1.25;
-  while (Next > 6 && Wins({Next}, 1)) {
-    if (Wins({Next}, Next < 64 && !IsDeep ? 1.6 : LeastGain))
+  // The gain may fade in one cache and come back in the next.
+  double Next = Size / SizeStep;
+  while (Next > LeastSize && Wins({Next}, 1)) {
+    if (Wins({Next}, Next < ShortSize && !IsDeep ? ShortGain : LeastGain))
       Size = Next;
-    Next /= 1.25;
+    Next /= SizeStep;
   }
 
   SizeTest Test;
@@ -82,7 +65,7 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
     double Most = IsDeep ? Cost.Infos[Main].count(Dim, Typical / 2) : Full;
     int64_t Short = 1;
     while (double(2 * Short) <= Most &&
-           !Wins({Typical, Loop, double(Short)}, 1.2))
+           !Wins({Typical, Loop, double(Short)}, OddLoopGain))
       Short *= 2;
     Test.Extents.push_back({Count, Short});
     // A loop that adds no data, such as one over time steps, need not be long.
@@ -94,21 +77,21 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
       Least *=
           Cost.Infos[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
   }
-  if (Test.Extents.empty() && !Wins({Typical}, 1.1))
+  if (Test.Extents.empty() && !Wins({Typical}, FixedSizeGain))
     return std::nullopt;
   // One long loop does not make up for all the others being short.
   bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
   for (unsigned Long = 0; IsCube && Long < 3; ++Long) {
     double Side = 2;
-    while (Side < std::min(Size, 12.0) &&
-           !Wins({Side, Stmt.Loops[Long], Typical}, 1.2))
-      Side *= 1.25;
+    while (Side < std::min(Size, MaxShortSide) &&
+           !Wins({Side, Stmt.Loops[Long], Typical}, OddLoopGain))
+      Side *= SizeStep;
     if (Side > 2)
       Test.Extents.push_back({Test.Extents[(Long + 1) % 3].Count.add(
                                   Test.Extents[(Long + 2) % 3].Count),
                               int64_t(2 * Side), false});
   }
-  Test.LeastVolume = int64_t(std::min(Least, 1e15));
+  Test.LeastVolume = int64_t(std::min(Least, MaxVolume));
   return Test;
 }
 
@@ -133,8 +116,8 @@ ShortLoops shortLoopsOf(const CostModel &Cost) {
     auto [Sum, IsNew] = Cycles.try_emplace(Stmt.Loops.back());
     if (IsNew)
       Short.Counts.push_back(Count);
-    for (const StatementInfo::Work &W : P.Arithmetic)
-      Sum->second += W.Cycles;
+    for (const StatementBody::Operation &Op : P.Arithmetic)
+      Sum->second += Cost.M.Costs.Cycles[Op.Kind];
     if (Sum->second > MaxCycles)
       return {};
   }

@@ -8,23 +8,37 @@ using namespace llvm;
 
 namespace polyloom {
 
-constexpr double LineBytes = 64, MaxStreams = 8;
-/// What a line costs that misses each level, on top of the levels before.
-constexpr double MissCycles[] = {1, 1.2, 9};
 /// How much of each level holds useful data.
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
+/// The guessed length of a scratch row.
+constexpr double ScratchRow = 256;
+/// Two accesses to an array cover one area if their spans are within this factor
+/// of each other. It is widened by offsets of less than so many cells.
+constexpr double SameSpan = 1.3;
+constexpr int64_t NearOffset = 16;
+/// Each run of adjacent lines counts as so many lines longer: for the room that
+/// it takes, since far lines fill the sets of a cache unevenly; and for its
+/// misses in the first and in the further levels, where the prefetcher needs a
+/// few lines to get going.
+constexpr double RunRoom = 2, RunMisses[] = {0.5, 4, 4};
+/// The prefetcher follows so many long runs at a time. More slow it down, by up
+/// to a factor.
+constexpr double MaxStreams = 8, LongRunLines = 8, MaxStreamSlowdown = 3;
+/// Of two iterators that stay close, one is long if it has so many times the
+/// values of the other.
+constexpr double NarrowBand = 4;
 
-/// Finds the temporaries that stay in registers; returns the cost of the rest.
+/// Finds the temporaries that stay in registers; returns the bytes of the rest.
 double Estimate::placeTemporaries(const ScheduleNode &Root,
                                   ArrayRef<const ScheduleNode *> Above,
-                                  ArrayRef<Visitor> All) {
-  InRegisters.assign(S.Arrays.size(), false);
+                                  ArrayRef<LeafState> All) {
+  Places.resize(S.Arrays.size());
   double Bytes = 0;
   for (unsigned Id = 0; Id < S.Arrays.size(); ++Id) {
     const Array &A = S.Arrays[Id];
     if (A.K != Array::Temporary)
       continue;
-    const Visitor *User = nullptr;
+    const LeafState *User = nullptr;
     bool Whole = true;
     for (auto [Index, Stmt] : enumerate(S.Statements))
       if (touches(Stmt, Id)) {
@@ -37,7 +51,7 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
       continue;
     if (!Whole) {
       // It stays in a register if the loops above fix all of its copies.
-      InRegisters[Id] =
+      Places[Id].InRegisters =
           A.Extent.empty() && all_of(seq(A.Depth), [&](unsigned D) {
             return any_of(Above, [&](const ScheduleNode *N) {
               return N->Axes[0].Step == 1 &&
@@ -50,38 +64,35 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
           });
       continue;
     }
-    Storage Place = storageOf(S, Id, Root, Above);
-    InRegisters[Id] = Place.InRegisters;
+    const Storage &Place = Places[Id] = storageOf(S, Id, Root, Above);
     double Cells = Place.InRegisters ? 0 : 1;
     for (auto [Dim, C] : enumerate(Place.Dims))
       if (C.K != Storage::Copies::One)
         Cells *= std::min(count(User->Leaf->Stmt, Dim),
                           C.Along ? double(C.Along->Step) : HUGE_VAL);
     for (size_t Dim = 0; Dim < A.Extent.size(); ++Dim)
-      Cells *= std::min(When.Size, 256.0);
+      Cells *= std::min(When.Size, ScratchRow);
     Bytes += Cells * std::max(1U, A.Ty->getScalarSizeInBits() / 8);
   }
-  if (Bytes > double(Model.Rules.MaxScratch) / 2 || (Bytes > 0 && !M.HasHeap))
-    return HUGE_VAL;
-  return Bytes > 0 ? 200 + Bytes * 0.3 : 0;
+  return Bytes;
 }
 
-/// Calls \p Use with the lines that each distinct stream of \p Group touches,
+/// Calls \p Use with the lines that each distinct area of \p Group touches,
 /// and with how many of them are adjacent.
 void Estimate::forAreas(
-    ArrayRef<Visitor> Group,
-    function_ref<void(const Visitor &, double, double, bool)> Use) const {
+    ArrayRef<LeafState> Group,
+    function_ref<void(const LeafState &, double, double, bool)> Use) const {
   struct Area {
-    const Visitor *V;
+    const LeafState *V;
     const AccessPattern *First;
     SmallVector<double, 6> Spans;
     SmallVector<int64_t, 3> Low, High;
     bool Writes;
   };
   SmallVector<Area, 8> Areas;
-  for (const Visitor &V : Group)
+  for (const LeafState &V : Group)
     for (const AccessPattern &T : V.P->Accesses) {
-      if (InRegisters[T.ArrayId])
+      if (Places[T.ArrayId].InRegisters)
         continue;
       SmallVector<double, 6> Spans;
       for (const auto &Row : T.Factors) {
@@ -96,7 +107,7 @@ void Estimate::forAreas(
                all_of(zip(A.Spans, Spans),
                       [](auto Pair) {
                         auto [X, Y] = Pair;
-                        return X < 1.3 * Y && Y < 1.3 * X;
+                        return X < SameSpan * Y && Y < SameSpan * X;
                       }) &&
                (A.V != &V || A.First->Factors == T.Factors);
       });
@@ -106,7 +117,7 @@ void Estimate::forAreas(
       }
       Same->Writes |= T.Writes;
       for (auto [Low, High, At] : zip(Same->Low, Same->High, T.Offsets))
-        if (std::abs(At - Low) < 16)
+        if (std::abs(At - Low) < NearOffset)
           std::tie(Low, High) =
               std::pair(std::min(Low, At), std::max(High, At));
     }
@@ -122,60 +133,58 @@ void Estimate::forAreas(
   }
 }
 
-double Estimate::footprint(ArrayRef<Visitor> Group) const {
+double Estimate::footprint(ArrayRef<LeafState> Group) const {
   double Bytes = 0;
-  // Lines that lie far apart fill the sets of a cache unevenly.
-  forAreas(Group, [&](const Visitor &, double Lines, double Run, bool) {
-    Bytes += Lines * LineBytes * (1 + 2 / Run);
+  forAreas(Group, [&](const LeafState &, double Lines, double Run, bool) {
+    Bytes += Lines * LineBytes * (1 + RunRoom / Run);
   });
   return Bytes;
 }
 
 /// Charges \p Group for bringing its data into \p Level at each execution.
-void Estimate::charge(ArrayRef<Visitor> Group, unsigned Level) {
-  forAreas(Group, [&](const Visitor &V, double Lines, double Run, bool Writes) {
+void Estimate::charge(ArrayRef<LeafState> Group, unsigned Level) {
+  forAreas(Group, [&](const LeafState &V, double Lines, double Run, bool Writes) {
     double Inside = 1;
     for (double Free : V.Free)
       Inside *= Free;
-    // The prefetcher needs a few lines to get going.
-    double Scatter = 1 + (Level ? 4 : 0.5) / Run;
-    if (Level && V.Abreast > MaxStreams && Run * LineBytes > 512)
-      Scatter *= std::min(3.0, V.Abreast / MaxStreams);
-    Memory[V.Slot] += V.Volume / Inside * Lines * Scatter * MissCycles[Level] *
-                      (Writes && Level ? 2 : 1);
+    double Scatter = 1 + RunMisses[Level] / Run;
+if (Level && V.RowsAtOnce > MaxStreams && Run > LongRunLines)
+Scatter *= std::min(MaxStreamSlowdown, V.RowsAtOnce / MaxStreams);
+// A line that is written also goes back.
+Misses[V.Slot][Level] += V.Volume / Inside * Lines * Scatter * (1 + (Writes && Level));
   });
 }
 
 /// Narrows \p Group to one step of \p N, and settles the cache levels below
 /// \p Level into which that fits. Returns the number that are left.
-unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<Visitor> &Group,
+unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<LeafState> &Group,
                          unsigned Level) {
   for (const Axis &A : N.Axes) {
-    for (Visitor &V : Group)
+    for (LeafState &V : Group)
       if (N.K == ScheduleNode::RegisterTile &&
           any_of(V.P->Accesses, [&](const AccessPattern &T) {
-            return !InRegisters[T.ArrayId] &&
+            return !Places[T.ArrayId].InRegisters &&
                    (T.Moves & ~T.Adjacent) >>
                            A.At.at(V.Leaf->Stmt).Dim.value() &
                        1;
           }))
-        V.Abreast = std::max(V.Abreast, double(A.Step));
-    SmallVector<Visitor, 4> Whole(Group.begin(), Group.end());
-    for (Visitor &V : Group) {
+        V.RowsAtOnce = std::max(V.RowsAtOnce, double(A.Step));
+    SmallVector<LeafState, 4> Whole(Group.begin(), Group.end());
+    for (LeafState &V : Group) {
       V.Promoted |= is_contained(N.Promoted, V.Leaf->Stmt);
       std::optional<unsigned> Dim = A.At.at(V.Leaf->Stmt).Dim;
       if (!Dim)
         continue;
-      for (auto &[Tiled, Others] : V.Dragged)
-        if (N.K == ScheduleNode::Loop && A.At.at(V.Leaf->Stmt).Factors[Tiled])
-          Others |= 1U << *Dim;
       if (N.K == ScheduleNode::RegisterTile)
-        V.Dragged.push_back({*Dim, 0});
+        V.InTile.push_back(Position::iterator(*Dim, V.Free.size()).Factors);
+      else
+        for (Direction &Step : V.InTile)
+          keepPosition(Step, A.At.at(V.Leaf->Stmt));
       // Of two iterators that stay close, the inner loop is the short one.
       for (const StatementInfo::Coupling &Bound : V.P->Coupled)
         if (unsigned Other = countr_zero(Bound.Dims);
             Bound.Binds && Log2_32(Bound.Dims) == *Dim && A.Step == 1 &&
-            V.Free[Other] > 4 * V.Free[*Dim])
+            V.Free[Other] > NarrowBand * V.Free[*Dim])
           std::swap(V.Free[Other], V.Free[*Dim]);
       V.Free[*Dim] = std::min(V.Free[*Dim], double(A.Step));
     }
@@ -189,7 +198,7 @@ unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<Visitor> &Group,
 
 /// The cache levels that \p Group does not fit into. What fits as a whole is
 /// likely to be there from before.
-unsigned Estimate::settle(ArrayRef<Visitor> Group) const {
+unsigned Estimate::settle(ArrayRef<LeafState> Group) const {
   unsigned Level = M.Caches.size();
   double Bytes = footprint(Group);
   while (Level && Bytes <= double(M.Caches[Level - 1]) * UsableShare[Level - 1])

@@ -114,7 +114,11 @@ Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
   M.HasThreads = M.IsThreadPlatform && M.HasHeap &&
                  MayCall({"clock_gettime", "getpid", "omp_in_parallel",
                           "omp_get_max_threads"});
-  M.Caches = cachesOf(F.getFnAttribute("target-cpu").getValueAsString());
+  StringRef Cpu = F.getFnAttribute("tune-cpu").getValueAsString();
+  if (Cpu.empty() || Cpu == "generic")
+    Cpu = F.getFnAttribute("target-cpu").getValueAsString();
+  M.Costs = Weights(F, TTI, Cpu, M.VectorBits, M.HasFma);
+  M.Caches = cachesOf(Cpu);
 
   copy(Opts.CacheSizes, M.Caches.begin());
   if (Opts.VectorBits)

@@ -8,6 +8,7 @@
 #define POLYLOOM_EMIT_AST_H
 
 #include "polyloom/Plan/Plan.h"
+#include "polyloom/Plan/StatementBody.h"
 
 #include <deque>
 
@@ -24,7 +25,7 @@ struct AstStatement {
   /// The register tile, if any. The call gives the first lane's iterators, and
   /// each axis of the tile moves them like this from lane to lane.
   const ScheduleNode *Block = nullptr;
-  llvm::SmallVector<llvm::SmallVector<int64_t, 4>, 2> Directions;
+  llvm::SmallVector<Direction, 2> Directions;
   /// Whether some lanes may lie outside the domain or its interior, and where
   /// it is worth finding out that none does.
   bool Masked = false;

@@ -1,4 +1,5 @@
-// Writes one instance of a statement, or a vector of adjacent instances.
+// An Instance writes one instance of a statement, or a vector of adjacent ones
+// as its BodyPlan says.
 
 #ifndef POLYLOOM_EMIT_INSTANCE_H
 #define POLYLOOM_EMIT_INSTANCE_H
@@ -13,9 +14,9 @@ class Instance {
 public:
   using Value = llvm::Value;
 
-  /// Lane L is the instance L steps along \p Direction from \p First.
+  /// Without a \p Plan, vectors can touch no memory.
   Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
-           unsigned Lanes = 1, llvm::ArrayRef<int64_t> Direction = {});
+           unsigned Lanes = 1, const BodyPlan::Part *Plan = nullptr);
 
   /// Runs the statement in all lanes, or in those that are in \p Domain.
   void run(const isl::set *Domain = nullptr);
@@ -24,8 +25,10 @@ public:
   void assume(unsigned Index, Value *Given) { Known[Index] = Given; }
   Value *widened(Value *V);
 
-  Value *load(const Access &A);
-  void store(const Access &A, Value *Stored);
+  /// A vector needs to be told \p How.
+  Value *load(const Access &A, const BodyPlan::Transfer *How = nullptr);
+  void store(const Access &A, Value *Stored,
+             const BodyPlan::Transfer *How = nullptr);
 
 private:
   Point lane(unsigned Index) const;
@@ -44,7 +47,9 @@ private:
   const Statement &Stmt;
   Point First;
   unsigned Lanes;
-  llvm::ArrayRef<int64_t> Direction;
+  const BodyPlan::Part *Plan;
+  /// From lane to lane.
+  llvm::ArrayRef<int64_t> Across;
   /// The lanes that run, if not all; some lane always does, unless the
   /// statement only touches registers.
   Value *Mask = nullptr;

@@ -6,6 +6,7 @@
 #include "polyloom/Emit/Ast.h"
 #include "polyloom/Emit/Checks.h"
 #include "polyloom/Emit/Values.h"
+#include "polyloom/Plan/BodyPlan.h"
 
 namespace polyloom {
 
@@ -43,10 +44,12 @@ public:
   bool inRegisters(const Access &A) const;
   /// If \p Active is false, nothing is read and the result is a dummy.
   Value *address(const Access &A, const Point &P, Value *Active = nullptr);
-  /// How many elements the address advances along \p Direction of the tile's
-  /// last axis, or of no tile, if that is a constant.
+  /// How many elements the address advances along \p Step of the tile's last
+  /// axis, or of no tile, if that is a constant.
   std::optional<int64_t> stride(const Access &A, const AstStatement &Of,
-                                llvm::ArrayRef<int64_t> Direction) const;
+                                llvm::ArrayRef<int64_t> Step) const;
+  BodyPlan plan(llvm::ArrayRef<BodyPlan::Member> Members,
+                const ScheduleNode *Tile, unsigned Lanes) const;
   llvm::Align alignment(const Access &A) const;
   /// Gives \p I the scopes of its array, and the groups of the loops around.
   void describe(llvm::Instruction *I, const Access &A) const;

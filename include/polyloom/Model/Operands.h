@@ -13,10 +13,6 @@ namespace polyloom {
 /// Lanes up to so many elements apart are loaded together and shuffled.
 constexpr int64_t MaxInterleaving = 4;
 
-/// How many adjacent elements of \p Bits each of \p Lanes moves at a time, if
-/// the lanes lie in different rows and are transposed in registers.
-unsigned runLength(unsigned Bits, unsigned Lanes);
-
 /// Whether \p N has a vector form that gives the same bits in each lane, and
 /// is harmless in lanes that hold garbage.
 bool hasVectorForm(const Node &N);

@@ -1,18 +1,17 @@
-// What the scheduler knows about the processor that the code is for.
+// A Machine is what the processor that the code is for can do, and what that
+// costs.
 
 #ifndef POLYLOOM_TARGET_MACHINE_H
 #define POLYLOOM_TARGET_MACHINE_H
 
+#include "polyloom/Target/Weights.h"
 #include "polyloom/Support/Options.h"
 
 #include <array>
 
-namespace llvm {
-class Function;
-class TargetTransformInfo;
-} // namespace llvm
-
 namespace polyloom {
+
+constexpr int64_t LineBytes = 64;
 
 struct Machine {
   /// Zero if there are no vectors.
@@ -29,6 +28,7 @@ struct Machine {
   bool IsThreadPlatform, HasThreads;
   /// The bytes of each cache level that one core can count on.
   std::array<uint64_t, 3> Caches;
+  Weights Costs;
 
   /// From the target of \p F and the options, never from the compiling host.
   static Machine of(const llvm::Function &F,

@@ -1,0 +1,78 @@
+// A StatementBody lists what one instance of a statement does: its accesses,
+// with how each moves through its array, and its arithmetic. It needs no isl.
+
+#ifndef POLYLOOM_PLAN_STATEMENTBODY_H
+#define POLYLOOM_PLAN_STATEMENTBODY_H
+
+#include "polyloom/Plan/Storage.h"
+#include "polyloom/Target/Weights.h"
+
+namespace polyloom {
+
+/// How far each iterator of a statement moves in one step.
+using Direction = llvm::SmallVector<int64_t, 4>;
+
+/// Sets of iterators are bits.
+struct AccessPattern {
+  AccessPattern(const Scop &S, const Access &A, unsigned Dims);
+
+  unsigned ArrayId;
+  llvm::Type *Ty;
+  unsigned Cells;
+  double Bytes, CellBytes;
+  /// The factor of each iterator in each subscript, the constant parts, and a
+  /// text that is the same if all other parts are.
+  llvm::SmallVector<Direction, 3> Factors;
+  llvm::SmallVector<int64_t, 3> Offsets;
+  std::string Symbolic;
+  /// The iterators that it depends on; those that move it by no constant; and
+  /// those that move it by one element, or by a few, as over fields.
+  unsigned Moves, Irregular = 0, Adjacent = 0, Interleaved = 0;
+  /// Whether the source finds the cell by cases, or by dividing its last
+  /// iterator.
+  bool Piecewise = false, Divides = false;
+  bool Writes = false;
+  /// The iterators of the conditions that it is made under.
+  unsigned Conditions = 0;
+  /// For a read: its node, and a number as in StatementBody::Operation.
+  unsigned NodeId = 0, Number = 0;
+
+  /// How many elements it advances along \p Step, if that is a constant. A
+  /// temporary lies as \p Place says, with the lanes of \p Tile innermost.
+  std::optional<int64_t> stride(llvm::ArrayRef<int64_t> Step,
+                                const Storage *Place = nullptr,
+                                const ScheduleNode *Tile = nullptr) const;
+};
+
+/// What \p N counts as, unless it costs nothing by itself.
+std::optional<Feature> featureOf(const Node &N);
+
+struct StatementBody {
+  /// Numbers the values of several statements.
+  using Numbering = std::map<std::vector<int64_t>, unsigned>;
+
+  StatementBody(const Scop &S, const Statement &Stmt, Numbering &Known);
+
+  struct Operation {
+    Feature Kind;
+    unsigned Moves;
+    /// Equal for operations that compute the same, also in other statements.
+    unsigned Number;
+  };
+
+  /// The write is the last.
+  llvm::SmallVector<AccessPattern, 4> Accesses;
+  llvm::SmallVector<Operation, 4> Arithmetic;
+  size_t Nodes;
+  /// The widest value.
+  unsigned Bits = 8;
+  /// Whether LLVM's loop vectorizer can take it, and whether a register tile's
+  /// lanes can.
+  bool LoopVectorizable = true, TileVectorizable;
+  /// Whether it has a guard, and whether it has any condition at all.
+  bool Guarded, Branches;
+};
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,217 @@
+#include "polyloom/Plan/BodyPlan.h"
+
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/ADT/SmallSet.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The most operations that a run may be unrolled into.
+constexpr size_t MaxRunOperations = 700;
+/// Vector units shuffle quickly within groups of so many bits.
+constexpr unsigned ShuffleBits = 128;
+
+void keepPosition(Direction &Step, const Position &Inner) {
+  if (Inner.Dim)
+    Step[*Inner.Dim] = -std::inner_product(
+        Inner.Factors.begin(), Inner.Factors.end(), Step.begin(), int64_t(0));
+}
+
+static unsigned movedBy(ArrayRef<int64_t> Step) {
+  unsigned Bits = 0;
+  for (auto [Dim, Move] : enumerate(Step))
+    Bits |= unsigned(Move != 0) << Dim;
+  return Bits;
+}
+
+const BodyPlan::Transfer &BodyPlan::Part::readBy(unsigned NodeId) const {
+  return *find_if(Transfers,
+                  [&](const Transfer &T) { return T.Of->NodeId == NodeId; });
+}
+
+static BodyPlan::Transfer::Kind kindOf(std::optional<int64_t> Stride,
+                                       bool Writes, bool Masked) {
+  using Transfer = BodyPlan::Transfer;
+  if (Stride == 0 && !Writes)
+    return Transfer::Broadcast;
+  if (Stride == 1 || (Stride == -1 && !(Writes && Masked)))
+    return Transfer::Contiguous;
+  return Stride > 1 && Stride <= MaxInterleaving && !Writes && !Masked
+             ? Transfer::Interleaved
+             : Transfer::Gathered;
+}
+
+BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
+                   const ScheduleNode *Tile, unsigned Lanes,
+                   function_ref<const Storage &(unsigned)> PlaceOf) {
+  bool InTileLanes = Tile && Tile->Lanes > 1;
+  for (const Member &M : Members) {
+    Part &P = Parts.emplace_back(
+        Part{M, InTileLanes && !M.Of->TileVectorizable ? 1 : Lanes});
+    unsigned Varying = movedBy(M.Across);
+    const AccessPattern &Cell = M.Of->Accesses.back();
+    for (const AccessPattern &A : M.Of->Accesses) {
+      const Storage *Place = S.Arrays[A.ArrayId].K == Array::Temporary
+                                 ? &PlaceOf(A.ArrayId)
+                                 : nullptr;
+      Transfer &T = P.Transfers.emplace_back(Transfer{&A, Transfer::Broadcast});
+      T.Invariant = M.Inner && !(A.Moves >> *M.Inner & 1);
+      T.InRegisters = (Place && Place->InRegisters) ||
+                      (M.Promoted && T.Invariant && A.ArrayId == Cell.ArrayId &&
+                       A.Factors == Cell.Factors);
+      if (Lanes == 1)
+        continue;
+      std::optional<int64_t> Stride = A.stride(M.Across, Place, Tile);
+      T.Masked = M.Ragged || A.Conditions & Varying;
+      T.K = kindOf(Stride, A.Writes, T.Masked);
+      T.Stride = Stride.value_or(0);
+    }
+  }
+  countCopies(Tile);
+  if (InTileLanes && none_of(Members, std::mem_fn(&Member::Ragged)))
+    transposeRows(S, *Tile);
+  findRecurrences(Tile);
+}
+
+void BodyPlan::countCopies(const ScheduleNode *Tile) {
+  SmallSet<unsigned, 32> Computed;
+  for (Part &P : Parts) {
+    SmallVector<std::pair<unsigned, double>, 2> Unrolled;
+    for (auto [Index, Step] : enumerate(P.In.InTile))
+      Unrolled.push_back(
+          {movedBy(Step),
+           double(Tile->Axes[Index].Step) /
+               (&Step == &P.In.InTile.back() ? Tile->Lanes : 1)});
+    auto Copies = [&](unsigned Moves) {
+      double Count = 1;
+      for (auto [Bits, Times] : Unrolled)
+        Count *= Moves & Bits ? Times : 1;
+      return Count;
+    };
+    P.Copies = Copies(~0U);
+    // What follows from the cell's last value is new in each time step.
+    unsigned Cell = P.In.Of->Accesses.back().Moves;
+    for (const StatementBody::Operation &Op : P.In.Of->Arithmetic) {
+      bool Stays = !P.In.Inner || Op.Moves >> *P.In.Inner & 1 ||
+                   (Op.Moves & Cell) == Cell;
+      P.Operations.push_back(Stays && Computed.insert(Op.Number).second
+                                 ? Copies(Op.Moves == Cell ? ~0U : Op.Moves)
+                                 : 0);
+    }
+    for (Transfer &T : P.Transfers) {
+      if (T.Of->Writes || Computed.insert(T.Of->Number).second)
+        T.Copies = Copies(T.Of->Moves);
+      if (T.Of->Writes && T.InRegisters)
+        LiveRegisters += T.Copies;
+    }
+  }
+}
+
+/// How many cells \p A of \p P lies past \p B of \p Q, if they are in one row.
+static std::optional<int64_t> distanceInRow(const BodyPlan::Member &P,
+                                            const AccessPattern &A,
+                                            const BodyPlan::Member &Q,
+                                            const AccessPattern &B) {
+  if (A.ArrayId != B.ArrayId || A.Ty != B.Ty || P.Site != Q.Site ||
+      P.InTile != Q.InTile || P.Inner != Q.Inner || A.Factors != B.Factors ||
+      A.Symbolic != B.Symbolic ||
+      !equal(drop_end(A.Offsets), drop_end(B.Offsets)))
+    return std::nullopt;
+  return A.Offsets.back() - B.Offsets.back();
+}
+
+void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
+  SmallVector<std::pair<const Member *, const AccessPattern *>, 4> Firsts;
+  SmallVector<Transfer *, 8> Fitting;
+  // Stores are held back, so a written array must be touched in no other way.
+  SmallSet<unsigned, 8> Written, Unfit;
+  size_t Size = 0;
+  auto LengthFor = [&](const AccessPattern &A) {
+    unsigned Bits = A.Ty->getScalarSizeInBits();
+    return Bits < 8 ? 1 : std::min(Tile.Lanes, ShuffleBits / Bits);
+  };
+  for (Part &P : Parts) {
+    const Member &M = P.In;
+    Size += M.Of->Nodes;
+    Written.insert(M.Of->Accesses.back().ArrayId);
+    for (Transfer &T : P.Transfers) {
+      const AccessPattern &A = *T.Of;
+      if (T.K != Transfer::Gathered || T.Stride || T.InRegisters || !M.Inner ||
+          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || M.Of->Branches ||
+          P.Lanes == 1 || S.Arrays[A.ArrayId].K == Array::Temporary ||
+          LengthFor(A) < 2) {
+        Unfit.insert(A.ArrayId);
+        continue;
+      }
+      for (T.Row = 0; T.Row < Rows.size(); ++T.Row) {
+        auto [By, First] = Firsts[T.Row];
+        if (std::optional<int64_t> Cells = distanceInRow(M, A, *By, *First)) {
+          T.Ahead = *Cells * Rows[T.Row].Sign;
+          break;
+        }
+      }
+      if (T.Row == Rows.size()) {
+        if (any_of(make_second_range(Firsts),
+                   [&](auto *First) { return First->ArrayId == A.ArrayId; }))
+          Unfit.insert(A.ArrayId);
+        Rows.push_back({A.Factors.back()[*M.Inner]});
+        Firsts.push_back({&M, &A});
+      }
+      if (Tile.Axes.size() > 1 ||
+          (A.Writes && std::exchange(Rows[T.Row].Write, T.Ahead)))
+        Unfit.insert(A.ArrayId);
+      Fitting.push_back(&T);
+    }
+  }
+  erase_if(Fitting, [&](const Transfer *T) {
+    return Unfit.contains(T->Of->ArrayId) && Written.contains(T->Of->ArrayId);
+  });
+
+  RunLength = Fitting.empty() ? 1 : Tile.Lanes;
+  for (const Transfer *T : Fitting)
+    RunLength = std::min(RunLength, LengthFor(*T->Of));
+  for (const Axis &A : Tile.Axes)
+    Size *= A.Step;
+  while (RunLength > 1 && Size / Tile.Lanes * RunLength > MaxRunOperations)
+    RunLength /= 2;
+  if (RunLength > 1)
+    for (Transfer *T : Fitting)
+      T->K = Transfer::Transposed;
+}
+
+/// Whether \p Read takes what \p Write stored a few steps of \p Dim before.
+static bool follows(const AccessPattern &Read, const AccessPattern &Write,
+                    unsigned Dim) {
+  if (Read.ArrayId != Write.ArrayId || Read.Factors != Write.Factors)
+    return false;
+  return all_of(zip(Read.Factors, Read.Offsets, Write.Offsets), [&](auto Each) {
+    auto [Row, From, To] = Each;
+    return Row[Dim] ? (To - From) * Row[Dim] > 0 : From == To;
+  });
+}
+
+void BodyPlan::findRecurrences(const ScheduleNode *Tile) {
+  for (auto [PartId, P] : enumerate(Parts))
+    for (auto [TransferId, T] : enumerate(drop_end(P.Transfers))) {
+      const AccessPattern &Read = *T.Of;
+      std::optional<unsigned> Dim = P.In.Inner;
+      if (!Dim || none_of(Parts, [&](const Part &Writer) {
+            return follows(Read, Writer.In.Of->Accesses.back(), *Dim);
+          }))
+        continue;
+      double Length = 1;
+      for (auto [Index, Step] : enumerate(P.In.InTile))
+        if (!(Read.Moves & movedBy(Step)))
+          Length *= double(Tile->Axes[Index].Step);
+      // LLVM itself carries the value of the last iteration in a register.
+      bool Held = T.InRegisters || P.In.Promoted || (!T.Invariant && !Tile);
+      Recurrences.push_back(
+          {unsigned(PartId), unsigned(TransferId), !Held, Length});
+    }
+}
+
+} // namespace polyloom

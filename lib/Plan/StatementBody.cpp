@@ -1,0 +1,189 @@
+#include "polyloom/Plan/StatementBody.h"
+
+#include "polyloom/Model/Operands.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// All of \p Subscript but \p Offset and its multiples of iterators.
+static std::string symbolicPartOf(const isl::pw_aff &Subscript,
+                                  int64_t Offset) {
+  isl::aff F = piecesOf(Subscript).front().Value;
+  if (Subscript.n_piece() > 1 || F.involves_locals() ||
+      !F.constant_val().is_int())
+    return toString(Subscript.add_constant(-Offset));
+  std::map<std::string, int64_t> Terms;
+  for (unsigned Index = 0; Index < countOf(F, isl_dim_param); ++Index)
+    if (int64_t Factor = coefficientOf(F, isl_dim_param, Index))
+      Terms[isl_aff_get_dim_name(F.get(), isl_dim_param, Index)] = Factor;
+  std::string Text;
+  for (const auto &[Name, Factor] : Terms)
+    Text += Name + "*" + std::to_string(Factor);
+  return Text;
+}
+
+AccessPattern::AccessPattern(const Scop &S, const Access &A, unsigned Dims)
+    : ArrayId(A.ArrayId), Ty(A.Ty), Cells(A.Cells),
+      Moves(iteratorsOf(A, Dims)) {
+  const Array &Arr = S.Arrays[ArrayId];
+  CellBytes = Arr.K == Array::Temporary
+                  ? std::max(1U, Ty->getScalarSizeInBits() / 8)
+                  : double(Arr.Strides.back().coefficient({}));
+  Bytes = CellBytes * Cells;
+  for (const isl::pw_aff &Subscript : A.Subscripts) {
+    isl::aff F = piecesOf(Subscript).front().Value;
+    Divides |= Dims && dividesBy(F, Dims - 1);
+    isl::val Offset = F.constant_val();
+    Offsets.push_back(Offset.is_int() ? toInt(Offset) : 0);
+    Symbolic += symbolicPartOf(Subscript, Offsets.back()) + ";";
+    Direction &Row = Factors.emplace_back(Dims);
+    for (unsigned Dim = 0; Dim < Dims; ++Dim) {
+      if (!(Moves >> Dim & 1) || !involves(Subscript, Dim))
+        continue;
+      bool Linear = Subscript.n_piece() == 1 && !dividesBy(F, Dim);
+      Row[Dim] = Linear ? coefficientOf(F, isl_dim_in, Dim) : 1;
+      Irregular |= unsigned(!Linear) << Dim;
+    }
+  }
+  // Buffers that take turns all stay in use.
+  if (Arr.K == Array::Alternating)
+    for (auto [Dim, Factor] : enumerate(Factors[0]))
+      Irregular |= unsigned(std::exchange(Factor, 0) != 0) << Dim;
+  for (unsigned Dim = 0; Dim < Dims; ++Dim) {
+    int64_t Step = stride(Position::iterator(Dim, Dims).Factors).value_or(0);
+    Adjacent |= unsigned(std::abs(Step) == 1) << Dim;
+    Interleaved |= unsigned(Step > 1 && Step <= MaxInterleaving) << Dim;
+  }
+}
+
+std::optional<int64_t> AccessPattern::stride(ArrayRef<int64_t> Step,
+                                             const Storage *Place,
+                                             const ScheduleNode *Tile) const {
+  using Copies = Storage::Copies;
+  for (auto [Dim, Move] : enumerate(Step))
+    if (Move && Irregular >> Dim & 1)
+      return std::nullopt;
+  // In the order of the layout, without the dimensions of no extent.
+  ArrayRef<Copies> Dims = Place ? ArrayRef(Place->Dims) : ArrayRef<Copies>();
+  SmallVector<int64_t, 4> Moved;
+  for (auto [Index, Row] : enumerate(Factors))
+    if (Index >= Dims.size() || Dims[Index].K >= Copies::PerTile)
+      Moved.push_back(std::inner_product(Step.begin(), Step.end(), Row.begin(),
+                                         int64_t(0)));
+  for (const Axis &Along : Tile ? ArrayRef(Tile->Axes) : ArrayRef<Axis>())
+    if (any_of(Dims, [&](const Copies &C) {
+          return C.K == Copies::PerLane && C.Along == &Along;
+        }))
+      Moved.push_back(&Along == &Tile->Axes.back());
+  if (Moved.empty())
+    return 0;
+  if (any_of(drop_end(Moved), [](int64_t X) { return X != 0; }) ||
+      Moved.back() % int64_t(Cells))
+    return std::nullopt;
+  return Moved.back() / int64_t(Cells);
+}
+
+std::optional<Feature> featureOf(const Node &N) {
+  if (N.K != Node::Op)
+    return N.K == Node::Index ? std::optional(Feature::IndexOp) : std::nullopt;
+  const Instruction &I = *N.Operation;
+  bool Double = N.Ty->isDoubleTy();
+  const auto *Call = dyn_cast<CallInst>(&I);
+  Intrinsic::ID Id = Call ? Call->getIntrinsicID() : 0;
+  if (Id == Intrinsic::sqrt || isCheckedRoot(I))
+    return Double ? Feature::DoubleRoot : Feature::FloatRoot;
+  if (Id == Intrinsic::fmuladd || Id == Intrinsic::fma)
+    return Feature::FusedOp;
+  if (Call)
+    return hasVectorForm(N) ? Feature::IntrinsicOp : Feature::LibraryCall;
+  if (I.isIntDivRem())
+    return isa<ConstantInt>(I.getOperand(1)) ? Feature::ConstantDivide
+                                             : Feature::IntegerDivide;
+  switch (I.getOpcode()) {
+  case Instruction::FDiv:
+    return Double ? Feature::DoubleDivide : Feature::FloatDivide;
+  case Instruction::FNeg:
+  case Instruction::Trunc:
+  case Instruction::Freeze:
+    return Feature::TrivialOp;
+  case Instruction::Mul:
+    return N.Ty->isIntegerTy(64) ? Feature::WideMultiply : Feature::Multiply;
+  default:
+    return N.Ty->isFloatingPointTy() ? Feature::FloatOp : Feature::IntegerOp;
+  }
+}
+
+/// For each node, the iterators of the conditions that it is evaluated under,
+/// or none if every instance evaluates it.
+static std::vector<unsigned> conditionsOf(const Statement &Stmt,
+                                          ArrayRef<unsigned> Moves) {
+  std::vector<unsigned> Under(Stmt.Nodes.size());
+  std::vector<bool> Certain(Stmt.Nodes.size());
+  Certain[Stmt.Guard.value_or(Stmt.Value)] = true;
+  Under[Stmt.Value] = Stmt.Guard ? Moves[*Stmt.Guard] : 0;
+  for (size_t Index = Under.size(); Index-- > 0;) {
+    const Node &N = Stmt.Nodes[Index];
+    if (Certain[Index])
+      Under[Index] = 0;
+    for (auto [Rank, Operand] : enumerate(N.Operands)) {
+      bool Lazy = Rank > 0 && N.K >= Node::AndThen;
+      Under[Operand] |= Under[Index] | (Lazy ? Moves[N.Operands[0]] : 0);
+      Certain[Operand] = Certain[Operand] || (Certain[Index] && !Lazy);
+    }
+  }
+  return Under;
+}
+
+StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
+                             Numbering &Known)
+    : Nodes(Stmt.Nodes.size()), TileVectorizable(runsInVectors(Stmt)),
+      Guarded(Stmt.Guard), Branches(Guarded) {
+  std::vector<unsigned> Moves = Stmt.iteratorsOfNodes(), Numbers;
+  std::vector<unsigned> Under = conditionsOf(Stmt, Moves);
+  for (auto [Index, N] : enumerate(Stmt.Nodes)) {
+    std::vector<int64_t> Key = {N.K};
+    if (N.K == Node::Read) {
+      AccessPattern &Read =
+          Accesses.emplace_back(S, Stmt.Reads[N.Id], Stmt.depth());
+      // An indirect access moves with what its address is computed from.
+      Read.Irregular |= Moves[Index] & ~Read.Moves;
+      Read.Moves = Moves[Index];
+      Read.Conditions = Under[Index];
+      Read.NodeId = Index;
+      Key.push_back(Read.ArrayId);
+      append_range(Key, Stmt.Loops);
+      append_range(Key, Read.Offsets);
+      for (ArrayRef<int64_t> Row : Read.Factors)
+        append_range(Key, Row);
+    } else {
+      Key.push_back(N.Operation          ? N.Operation->getOpcode()
+                    : N.K == Node::Fixed ? N.Id
+                                         : Known.size());
+    }
+    for (unsigned Operand : N.Operands)
+      Key.push_back(Numbers[Operand]);
+    Numbers.push_back(Known.try_emplace(Key, Known.size()).first->second);
+    if (N.K == Node::Read)
+      Accesses.back().Number = Numbers.back();
+    if (std::optional<Feature> Kind = featureOf(N))
+      Arithmetic.push_back({*Kind, Moves[Index], Numbers.back()});
+
+    bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
+    LoopVectorizable &= Vector || N.Ty->isPointerTy();
+    Branches |= N.K >= Node::AndThen;
+    if (Vector && N.K != Node::Index && N.K != Node::Fixed)
+      Bits = std::max(Bits, N.Ty->getScalarSizeInBits());
+  }
+  std::reverse(Accesses.begin(), Accesses.end());
+  AccessPattern &Write = Accesses.emplace_back(S, Stmt.Write, Stmt.depth());
+  Write.Writes = true;
+  Write.Conditions = Guarded ? Moves[*Stmt.Guard] : 0;
+  Bits = std::max(Bits, std::min(64U, Write.Ty->getScalarSizeInBits()));
+}
+
+} // namespace polyloom

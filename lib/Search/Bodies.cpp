@@ -1,0 +1,313 @@
+// Counts the features of an innermost body from its BodyPlan.
+
+#include "Estimate.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// Units that work side by side still hold each other up by this share.
+constexpr double Contention = 0.1;
+/// The share of the registers that can hold accumulators.
+constexpr double RegisterShare = 0.8;
+/// The share of the accesses that LLVM could move out of a loop, but leaves.
+constexpr double UnhoistedShare = 0.3;
+/// Lanes that run one by one are slower than scalar code by this factor. So is
+/// new scalar code than the source's, which LLVM has had all its passes for.
+constexpr double LaneByLaneSlowdown = 1.2, UnpolishedSlowdown = 1.25;
+/// The loads for a vector of interleaved cells, and the instructions of a loop.
+constexpr double InterleavedLoads = 3, LoopInstructions = 2;
+/// A column of more rows outruns the prefetcher, and a long one the TLB.
+constexpr double PrefetchedRows = 6, TlbEntries = 64;
+/// At their best, the old loops overlap so many times as much.
+constexpr double LuckyWindow = 2;
+/// LLVM's vector loop is entered if there is work for so many vectors.
+constexpr double LeastVectors = 2;
+/// A transposed run goes on in registers, which saves this part of a reload.
+constexpr double HeldRunShare = 0.5;
+
+/// How many steps of a register tile on one axis are cut by the domain: at a
+/// border, along a diagonal, and at most. Each has an expected and a cautious
+/// figure. Subscripts with cases cut a step at either end.
+constexpr double BorderSteps[] = {0.5, 1}, DiagonalSteps[] = {1.5, 2.5},
+                 MaxCutShare[] = {1, 2}, PiecewiseSteps = 2;
+/// Cuts are frequent if a step covers this share of its loop.
+constexpr double FrequentCut = 0.25;
+/// How much longer a cut step takes: with masks, with masks on lanes that lie
+/// apart, and with cases, for each lane or without lanes.
+constexpr double MaskSlowdown = 2, MaskedGatherSlowdown = 3.5,
+                 PiecewiseLaneSlowdown = 4, PiecewiseSlowdown = 3;
+/// Narrower lanes have masks only in vectors of this many bits.
+constexpr unsigned MaskableBytes = 4, ByteMaskBits = 512;
+
+/// What all passes through a body ask of each part of the core.
+struct Estimate::Demand {
+  Features Arithmetic, Loads, Stores, FrontEnd, Stalls;
+  double Passes = 0;
+};
+
+/// By how much the steps of \p A that the domain cuts slow \p Tile down.
+double Estimate::maskedSlowdown(const LeafState &V, const ScheduleNode &Tile,
+                                const Axis &A) const {
+  unsigned Stmt = V.Leaf->Stmt, Dim = A.At.at(Stmt).Dim.value();
+  bool InLanes = Tile.Lanes > 1 && &A == &Tile.Axes.back();
+  auto Step = double(A.Step);
+  double Cut = Step / count(Stmt, Dim), Steps = BorderSteps[When.Cautious];
+  double Slowdown = !InLanes ? 1 : M.HasMasks ? MaskSlowdown : Tile.Lanes;
+  for (const AccessPattern &T : V.P->Accesses)
+    if (T.Piecewise && T.Moves >> Dim & 1) {
+      Steps = PiecewiseSteps;
+      Slowdown =
+          InLanes ? PiecewiseLaneSlowdown * Tile.Lanes : PiecewiseSlowdown;
+    }
+  auto MovesLaneByLane = [&](const AccessPattern &T) {
+    bool Narrow =
+        When.Cautious && T.Bytes < MaskableBytes && M.VectorBits < ByteMaskBits;
+    return (T.Moves & (Narrow ? ~0U : ~T.Adjacent)) >> Dim & 1 &&
+           !Places[T.ArrayId].InRegisters;
+  };
+  bool Often = !V.P->Coupled.empty() || (When.Cautious && Cut > FrequentCut);
+  if (InLanes && Often && any_of(V.P->Accesses, MovesLaneByLane))
+    Slowdown =
+        std::max(Slowdown, When.Cautious ? Tile.Lanes : MaskedGatherSlowdown);
+  double Share = 0;
+  for (const StatementInfo::Coupling &Bound : V.P->Coupled) {
+    if (!(Bound.Dims >> Dim & 1))
+      continue;
+    unsigned Other = Log2_32(Bound.Dims & ~(1U << Dim));
+    if (Bound.Binds && V.Free[Other] == 1 && Other > Dim)
+      Share += Step / count(Stmt, Other);
+    else
+      Steps = std::max(Steps, DiagonalSteps[When.Cautious]);
+  }
+  return 1 +
+         (Share + std::min(MaxCutShare[When.Cautious], Steps * Cut)) * Slowdown;
+}
+
+/// Whether each pass of \p V through \p Body must test which lanes have work.
+static bool testsLanes(const LeafState &V, const InnermostBody &Body) {
+  if (!Body.Tile || !Body.Loop)
+    return false;
+  const Position &Inner = Body.Loop->Axes[0].At.at(V.Leaf->Stmt);
+  return Inner.Dim && any_of(Body.Tile->Axes, [&](const Axis &A) {
+           unsigned Dim = A.At.at(V.Leaf->Stmt).Dim.value();
+           return Inner.Factors[Dim] || any_of(V.P->Coupled, [&](auto &Bound) {
+                    return Bound.Binds && Bound.Dims >> Dim & 1 &&
+                           Bound.Dims >> *Inner.Dim & 1;
+                  });
+         });
+}
+
+static bool skews(const ScheduleNode &N, unsigned Stmt) {
+  return any_of(N.Axes,
+                [&](const Axis &A) {
+                  auto Found = A.At.find(Stmt);
+                  return Found != A.At.end() && Found->second.Dim &&
+                         !Found->second.isPlain();
+                }) ||
+         any_of(N.Children,
+                [&](const ScheduleTree &Child) { return skews(*Child, Stmt); });
+}
+
+bool Estimate::isVectorizedByLlvm(const InnermostBody &Body) const {
+  if (!Body.Loop || Checked ||
+      (Body.Tile &&
+       (Body.Tile->Lanes > 1 || skews(*Body.Tile, Body.Leaves[0].Leaf->Stmt))))
+    return false;
+  return all_of(Body.Leaves, [&](const LeafState &V) {
+    bool Reduces =
+        V.P->Reorderable &&
+        (V.Promoted || Places[V.P->Accesses.back().ArrayId].InRegisters);
+    // The rewrites have removed these obstacles from the new loops only.
+    bool Obstructed =
+        When.AsWritten &&
+        (any_of(V.P->Accesses,
+                [](auto &T) { return T.Piecewise || T.Divides; }) ||
+         any_of(S.Statements[V.Leaf->Stmt].Loops,
+                [&](unsigned Loop) { return S.Loops[Loop].IsPart; }));
+    return V.P->LoopVectorizable && !testsLanes(V, Body) &&
+           (Body.Loop->Parallel || Reduces) && !Obstructed;
+  });
+}
+
+BodyPlan Estimate::planOf(const InnermostBody &Body, unsigned LoopLanes) const {
+  bool InTileLanes = Body.Tile && Body.Tile->Lanes > 1;
+  SmallVector<BodyPlan::Member, 4> Members;
+  for (const LeafState &V : Body.Leaves) {
+    BodyPlan::Member &New = Members.emplace_back(BodyPlan::Member{V.P});
+    New.InTile = V.InTile;
+    New.Promoted = V.Promoted || When.AsWritten;
+    if (InTileLanes)
+      New.Across = V.InTile.back();
+    if (!Body.Loop)
+      continue;
+    const Position &At = Body.Loop->Axes[0].At.at(V.Leaf->Stmt);
+    New.Inner = At.Dim;
+    New.Site = At.Shift;
+    if (LoopLanes > 1 && At.Dim)
+      New.Across = Position::iterator(*At.Dim, V.Free.size()).Factors;
+  }
+  return {S, Members, Body.Tile, InTileLanes ? Body.Tile->Lanes : LoopLanes,
+          [&](unsigned Id) -> const Storage & { return Places[Id]; }};
+}
+
+void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
+                             const BodyPlan::Part &P,
+                             const BodyPlan::Transfer &T, double Passes,
+                             Demand &D) const {
+  using Transfer = BodyPlan::Transfer;
+  const AccessPattern &A = *T.Of;
+  double Count = Passes * T.Copies * (T.Invariant ? UnhoistedShare : 1);
+  if (P.In.Inner && Stalled && Body.Trips > PrefetchedRows &&
+      any_of(drop_end(A.Factors, !A.Factors.empty()),
+             [&](const Direction &Row) { return Row[*P.In.Inner] != 0; })) {
+    Feature Kind =
+        Body.Trips > TlbEntries
+            ? (A.Writes ? Feature::LongColumnStore : Feature::LongColumnLoad)
+            : (A.Writes ? Feature::ColumnStore : Feature::ColumnLoad);
+    D.Stalls[Kind] += Passes * (Body.Tile ? 1 : P.Lanes);
+  }
+
+  Feature Port = A.Writes ? Feature::Store : Feature::Load;
+  Transfer::Kind K = P.Lanes > 1 ? T.K : Transfer::Broadcast;
+  if (K == Transfer::Interleaved) {
+    D.Arithmetic[Feature::Deinterleave] += Count;
+    Count *= InterleavedLoads;
+  } else if (K == Transfer::Transposed) {
+    double Rounds = Log2_32(Plan.RunLength),
+           Runs = double(P.Lanes) / Plan.RunLength;
+    D.Arithmetic[Feature::TransposeRound] += Count * Rounds;
+    D.Arithmetic[Feature::TransposeJoin] += Count * (Runs - 1);
+    D.FrontEnd[Feature::Instruction] += Count * (Rounds + Runs);
+    Count *= Runs;
+  } else if (K == Transfer::Gathered && (Body.Tile || !T.Invariant)) {
+    Count *= P.Lanes;
+    D.Arithmetic[A.Writes ? Feature::ScatterLane : Feature::GatherLane] +=
+        Count;
+  } else if (A.Writes && P.In.Of->Guarded && P.Lanes > 1) {
+    // Without masks, each lane has a branch and a store.
+    Port = M.HasMasks ? Feature::MaskedStore : Feature::Store;
+    Count *= M.HasMasks ? 1 : 2 * P.Lanes;
+  }
+  Features &Ports = A.Writes ? D.Stores : D.Loads;
+  Ports[Port] += Count;
+  if (P.Lanes > 1 && !(Body.Tile && Body.Tile->Lanes > 1))
+    Ports[A.Writes ? Feature::UnalignedStore : Feature::UnalignedLoad] += Count;
+
+  D.FrontEnd[Feature::Instruction] += Count;
+  if (When.AsWritten && (A.Piecewise || A.Divides || Checked))
+    D.FrontEnd[A.Piecewise ? Feature::PiecewiseAddress
+               : A.Divides ? Feature::DividedAddress
+                           : Feature::BoundsCheck] += Count;
+}
+
+Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
+                                    const BodyPlan &Plan,
+                                    unsigned LoopLanes) const {
+  Demand D;
+  for (auto [V, P] : zip(Body.Leaves, Plan.Parts)) {
+    double Passes = V.Volume / LoopLanes;
+    for (const Axis &A :
+         Body.Tile ? ArrayRef(Body.Tile->Axes) : ArrayRef<Axis>())
+      Passes *=
+          maskedSlowdown(V, *Body.Tile, A) /
+          std::min(double(A.Step),
+                   count(V.Leaf->Stmt, A.At.at(V.Leaf->Stmt).Dim.value()));
+    D.Passes = std::max(D.Passes, Passes);
+    if (Body.Tile && P.Lanes < Body.Tile->Lanes)
+      Passes *= LaneByLaneSlowdown * Body.Tile->Lanes;
+    // Scalar code skips what is guarded, and that may well be nearly all.
+    if (P.Lanes == 1)
+      Passes *= V.P->Frequency;
+
+    for (auto [Op, Copies] : zip(V.P->Arithmetic, P.Operations)) {
+      bool IsPlain = Op.Kind == Feature::WideMultiply && P.Lanes == 1;
+      D.Arithmetic[IsPlain ? Feature::Multiply : Op.Kind] += Passes * Copies;
+      D.FrontEnd[Feature::Instruction] += Passes * Copies;
+    }
+    for (const BodyPlan::Transfer &T : P.Transfers)
+      if (T.Copies > 0 && !T.InRegisters)
+        countTransfer(Body, Plan, P, T, Passes, D);
+    if (V.P->Guarded && P.Lanes == 1)
+      D.Arithmetic[Feature::Branch] += Passes * P.Copies;
+    if (testsLanes(V, Body))
+      D.FrontEnd[Feature::LaneTest] += Passes;
+  }
+  D.FrontEnd[Feature::Instruction] += LoopInstructions * D.Passes;
+  if (Body.Tile)
+    D.Stalls[Feature::Spill] =
+        D.Passes *
+        std::max(0.0, Plan.LiveRegisters - RegisterShare * M.Registers);
+  return D;
+}
+
+/// What one pass must wait for the one before.
+Features Estimate::criticalPath(const InnermostBody &Body,
+                                const BodyPlan &Plan) const {
+  using Transfer = BodyPlan::Transfer;
+  Features Longest;
+  for (const BodyPlan::Recurrence &R : Plan.Recurrences) {
+    const Transfer &Read = Plan.Parts[R.PartId].Transfers[R.TransferId];
+    Features Chain(Feature::ChainCycle,
+                   Body.Leaves[R.PartId].P->Latency[Read.Of->NodeId]);
+    bool InRuns = Read.K == Transfer::Transposed;
+    if (R.ThroughMemory)
+      Chain[Feature::ChainReload] = InRuns ? HeldRunShare : 1;
+    if (R.ThroughMemory && Read.K > Transfer::Contiguous)
+      Chain[Feature::ChainGather] = InRuns ? 1.0 / Plan.RunLength : 1;
+    Longest = M.Costs.slower(Longest, Chain * R.Length);
+  }
+  return Longest;
+}
+
+/// All passes through \p Body, if LLVM gives its loop \p LoopLanes.
+Features Estimate::inLanes(const InnermostBody &Body,
+                           unsigned LoopLanes) const {
+  const Weights &W = M.Costs;
+  BodyPlan Plan = planOf(Body, LoopLanes);
+  Demand D = demandOf(Body, Plan, LoopLanes);
+  Features Total = W.slower(W.slower(D.Arithmetic, D.FrontEnd),
+                            W.slower(D.Loads, D.Stores)) +
+                   (D.Arithmetic + D.Loads + D.Stores) * Contention + D.Stalls;
+  if (!Body.Loop)
+    return Total;
+
+  bool Lucky = When.Cautious && When.AsWritten;
+  double Entries = D.Passes * LoopLanes / Body.Trips;
+  if (!Body.Loop->Parallel && LoopLanes == 1) {
+    // Short chains overlap with those of the next iteration further out.
+    double Instructions =
+        W.price(D.FrontEnd) / W.Cycles[Feature::Instruction] / Entries;
+    double Exposed =
+        std::min(1.0, Instructions / W.Window / (Lucky ? LuckyWindow : 1));
+    Total = W.slower(Total, criticalPath(Body, Plan) * (D.Passes * Exposed));
+  }
+  if (Lucky && Body.Trips < ShortLoops::Below) {
+    Total[Feature::UnrolledEntry] += Entries;
+  } else {
+    // A vector loop leaves half a vector to its scalar remainder.
+    if (LoopLanes > 1)
+      Total += Total * (Entries / D.Passes * LoopLanes / 2) +
+               Features(Feature::VectorEntry, Entries);
+    Total[Feature::LoopEntry] += Entries;
+  }
+  if (When.Cautious && (Body.Tile || Body.Leaves[0].Leaf->Instances))
+    Total[Feature::TileBounds] += Entries;
+  return Total;
+}
+
+Features Estimate::body(const InnermostBody &Body) const {
+  bool IsPolished =
+      When.AsWritten || (Body.Tile && (Body.Tile->Lanes > 1 || !Body.Loop ||
+                                       !Body.Loop->Parallel));
+  Features Scalar = inLanes(Body, 1) * (IsPolished ? 1 : UnpolishedSlowdown);
+  unsigned Lanes = UINT_MAX;
+  for (const LeafState &V : Body.Leaves)
+    Lanes = std::min(Lanes, M.lanes(V.P->Bits));
+  if (Body.Trips < LeastVectors * Lanes || !isVectorizedByLlvm(Body))
+    return Scalar;
+  Features Vector = inLanes(Body, Lanes);
+  return M.Costs.price(Vector) < M.Costs.price(Scalar) ? Vector : Scalar;
+}
+
+} // namespace polyloom
