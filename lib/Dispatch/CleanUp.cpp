@@ -1,6 +1,4 @@
-// Prepares a new function for the passes that follow the plugin.
-
-#include "polyloom/Dispatch/Dispatch.h"
+#include "CleanUp.h"
 
 #include "polyloom/Model/AnyZero.h"
 

@@ -247,7 +247,7 @@ void Guard::emit(ArrayRef<SizeTest> Tests) {
     Stages = std::max(Stages, I.Stage);
   for (unsigned Stage = 0; Stage <= Stages; ++Stage) {
     if (!Tests.empty() && stageOf(S, Tests) == Stage)
-      require(emitSizeTest(V, Tests), Reasons[TooSmall - 1]);
+      require(emitSizeTest(V, Tests), TooShort);
     for (auto [Id, I] : enumerate(S.Invariants))
       if (I.Slots && I.Stage == Stage)
         checkColumn(Id);

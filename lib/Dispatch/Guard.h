@@ -21,7 +21,7 @@ class Guard : public Checks {
 public:
   Guard(Values &V, const Options &Opts)
       : Checks(V.B, Opts.Profile), V(V), S(V.S), Opts(Opts) {
-    Reasons = {"the loops are too short"};
+    Reasons = {TooShort};
   }
 
   /// Checks the assumptions, that one of \p Tests passes if there are any, as
@@ -33,7 +33,8 @@ public:
   void forSpans(llvm::function_ref<bool(const Array &)> Wanted,
                 llvm::function_ref<void(const Span &)> Each);
 
-  /// The number of the first reason.
+  /// The first reason, and its number.
+  static constexpr const char *TooShort = "the loops are too short";
   static constexpr unsigned TooSmall = 1;
 
 private:

@@ -1,7 +1,8 @@
-// Wires a new version into the function that it came from.
+// Wires a dispatcher into the function that it came from.
 
-#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Dispatch/Dispatcher.h"
 
+#include "Guard.h"
 #include "Profile.h"
 #include "ShortLoops.h"
 #include "Verify.h"
@@ -23,18 +24,85 @@ static void markVisited(Instruction &Latch, CodeBuilder &B) {
   Latch.setMetadata(LLVMContext::MD_loop, B.loopId(Parts));
 }
 
-std::string placeOf(const DebugLoc &Loc, const Module &M, StringRef Name) {
-  return (Loc ? Loc->getFilename() + ":" + Twine(Loc.getLine())
-              : Twine(M.getSourceFileName()))
-             .str() +
-         " in " + Name.str();
+/// Messages at run time tell a nest's runs on the GPU by this.
+constexpr const char *GpuSuffix = " on the GPU";
+
+namespace {
+
+/// The lines that -polyloom-profile prints for one nest. To that of the GPU all
+/// runs on the CPU are original ones; that of the CPU counts only those.
+class ProfileLines {
+public:
+  ProfileLines(CodeBuilder &B, const Dispatcher &D, const std::string &Place)
+      : B(B) {
+    if (D.hasGpu()) {
+      Gpu.emplace(B, Place + GpuSuffix, D.GpuReasons);
+      GpuFailure = B.slot(B.getInt32Ty());
+      B.CreateStore(B.getInt32(0), GpuFailure);
+    }
+    if (!D.Reasons.empty())
+      Cpu.emplace(B, Place, D.Reasons);
+  }
+
+  void start() {
+    for (std::optional<NestProfile> *Line : {&Gpu, &Cpu})
+      if (*Line)
+        (*Line)->start();
+  }
+  void count(Value *Outcome, Value *OnGpu) {
+    if (Gpu) {
+      // If the GPU was not even tried, the outcome says why.
+      Value *Own = B.CreateLoad(B.getInt32Ty(), GpuFailure);
+      Own = B.pick(B.CreateIsNull(Own), Outcome, Own);
+      Gpu->count(B.pick(OnGpu, B.getInt32(0), Own));
+    }
+    if (Cpu)
+      B.branch(OnGpu, nullptr, [&] { Cpu->count(Outcome); });
+  }
+  void stopOnGpu() { Gpu->stop(true); }
+  void stopOnCpu(bool Optimized) {
+    if (Cpu)
+      Cpu->stop(Optimized);
+    if (Gpu)
+      Gpu->stop(false);
+  }
+
+  /// Where the dispatcher leaves the reason why the GPU passed on.
+  Value *GpuFailure = nullptr;
+
+private:
+  CodeBuilder &B;
+  std::optional<NestProfile> Gpu, Cpu;
+};
+
+} // namespace
+
+/// Calls the function of \p D if \p IsLarge, and returns the outcome.
+static Value *callDispatcher(CodeBuilder &B, const Dispatcher &D,
+                             Value *IsLarge, ArrayRef<Value *> Arguments) {
+  // The old loops then get the registers that they would have had without it.
+  if (const Triple &Target = B.module().getTargetTriple();
+      Target.isOSLinux() && (Target.isX86_64() || Target.isAArch64()))
+    D.Body->setCallingConv(CallingConv::PreserveMost);
+  // The call counts as rare, so that small sizes do not pay for its spills.
+  return B.chooseValue(
+      IsLarge,
+      [&] {
+        SmallVector<OperandBundleDef, 1> Bundles;
+        if (D.Where.Funclet)
+          Bundles.emplace_back("funclet", ArrayRef<Value *>(D.Where.Funclet));
+        CallInst *Call = B.CreateCall(D.Body, Arguments, Bundles);
+        Call->setCallingConv(D.Body->getCallingConv());
+        return Call;
+      },
+      [&] { return B.getInt32(Guard::TooSmall); }, /*Rarely=*/true);
 }
 
-void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
-             StringRef Name, const Options &Opts) {
+void install(const Dispatcher &D, const DebugLoc &Loc, const std::string &Place,
+             const Options &Opts) {
+  const Placement &Where = D.Where;
   Function &F = *Where.Exit->getParent();
-  std::string Place = placeOf(Loc, *F.getParent(), Name);
-  // The new version uses them outside the lifetimes that the old one declares.
+  // New code uses them outside the lifetimes that the old loops declare.
   for (AllocaInst *Local : Where.Locals)
     for (User *U : make_early_inc_range(Local->users()))
       if (auto *Marker = cast<Instruction>(U); Marker->isLifetimeStartOrEnd())
@@ -53,7 +121,7 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
   for (Instruction *Latch : Where.Latches)
     markVisited(*Latch, B);
 
-  SmallVector<Value *> Arguments = New.LiveIns, Slots;
+  SmallVector<Value *> Arguments = D.LiveIns, Slots;
   for (auto [Value, Id] : Where.LiveOuts)
     Slots.push_back(B.slot(Value->getType()));
   Arguments.append(Slots);
@@ -64,39 +132,38 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
         .CreateStore(None, Snapshot);
     Arguments.push_back(Snapshot);
   }
-  std::optional<NestProfile> Profile;
-  if (Opts.Profile)
-    Profile.emplace(B, Place, New.Reasons).start();
+  std::optional<ProfileLines> Profile;
+  if (Opts.Profile) {
+    Profile.emplace(B, D, Place).start();
+    if (D.hasGpu())
+      Arguments.push_back(Profile->GpuFailure);
+  }
 
-  // The old loops then get the registers that they would have had without it.
-  if (const Triple &Target = F.getParent()->getTargetTriple();
-      Target.isOSLinux() && (Target.isX86_64() || Target.isAArch64()))
-    New.Body->setCallingConv(CallingConv::PreserveMost);
-  CallInst *Test = New.IsLarge.Body
-                       ? B.CreateCall(New.IsLarge.Body, New.IsLarge.Inputs)
-                       : nullptr;
-  // The call counts as rare, so that small sizes do not pay for its spills.
-  Value *Outcome = B.chooseValue(
-      Test ? static_cast<Value *>(Test) : B.getTrue(),
-      [&] {
-        SmallVector<OperandBundleDef, 1> Bundles;
-        if (Where.Funclet)
-          Bundles.emplace_back("funclet", ArrayRef<Value *>(Where.Funclet));
-        CallInst *Call = B.CreateCall(New.Body, Arguments, Bundles);
-        Call->setCallingConv(New.Body->getCallingConv());
-        return Call;
-      },
-      [&] { return B.getInt32(Guard::TooSmall); }, /*Rarely=*/true);
+  CallInst *Test =
+      D.IsLarge.Body ? B.CreateCall(D.IsLarge.Body, D.IsLarge.Inputs) : nullptr;
+  Value *Outcome = callDispatcher(
+      B, D, Test ? static_cast<Value *>(Test) : B.getTrue(), Arguments);
+  Value *OnGpu = B.getFalse();
+  if (D.hasGpu())
+    OnGpu = B.CreateICmpEQ(
+        Outcome, ConstantInt::getSigned(B.getInt32Ty(), Dispatcher::OnGpu));
   if (Profile)
-    Profile->count(Outcome);
+    Profile->count(Outcome, OnGpu);
   BasicBlock *Ran = B.newBlock("polyloom.ran");
   B.CreateCondBr(B.CreateICmpSLE(Outcome, B.getInt32(0)), Ran, Old);
   B.SetInsertPoint(Ran);
   if (Profile) {
-    Profile->stop(true);
+    B.branch(
+        OnGpu, [&] { Profile->stopOnGpu(); },
+        [&] { Profile->stopOnCpu(true); });
     if (Snapshot)
       Profile->start();
   }
+  // Other code may branch into the old loops, so OnGpu reaches their end in a
+  // slot.
+  Value *WasOnGpu = Snapshot && D.hasGpu() ? B.slot(B.getInt1Ty()) : nullptr;
+  if (WasOnGpu)
+    B.CreateStore(OnGpu, WasOnGpu);
   SmallVector<std::pair<Value *, Value *>> Results;
   auto LoadResults = [&] {
     for (auto [Out, Slot] : zip(Where.LiveOuts, Slots))
@@ -109,12 +176,17 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
 
   B.SetInsertPoint(Where.Exit);
   if (Profile)
-    Profile->stop(false);
+    Profile->stopOnCpu(false);
   if (Snapshot) {
     Value *Taken = B.CreateLoad(B.getPtrTy(), Snapshot);
     B.branch(B.CreateIsNotNull(Taken), [&] {
       LoadResults();
-      compareSnapshot(B, Taken, New.Arrays, Results, Place);
+      B.branch(
+          WasOnGpu ? B.CreateLoad(B.getInt1Ty(), WasOnGpu) : OnGpu,
+          [&] {
+            compareSnapshot(B, Taken, D.Arrays, Results, Place + GpuSuffix);
+          },
+          [&] { compareSnapshot(B, Taken, D.Arrays, Results, Place); });
       B.CreateStore(None, Snapshot);
     });
   }
@@ -125,7 +197,7 @@ void install(const Version &New, const Placement &Where, const DebugLoc &Loc,
 
   if (Test)
     inlineTest(*Test);
-  copyShortLoops(New, Where, Outcome);
+  copyShortLoops(D, Outcome);
 }
 
 } // namespace polyloom

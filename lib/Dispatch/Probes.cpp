@@ -25,8 +25,9 @@ static Iterators samplePoint(Values &V, const isl::set &Domain, Value *Number) {
   return At;
 }
 
-void checkProbes(Values &V, Guard &G, const Ast &Code) {
+Value *emitProbes(Values &V, const Ast &Code) {
   CodeBuilder &B = V.B;
+  Value *Dense = B.getTrue();
   for (const Statement &Probe : V.S.Probes) {
     Memory Mem(V, Code);
     AstStatement Of{Probe};
@@ -44,9 +45,10 @@ void checkProbes(Values &V, Guard &G, const Ast &Code) {
             Balance);
       });
     });
-    G.require(B.CreateIsNotNeg(B.CreateLoad(B.getInt64Ty(), Balance)),
-              "the data is sparse, and the old loops pass over most of it");
+    Dense =
+        B.both(Dense, B.CreateIsNotNeg(B.CreateLoad(B.getInt64Ty(), Balance)));
   }
+  return Dense;
 }
 
 } // namespace polyloom

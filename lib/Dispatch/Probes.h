@@ -3,13 +3,14 @@
 #ifndef POLYLOOM_DISPATCH_PROBES_H
 #define POLYLOOM_DISPATCH_PROBES_H
 
-#include "Guard.h"
 #include "polyloom/Emit/Ast.h"
+#include "polyloom/Emit/Values.h"
 
 namespace polyloom {
 
-/// Has \p G, which has checked all else, fail if a probe seldom holds.
-void checkProbes(Values &V, Guard &G, const Ast &Code);
+/// Whether each probe of the Scop holds often enough. The guard must have
+/// passed.
+llvm::Value *emitProbes(Values &V, const Ast &Code);
 
 } // namespace polyloom
 

@@ -1,6 +1,6 @@
 #include "Profile.h"
 
-#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Emit/Attributes.h"
 
 #include "llvm/IR/Module.h"
@@ -37,7 +37,7 @@ NestProfile::NestProfile(CodeBuilder &B, StringRef Place,
     return R.CreateFMul(R.CreateSIToFP(Get(Index), R.getDoubleTy()),
                         ConstantFP::get(R.getDoubleTy(), 1e-9));
   };
-  Value *Threaded = Get(FirstOutcome + Version::OnThreads);
+  Value *Threaded = Get(FirstOutcome + Dispatcher::OnThreads);
   Value *Failures = R.index(0);
   for (size_t Index = 0; Index < Reasons.size(); ++Index)
     Failures = R.plus(Failures, Get(FirstOutcome + 1 + Index));

@@ -15,7 +15,7 @@ public:
 
   /// Starts the clock.
   void start();
-  /// Counts one run, with what the Version returned.
+  /// Counts one run, with what the Dispatcher returned.
   void count(llvm::Value *Outcome);
   /// Adds the time since start(), if the clock is running, to one version.
   void stop(bool Optimized);

@@ -29,14 +29,17 @@ static size_t instructionsIn(ArrayRef<BasicBlock *> Blocks) {
   return Size;
 }
 
+bool mayCopyShortLoops(const Scop &S, const Placement &Where,
+                       const ShortLoops &Short) {
+  return !Short.Counts.empty() && Where.MayUnroll &&
+         instructionsIn(Where.Blocks) <= MaxCopied &&
+         all_of(Short.Counts, [&](const isl::pw_aff &Count) {
+           return S.stageOf(parametersOf(Count)) == 0;
+         });
+}
+
 InlineTest outlineShortTest(const Scop &S, const Placement &Where,
                             const ShortLoops &Short) {
-  if (Short.Counts.empty() || !Where.MayUnroll ||
-      instructionsIn(Where.Blocks) > MaxCopied ||
-      any_of(Short.Counts, [&](const isl::pw_aff &Count) {
-        return S.stageOf(parametersOf(Count)) > 0;
-      }))
-    return {};
   return outlineTest(S, *Where.Exit->getParent(), [&](Values &V) {
     Value *Bits = V.B.index(0);
     for (const isl::pw_aff &Count : Short.Counts)
@@ -66,10 +69,10 @@ static void duplicate(ArrayRef<BasicBlock *> Blocks,
   }
 }
 
-void copyShortLoops(const Version &New, const Placement &Where,
-                    Value *Outcome) {
-  if (!New.IsShort.Body)
+void copyShortLoops(const Dispatcher &D, Value *Outcome) {
+  if (!D.IsShort.Body)
     return;
+  const Placement &Where = D.Where;
   BasicBlock *Before = Where.Entry->getParent();
   SmallVector<BasicBlock *> Blocks = {
       Before->splitBasicBlock(Where.Entry, "polyloom.long")};
@@ -84,7 +87,7 @@ void copyShortLoops(const Version &New, const Placement &Where,
   CodeBuilder B(Before);
   if (DISubprogram *Scope = B.function().getSubprogram())
     B.SetCurrentDebugLocation(DILocation::get(B.getContext(), 0, 0, Scope));
-  CallInst *Test = B.CreateCall(New.IsShort.Body, New.IsShort.Inputs);
+  CallInst *Test = B.CreateCall(D.IsShort.Body, D.IsShort.Inputs);
   // LLVM learns nothing from the failure of two tests, and so compiles the old
   // loops as it would without the copy.
   Value *IsSmall = B.CreateICmpEQ(Outcome, B.getInt32(Guard::TooSmall));

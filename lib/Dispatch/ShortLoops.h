@@ -6,18 +6,24 @@
 #ifndef POLYLOOM_DISPATCH_SHORTLOOPS_H
 #define POLYLOOM_DISPATCH_SHORTLOOPS_H
 
-#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Dispatch/Dispatcher.h"
 
 namespace polyloom {
 
-/// The test for entering the copy. It has no body if there is to be no copy.
+/// Whether the old loops can have a copy for when \p Short holds.
+bool mayCopyShortLoops(const Scop &S, const Placement &Where,
+                       const ShortLoops &Short);
+
+/// The test for entering the copy.
 InlineTest outlineShortTest(const Scop &S, const Placement &Where,
                             const ShortLoops &Short);
 
-/// Makes the copy. It runs if that test passes and \p New has returned the
-/// \p Outcome that the nest is too small.
-void copyShortLoops(const Version &New, const Placement &Where,
-                    llvm::Value *Outcome);
+/// Makes the copy, if \p D has that test. It runs if the test passes and the
+/// \p Outcome is that the nest is too small.
+void copyShortLoops(const Dispatcher &D, llvm::Value *Outcome);
+
+/// Unrolls the innermost loops of all such copies in \p F.
+void unrollShortLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 } // namespace polyloom
 

@@ -89,9 +89,9 @@ void exchangeSnapshot(CodeBuilder &B, Value *Snapshot) {
   });
 }
 
-std::vector<Version::Compared> describeArrays(const Scop &S) {
+std::vector<Dispatcher::Compared> describeArrays(const Scop &S) {
   bool Inexact = S.fastMathFlags().any();
-  std::vector<Version::Compared> Arrays;
+  std::vector<Dispatcher::Compared> Arrays;
   for (const Array &A : S.Arrays)
     Arrays.push_back({A.Name, nullptr, Inexact});
   for (const Statement &Stmt : S.Statements) {
@@ -128,7 +128,7 @@ static Value *differ(CodeBuilder &B, Value *X, Value *Y, bool Inexact) {
 }
 
 void compareSnapshot(CodeBuilder &B, Value *Snapshot,
-                     ArrayRef<Version::Compared> Arrays,
+                     ArrayRef<Dispatcher::Compared> Arrays,
                      ArrayRef<std::pair<Value *, Value *>> Results,
                      StringRef Place) {
   auto Check = [&](Value *Differs, const Twine &What, Value *Index) {

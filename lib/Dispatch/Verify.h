@@ -5,7 +5,7 @@
 #define POLYLOOM_DISPATCH_VERIFY_H
 
 #include "Guard.h"
-#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Dispatch/Dispatcher.h"
 
 namespace polyloom {
 
@@ -14,13 +14,13 @@ llvm::Value *takeSnapshot(Values &V, Guard &G);
 /// Swaps the snapshot with memory, writing only the bytes that differ.
 void exchangeSnapshot(CodeBuilder &B, llvm::Value *Snapshot);
 
-std::vector<Version::Compared> describeArrays(const Scop &S);
+std::vector<Dispatcher::Compared> describeArrays(const Scop &S);
 
 /// Compares memory with \p Snapshot, which it frees, and each pair of
 /// \p Results; reports the first difference as one at \p Place, and aborts.
 void compareSnapshot(
     CodeBuilder &B, llvm::Value *Snapshot,
-    llvm::ArrayRef<Version::Compared> Arrays,
+    llvm::ArrayRef<Dispatcher::Compared> Arrays,
     llvm::ArrayRef<std::pair<llvm::Value *, llvm::Value *>> Results,
     llvm::StringRef Place);
 

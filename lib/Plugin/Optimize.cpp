@@ -5,7 +5,7 @@
 #include "Passes.h"
 #include "Remarks.h"
 
-#include "polyloom/Dispatch/Dispatch.h"
+#include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Rewrite/Rewrite.h"
 #include "polyloom/Search/Scheduler.h"
 
@@ -24,14 +24,6 @@ namespace polyloom {
 
 namespace {
 
-/// A new version that waits to be installed.
-struct Pending {
-  Version New;
-  Placement Where;
-  DebugLoc Loc;
-  bool OnGpu = false;
-};
-
 class FunctionOptimizer {
 public:
   FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
@@ -47,7 +39,12 @@ public:
 
 private:
   void optimize(Scop &S, const Placement &Where);
-  void addCpuVersion(Scop &S, const Placement &Where, Decision &Order);
+  void transform(Scop &S, const Placement &Where, ArrayRef<Dependence> Deps,
+                 Decision &Order);
+  std::deque<Ast> loopsFor(Scop &S, Decision &Order);
+  bool mayEmit() const {
+    return Opts.CodeGen && Transformed < Opts.BisectLimit;
+  }
   bool isCold(const Placement &Where);
   auto dropped(const Scop &S) {
     return [&](const Failure &Why) {
@@ -64,7 +61,8 @@ private:
   Machine Target;
   IslContext Isl{Opts.Budget, Opts.FunctionBudget};
   JScopFiles Files{F, FAM, Opts, Isl};
-  std::vector<Pending> Versions;
+  /// They wait to be installed until all nests have been detected.
+  std::vector<Dispatcher> Dispatchers;
 };
 
 } // namespace
@@ -100,55 +98,65 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "NoEffect", "it has no effect");
   std::vector<Dependence> Deps =
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
-  if (std::optional<Decision> Imported =
-          Files.exchange(S, Where, Deps, Target)) {
-    if (Opts.RunOn != Processor::Cpu)
-      Report.notOffloaded(S.Loc, "its schedule comes from a JScop file");
-    return addCpuVersion(S, Where, *Imported);
-  }
+  if (std::optional<Decision> Imported = Files.exchange(S, Where, Deps, Target))
+    return transform(S, Where, Deps, *Imported);
   Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S));
-  uint64_t Rank = Transformed;
-  addCpuVersion(S, Where, Order);
-  if (Opts.RunOn == Processor::Cpu || !Opts.CodeGen || Rank >= Opts.BisectLimit)
-    return;
-  Plan OnCpu = Order.Serial;
-  if (!Order.Chosen.empty())
-    OnCpu.Team = Order.Chosen.front().Team;
-  // The version that is installed first is tried first.
-  if (std::optional<Version> New =
-          offload(S, Where, Deps, OnCpu, F, Target, Opts, Isl, Report)) {
-    Versions.push_back({*New, Where, userLocation(S.Loc), /*OnGpu=*/true});
-    Transformed = Rank + 1;
-  }
+  transform(S, Where, Deps, Order);
 }
 
-void FunctionOptimizer::addCpuVersion(Scop &S, const Placement &Where,
-                                      Decision &Order) {
+/// The loops of each plan that stays chosen. If none does, a remark says why.
+std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
+  auto None = [&](StringRef Name, const char *Why) {
+    Report.missed(S.Loc, Name, Why);
+    Order.Chosen.clear();
+    return std::deque<Ast>();
+  };
   if (Order.Chosen.empty())
-    return Report.missed(
-        S.Loc, "NoGain",
-        "no schedule is expected to be faster; -polyloom-force "
-        "transforms it anyway");
-  if (!Opts.CodeGen || Transformed >= Opts.BisectLimit)
-    return Report.missed(S.Loc, "NoCodeGen",
-                         Opts.CodeGen ? "it is past -polyloom-bisect-limit"
-                                      : "-polyloom-codegen is off");
+    return None("NoGain", "no schedule is expected to be faster; "
+                          "-polyloom-force transforms it anyway");
+  if (!mayEmit())
+    return None("NoCodeGen", Opts.CodeGen ? "it is past -polyloom-bisect-limit"
+                                          : "-polyloom-codegen is off");
   std::deque<Ast> Code = buildLoops(S, Order, Isl, dropped(S));
   if (!Target.HasHeap &&
       any_of(make_second_range(Code.back().temporaries()),
              [](const Storage &Place) { return !Place.InRegisters; }))
-    return Report.missed(S.Loc, "Freestanding",
-                         "its scratch memory needs the C library's heap");
-  Version New = Isl.phase("code generation", [&] {
-    return emitVersion(S, Where, Order, Code, F.getName(), Opts);
-  });
-  Versions.push_back({New, Where, userLocation(S.Loc)});
-  ++Transformed;
-  Report.optimized(S, Order);
-  for (const std::string &Reason : drop_begin(New.Reasons))
-    Report.note(S.Loc, "Assumption", "the old loops run if " + Reason);
-  if (Opts.Explain)
-    Report.explain(S, Order, Code, New.Reasons);
+    return None("Freestanding",
+                "its scratch memory needs the C library's heap");
+  return Code;
+}
+
+/// From the plans of a nest to its variants, and to their dispatcher.
+void FunctionOptimizer::transform(Scop &S, const Placement &Where,
+                                  ArrayRef<Dependence> Deps, Decision &Order) {
+  std::deque<Ast> Code = loopsFor(S, Order);
+  std::optional<GpuHost> Gpu;
+  std::string NoGpu;
+  try {
+    if (Opts.RunOn != Processor::Cpu && mayEmit())
+      Gpu = offload(S, Where, Deps, Order, F, Target, Opts, Isl);
+  } catch (const Failure &Why) {
+    NoGpu = Why.str();
+  }
+
+  std::vector<Variant> Variants =
+      listVariants(S, Where, Order, Code, Gpu ? &*Gpu : nullptr);
+  if (Variants[0].isNew()) {
+    Dispatchers.push_back(Isl.phase("code generation", [&] {
+      return emitDispatcher(S, Where, Variants, F.getName(), Opts);
+    }));
+    ++Transformed;
+  }
+
+  if (!Code.empty()) {
+    Report.optimized(S, Order, Dispatchers.back().Reasons);
+    if (Opts.Explain)
+      Report.explain(S, Order, Code, Dispatchers.back().Reasons);
+  }
+  if (Gpu)
+    Report.offloaded(S, Gpu->Map, Dispatchers.back().GpuReasons);
+  else if (!NoGpu.empty())
+    Report.notOffloaded(S.Loc, NoGpu);
 }
 
 bool FunctionOptimizer::run() {
@@ -159,25 +167,14 @@ bool FunctionOptimizer::run() {
        }))
     Report.missed(M);
   Files.warnOfUnused();
-  if (Versions.empty())
+  if (Dispatchers.empty())
     return false;
-  for (const Pending &P : reverse(Versions))
-    install(P.New, P.Where, P.Loc,
-            readableName(F) + (P.OnGpu ? " on the GPU" : ""), Opts);
-  Copy.commit();
-  unrollShortLoops(F, FAM);
-  bool CallsLibrary = false, WritesGlobals = Opts.Profile || Opts.Verify;
-  SmallVector<Function *> Added;
-  for (const Pending &P : Versions) {
-    Added.push_back(P.New.Body);
-    Added.append(P.New.Callees);
-    CallsLibrary |= P.New.UsesHeap;
-    WritesGlobals |= P.New.UsesThreads || P.OnGpu;
+  for (const Dispatcher &D : reverse(Dispatchers)) {
+    DebugLoc Loc = userLocation(D.Loc);
+    install(D, Loc, nestName(Loc, F), Opts);
   }
-  joinParent(F, Added, Opts);
-  for (Function *New : Added)
-    cleanUp(*New, FAM);
-  weakenAttributes(F, CallsLibrary, WritesGlobals);
+  Copy.commit();
+  finishFunction(F, Dispatchers, FAM, Opts);
   return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "Passes.h"
 
-#include "polyloom/Dispatch/GpuVariant.h"
+#include "polyloom/Emit/GpuHost.h"
 #include "polyloom/Support/Isl.h"
 
 #include "llvm-c/Core.h"

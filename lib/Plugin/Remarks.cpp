@@ -4,7 +4,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -30,7 +30,15 @@ std::string readableName(const Function &F) {
   return StringRef(demangle(F.getName())).split('(').first.str();
 }
 
-void Remarks::optimized(const Scop &S, const Decision &Order) {
+std::string nestName(const DebugLoc &Loc, const Function &F) {
+  return (Loc ? Loc->getFilename() + ":" + Twine(Loc.getLine())
+              : Twine(F.getParent()->getSourceFileName()))
+             .str() +
+         " in " + readableName(F);
+}
+
+void Remarks::transformed(const Scop &S, const Decision &Order,
+                          StringRef Otherwise, ArrayRef<std::string> Reasons) {
   Entries.push_back(
       {Entry::Optimized, userLocation(S.Loc), "Optimized",
        "optimized loop nest in '" + readableName(F) + "': " + Order.summary()});
@@ -39,6 +47,19 @@ void Remarks::optimized(const Scop &S, const Decision &Order) {
   if (!is_contained(Order.Serial.Summary, "imported"))
     note(S.Loc, "Estimate",
          formatv("estimated to run {0:F1} times as fast", Order.Serial.Gain));
+  // The first is the size test, which assumes nothing.
+  for (const std::string &Reason : Reasons.drop_front())
+    note(S.Loc, "Assumption", (Otherwise + " if " + Reason).str());
+}
+
+void Remarks::optimized(const Scop &S, const Decision &Order,
+                        ArrayRef<std::string> Reasons) {
+  transformed(S, Order, "the old loops run", Reasons);
+}
+
+void Remarks::offloaded(const Scop &S, const Plan &Map,
+                        ArrayRef<std::string> Reasons) {
+  transformed(S, {{}, Map}, "it runs on the CPU", Reasons);
 }
 
 void Remarks::missed(const DebugLoc &Loc, StringRef Name,

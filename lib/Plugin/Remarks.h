@@ -18,7 +18,11 @@ class Remarks {
 public:
   explicit Remarks(llvm::Function &F) : F(F) {}
 
-  void optimized(const Scop &S, const Decision &Order);
+  /// \p Reasons are those of the Dispatcher, for the CPU and for the GPU.
+  void optimized(const Scop &S, const Decision &Order,
+                 llvm::ArrayRef<std::string> Reasons);
+  void offloaded(const Scop &S, const Plan &Map,
+                 llvm::ArrayRef<std::string> Reasons);
   void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name,
               const std::string &Why);
   void missed(const Miss &M);
@@ -26,8 +30,7 @@ public:
   void notOffloaded(const llvm::DebugLoc &Loc, const std::string &Why);
   void note(const llvm::DebugLoc &Loc, llvm::StringRef Name,
             const std::string &Text);
-  /// Adds the details of the nest that was just optimized. \p Reasons are those
-  /// of its Version.
+  /// Adds the details of the nest that was just optimized.
   void explain(const Scop &S, const Decision &Order,
                const std::deque<Ast> &Code,
                llvm::ArrayRef<std::string> Reasons);
@@ -35,6 +38,10 @@ public:
   void flush(bool WithMisses);
 
 private:
+  void transformed(const Scop &S, const Decision &Order,
+                   llvm::StringRef Otherwise,
+                   llvm::ArrayRef<std::string> Reasons);
+
   struct Entry {
     enum Kind { Optimized, Missed, Note, NotOffloaded };
     Kind K;
@@ -56,6 +63,9 @@ llvm::DebugLoc userLocation(llvm::DebugLoc Loc);
 
 /// The name of \p F as its source has it, without parameters.
 std::string readableName(const llvm::Function &F);
+
+/// How messages at run time name the nest at \p Loc in \p F.
+std::string nestName(const llvm::DebugLoc &Loc, const llvm::Function &F);
 
 } // namespace polyloom
 

@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace polyloom {
 
-DeviceArrays::DeviceArrays(Values &V, Guard &G, const Footprints &Prints,
+DeviceArrays::DeviceArrays(Values &V, Checks &Exits, const Footprints &Prints,
                            const Ast &Nothing)
     : V(V), B(V.B), S(V.S), Prints(Prints), Nothing(Nothing) {
   for (const auto &[Id, F] : Prints) {
@@ -22,21 +22,12 @@ DeviceArrays::DeviceArrays(Values &V, Guard &G, const Footprints &Prints,
       Value *Low = V.function(R.Low);
       Value *Count = B.plus(B.minus(V.function(R.High), Low), 1);
       L.Strides.insert(L.Strides.begin(), Cells);
-      L.Offset = B.plus(L.Offset, G.checkedProduct(Low, Cells));
-      Cells = G.checkedProduct(
+      L.Offset = B.plus(L.Offset, Exits.checkedProduct(Low, Cells));
+      Cells = Exits.checkedProduct(
           Cells, B.pick(V.contains(R.Low.domain()), Count, B.index(0)));
     }
-    L.Bytes = G.checkedProduct(Cells, B.index(F.CellBytes));
-    G.require(B.getTrue(), "a size is too large");
-
-    const Array &A = S.Arrays[Id];
-    if (F.ObjectBytes && !A.Indirect)
-      G.forSpans([&](const Array &Other) { return &Other == &A; },
-                 [&, Bytes = F.ObjectBytes](const Span &Used) {
-                   G.require(B.both(B.atMost(B.index(0), Used.Low),
-                                    B.atMost(Used.High, B.index(Bytes))),
-                             "a subscript may leave " + A.Name);
-                 });
+    L.Bytes = Exits.checkedProduct(Cells, B.index(F.CellBytes));
+    Exits.require(B.getTrue(), "a size is too large");
   }
   for (const Statement &Stmt : S.Statements)
     for (const Node &N : Stmt.Nodes)

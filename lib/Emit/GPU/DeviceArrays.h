@@ -3,7 +3,6 @@
 #ifndef POLYLOOM_EMIT_GPU_DEVICEARRAYS_H
 #define POLYLOOM_EMIT_GPU_DEVICEARRAYS_H
 
-#include "../../Dispatch/Guard.h"
 #include "Footprints.h"
 #include "polyloom/Emit/Memory.h"
 
@@ -30,8 +29,8 @@ class DeviceArrays {
 public:
   using Value = llvm::Value;
 
-  /// Works out the sizes, for \p G to check. \p Nothing is an empty tree.
-  DeviceArrays(Values &V, Guard &G, const Footprints &Prints,
+  /// Works out the sizes, for \p Exits to check. \p Nothing is an empty tree.
+  DeviceArrays(Values &V, Checks &Exits, const Footprints &Prints,
                const Ast &Nothing);
 
   /// At least the bytes that cross, as a double.

@@ -1,8 +1,5 @@
-// The version of a nest that drives the GPU.
+#include "polyloom/Emit/GpuHost.h"
 
-#include "polyloom/Dispatch/GpuVariant.h"
-
-#include "../../Dispatch/Verify.h"
 #include "Backend.h"
 #include "GpuCalls.h"
 #include "KernelEmitter.h"
@@ -10,9 +7,7 @@
 #include "Runs.h"
 #include "Saving.h"
 #include "Slices.h"
-#include "polyloom/Emit/Heap.h"
 #include "polyloom/Emit/Outline.h"
-#include "polyloom/Emit/SizeTest.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -144,35 +139,27 @@ static Bindings withOwnValues(Outline &Body) {
   return Both;
 }
 
-static Version emitHost(Scop &S, const Placement &Where, const Plan &Map,
-                        const Footprints &Prints, StringRef Name,
-                        StringRef Place, const Options &Opts) {
+static void emitHost(Scop &S, const Placement &Where, GpuHost &Host,
+                     const Footprints &Prints, StringRef Name, StringRef Place,
+                     const Options &Opts) {
   Function &Parent = *Where.Exit->getParent();
+  const Plan &Map = Host.Map;
   Backend Compiler(Opts);
-  const SizeTest &Size = Map.Sizes;
-  bool TestsSize = !Size.Extents.empty(), Early = stageOf(S, Size) == 0;
   Outline Body(Parent, Name + ".polyloom.gpu",
                Type::getInt32Ty(Parent.getContext()), S.Loc);
   CodeBuilder &B = Body.builder();
   Values V(S, B, Body.bindings());
   V.locate(S.Loc);
-  Guard G(V, Opts);
-  G.emit(TestsSize && !Early ? Size : ArrayRef<SizeTest>());
+  V.computeInvariantsHere();
+  Checks Exits(B, /*Numbered=*/true);
   Ast Nothing(S, ScheduleNode{ScheduleNode::Sequence}, {});
-  DeviceArrays Arrays(V, G, Prints, Nothing);
+  DeviceArrays Arrays(V, Exits, Prints, Nothing);
   Value *Saving = ConstantFP::get(B.getDoubleTy(), 1e9);
   if (Map.CpuSeconds) {
     Saving = emitSaving(V, Map, Arrays.traffic());
-    G.require(B.CreateFCmpOGT(Saving, ConstantFP::getZero(B.getDoubleTy())),
-              "the GPU is not expected to be faster");
+    Exits.require(B.CreateFCmpOGT(Saving, ConstantFP::getZero(B.getDoubleTy())),
+                  "the GPU is not expected to be faster");
   }
-  Value *Snapshot = Opts.Verify ? takeSnapshot(V, G) : nullptr;
-  auto Require = [&](Value *Holds, const std::string &Reason) {
-    if (Snapshot)
-      B.branch(B.CreateNot(Holds), [&] { release(B, Snapshot); });
-    G.require(Holds, Reason);
-  };
-  V.computeInvariantsHere();
 
   Constant *Null = ConstantPointerNull::get(B.getPtrTy());
   CallInst *Run = callRuntime(
@@ -182,7 +169,8 @@ static Version emitHost(Scop &S, const Placement &Where, const Plan &Map,
        B.CreateGlobalString(Place), /*Ptx=*/Null,
        B.getInt32(Map.Kernels.size()), B.getInt32(hasExactArithmetic(S)),
        Saving});
-  Require(B.CreateIsNotNull(Run), "the GPU is missing or not worth starting");
+  Exits.require(B.CreateIsNotNull(Run),
+                "the GPU is missing or not worth starting");
   DeviceScop D = Arrays.allocate(Run);
   std::unique_ptr<Module> Device = Compiler.createModule(Parent.getContext());
   for (const Kernel &K : Map.Kernels)
@@ -196,46 +184,38 @@ static Version emitHost(Scop &S, const Placement &Where, const Plan &Map,
   Launcher Launches(OnDevice, D, Map, Run, *Device);
   Launches.emit(*Map.Root);
   Arrays.copyOut(Run, OnDevice);
-  Require(B.CreateIsNull(callRuntime(B, "end", B.getInt32Ty(), {Run})),
-          "the GPU fails");
+  Exits.require(B.CreateIsNull(callRuntime(B, "end", B.getInt32Ty(), {Run})),
+                "the GPU fails");
 
   Arrays.reportErrors();
   for (auto [Old, Id] : Where.LiveOuts)
     B.CreateStore(Arrays.liveOut(Id), Body.extraParameter());
-  if (Snapshot) {
-    exchangeSnapshot(B, Snapshot);
-    B.CreateStore(Snapshot, Body.extraParameter());
-  }
   B.CreateRet(B.getInt32(0));
 
   DeviceCode Code = Compiler.compile(*Device);
   Launches.complete(Code);
   Run->setArgOperand(2, B.CreateGlobalString(Code.Ptx, "polyloom.ptx"));
-
-  Version New;
-  New.Reasons = G.reasons();
-  New.UsesHeap = true;
-  New.Arrays = describeArrays(S);
-  if (TestsSize && Early)
-    New.IsLarge = outlineTest(
-        S, Parent, [&](Values &Sizes) { return emitSizeTest(Sizes, Size); });
-  New.Body = Body.finish(New.LiveIns);
-  return New;
+  Host.Reasons = Exits.reasons();
+  Host.Body.reset(Body.finish(Host.LiveIns));
 }
 
-Version emitGpuVersion(Scop &S, const Placement &Where, const Plan &Map,
-                       StringRef Name, StringRef Place, const Options &Opts,
-                       IslContext &Isl) {
+GpuHost emitGpuHost(Scop &S, const Placement &Where, Plan Map, StringRef Name,
+                    StringRef Place, const Options &Opts, IslContext &Isl) {
+  GpuHost Host{std::move(Map)};
   Footprints Prints = Isl.phase("working out the transfers", [&] {
-    return footprintsOf(S, Map, Where.Exit->getDataLayout());
+    return footprintsOf(S, Host.Map, Where.Exit->getDataLayout());
   });
+  for (const auto &[Id, F] : Prints)
+    if (F.ObjectBytes && !F.Private && !S.Arrays[Id].Indirect)
+      Host.Objects.push_back({Id, F.ObjectBytes});
   if (!Opts.GpuDumps.empty())
     errs() << "// " << Place << "\n";
-  return Isl.phase("code generation for the GPU", [&] {
+  Isl.phase("code generation for the GPU", [&] {
     if (is_contained(Opts.GpuDumps, GpuDump::Schedule))
-      printMapping(S, Map, errs());
-    return emitHost(S, Where, Map, Prints, Name, Place, Opts);
+      printMapping(S, Host.Map, errs());
+    emitHost(S, Where, Host, Prints, Name, Place, Opts);
   });
+  return Host;
 }
 
 } // namespace polyloom
