@@ -7,7 +7,15 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Larger shifts and skews leave tiles with little that they can reuse.
 constexpr int64_t MaxShift = 24, MaxSkew = 4;
+/// The placements that are tried for each statement, on average.
+constexpr size_t TriesPerStatement = 3;
+/// What speaks for pairing two iterators: one loop in the source, one subscript
+/// of an array that both read, one role for the written cell, a dependence of
+/// bounded length, and one depth.
+constexpr int SameLoopScore = 16, SameSubscriptScore = 8, SameRoleScore = 6,
+              CloseScore = 4, SameDepthScore = 1;
 
 /// Gives the statements in \p A the least shifts that make it legal.
 bool Search::shift(const Task &T, Axis &A) {
@@ -55,8 +63,9 @@ int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
       S.Statements[Stmt].Loops[*P.Dim] == S.Statements[Leader].Loops[Lead];
   bool SameRole = (Cost.Infos[Stmt].Accesses.back().Moves >> *P.Dim & 1) ==
                   (Cost.Infos[Leader].Accesses.back().Moves >> Lead & 1);
-  return 16 * SameLoop + 8 * SameSubscript + 6 * SameRole + 4 * Close +
-         (*P.Dim == Lead);
+  return SameLoopScore * SameLoop + SameSubscriptScore * SameSubscript +
+         SameRoleScore * SameRole + CloseScore * Close +
+         SameDepthScore * (*P.Dim == Lead);
 }
 
 std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
@@ -91,7 +100,7 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   bool Inseparable = Deps.components(T.Open, T.Stmts).size() == 1;
   Axis A;
   A.At[Leader] = PositionOf(Leader, Dim);
-  size_t Tries = 3 * Order.size();
+  size_t Tries = TriesPerStatement * Order.size();
   std::function<bool(size_t)> Place = [&](size_t Index) {
     if (Index == Order.size())
       return shift(T, A);
@@ -106,9 +115,9 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
         return P.Dim && Outer.At.at(Stmt).Dim == P.Dim;
       });
       // The lanes of a register tile must agree on the position.
-      if (const ScheduleNode *Block = T.block(); Block && !P.Dim)
+      if (const ScheduleNode *Tile = T.registerTile(); Tile && !P.Dim)
         for (const ScheduleNode *N :
-             make_range(find(T.Above, Block), T.Above.end()))
+             make_range(find(T.Above, Tile), T.Above.end()))
           for (const Axis &Outer : N->Axes)
             if (std::optional<unsigned> Moving = Outer.At.at(Stmt).Dim)
               Taken |= P.Factors[*Moving] != 0;

@@ -7,6 +7,17 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// The widths of panels: of a second level or around matrix-vector products,
+/// whose rest runs in the first cache; around updates of few columns at a time;
+/// and of a first level whose width is the depth of its contractions.
+constexpr int64_t NarrowPanel = 16, MediumPanel = 48, WidePanel = 128;
+/// A second level cuts a panel of a given size into so many.
+constexpr int64_t InnerPanels = 4;
+/// Each bulk is much code, so with more than these one level has to do.
+constexpr int MaxNestedBulks = 3;
+/// The side of a square: a multiple of every register tile.
+constexpr int64_t SquarePanel = 96;
+
 /// What is left of \p All in as few of \p Outsides as it takes to avoid \p
 /// Tied. Unlike the exact complement, that is convex.
 static isl::set bulkOf(const isl::set &All, const isl::set &Tied,
@@ -123,28 +134,33 @@ void Search::offerPanels(Choice &C, const Task &T, const Axis &A) {
       }))
     return;
   bool Reduces = !(Cost.Infos[Leader].Accesses.back().Moves >> Dim & 1);
-  bool Second = T.Panel > 16 && T.Above.back()->Axes[0].Step == T.Panel &&
+  bool Second = T.Panel > NarrowPanel &&
+                T.Above.back()->Axes[0].Step == T.Panel &&
                 T.Above.back()->Axes[0].At.at(Leader).Dim == Dim;
-  // Each bulk is much code, so where there are many, one level has to do.
   bool Many = count_if(T.Stmts, [&](unsigned Stmt) {
                 return popcount(T.freeDims(S, Stmt)) == 3;
-              }) > 3;
+              }) > MaxNestedBulks;
   if ((T.Panel && (!Second || Many)) || (Reduces && Depth == 2))
     return;
-  int64_t Width = Depth == 2 || Second ? 16 : Reduces && !Many ? 128 : 48;
+  int64_t Width = Depth == 2 || Second ? NarrowPanel
+                  : Reduces && !Many   ? WidePanel
+                                       : MediumPanel;
   if (!Rules.TileSizes.empty())
-    Width = std::max<int64_t>(2, Rules.tileSize(0) / (Second ? 4 : 1));
+    Width =
+        std::max<int64_t>(2, Rules.tileSize(0) / (Second ? InnerPanels : 1));
   for (bool BulkLast : {true, false})
     if (Reduces ? BulkLast : !Second && (Depth == 2 || T.Stmts.size() == 1))
       offer(C, T,
             loop(T, {A.At, Width},
                  [&](const Task &Inner) { return panels(Inner, BulkLast); }),
-            Rules.TileSizes.empty() ? 1.1 : 1e-3);
+            PanelMargin, ifSized(Preference::Tiles));
 }
 
 /// A recurrence on intervals joins a cell further left with one further down.
 /// In a square of the table, most of those are finished, and can go first if
-/// the order is open.
+/// the order is open. This is a panel on two axes at once, split by the same
+/// step. Only its trigger is its own: trying every pair of axes of every nest
+/// would be slow, and only such reads leave a bulk.
 void Search::offerSquares(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value();
   const StatementInfo &P = Cost.Infos[Leader];
@@ -160,12 +176,13 @@ void Search::offerSquares(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       popcount(T.freeDims(S, Leader)) != 3 ||
       count_if(P.Accesses, IsFinished) < 2 || P.Coupled.size() < 2)
     return;
-  int64_t Width =
-      Rules.TileSizes.empty() ? 96 : std::max<int64_t>(2, Rules.tileSize(0));
+  int64_t Width = Rules.TileSizes.empty()
+                      ? SquarePanel
+                      : std::max<int64_t>(2, Rules.tileSize(0));
   offer(C, T,
         tile(T, Sides, {Width, Width},
              [&](const Task &Inner) { return panels(Inner, false, 2); }),
-        Rules.TileSizes.empty() ? 1.1 : 1e-5);
+        PanelMargin, ifSized(Preference::Squares));
 }
 
 } // namespace polyloom

@@ -6,6 +6,12 @@ namespace polyloom {
 
 /// Counted in leaves priced.
 constexpr int64_t MaxEffort = 12000;
+/// A loop of more iterations is marked as long.
+constexpr double LongLoop = 24;
+/// Nothing else comes near a contraction whose loops are all longer than this.
+constexpr double LongContraction = 100;
+/// Far from the innermost loop, only so many loops are worth exchanging.
+constexpr unsigned FarInterchanges = 2;
 
 unsigned Task::freeDims(const Scop &S, unsigned Stmt) const {
   unsigned Free = (1U << S.Statements[Stmt].depth()) - 1;
@@ -17,11 +23,18 @@ unsigned Task::freeDims(const Scop &S, unsigned Stmt) const {
   return Free;
 }
 
-const ScheduleNode *Task::block() const {
+const ScheduleNode *Task::registerTile() const {
   const auto *Found = find_if(Above, [](const ScheduleNode *N) {
     return N->K == ScheduleNode::RegisterTile;
   });
   return Found == Above.end() ? nullptr : *Found;
+}
+
+int64_t Task::tileSide(unsigned Stmt, unsigned Dim) const {
+  for (const ScheduleNode *N : reverse(Above))
+    if (N->Axes[0].Step > 1 && N->Axes[0].At.at(Stmt).Dim == Dim)
+      return N->Axes[0].Step;
+  return 0;
 }
 
 unsigned Task::level() const {
@@ -53,9 +66,10 @@ double Search::price(const Task &T, const ScheduleTree &Tree) {
 }
 
 void Search::offer(Choice &C, const Task &T, const ScheduleTree &Tree,
-                   double Margin) {
-  if (double Price = price(T, Tree) * Margin; Price < C.Cost)
-    C = {Tree, Price};
+                   double Margin, Preference Rank) {
+  double Price = price(T, Tree) * Margin;
+  if (Price < HUGE_VAL && (Rank == C.Rank ? Price < C.Cost : Rank > C.Rank))
+    C = {Tree, Price, Rank};
 }
 
 ScheduleTree Search::leafOf(const Task &T, unsigned Stmt) const {
@@ -80,7 +94,7 @@ ScheduleTree Search::nest(const Task &T, ScheduleNode N, Completion Complete) {
 /// A cell stays in a register during a loop if one statement keeps updating it
 /// and nothing else touches it.
 void Search::promote(const Task &T, ScheduleNode &Loop) {
-  const ScheduleNode *Block = T.block();
+  const ScheduleNode *Tile = T.registerTile();
   for (unsigned Stmt : T.Stmts) {
     const Statement &Candidate = S.Statements[Stmt];
     const Array &Target = S.Arrays[Candidate.Write.ArrayId];
@@ -102,7 +116,7 @@ void Search::promote(const Task &T, ScheduleNode &Loop) {
           (D.Source != Stmt && D.Sink != Stmt))
         continue;
       Accumulates |= D.Accumulates;
-      Alone &= D.Accumulates && (!Block || all_of(Block->Axes, [&](auto &A) {
+      Alone &= D.Accumulates && (!Tile || all_of(Tile->Axes, [&](auto &A) {
                  return Deps.isLevel(Id, A);
                }));
     }
@@ -116,7 +130,7 @@ ScheduleTree Search::loop(const Task &T, const Axis &A, Completion Complete) {
   N.Parallel = all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); });
   N.Long = any_of(A.At, [&](const auto &Entry) {
     auto &[Stmt, P] = Entry;
-    return P.Dim && Cost.Infos[Stmt].count(*P.Dim, Typical.Size) > 24;
+    return P.Dim && Cost.Infos[Stmt].count(*P.Dim, Typical.Size) > LongLoop;
   });
   if (A.Step == 1)
     promote(T, N);
@@ -176,12 +190,12 @@ ScheduleTree Search::inSourceOrder(const Task &T) {
     std::optional<unsigned> Leader = leaderOf(Group);
     if (!Leader)
       return Group.Stmts.size() == 1 ? leafOf(Group, Group.Stmts[0]) : nullptr;
-    const ScheduleNode *Block = Group.block();
+    const ScheduleNode *Tile = Group.registerTile();
     for (unsigned Dim = 0; Dim < S.Statements[*Leader].depth(); ++Dim)
       if (Group.freeDims(S, *Leader) >> Dim & 1)
         if (std::optional<Axis> A =
-                Block ? alignSkewed(Group, *Leader, Dim, Block->Axes[0])
-                      : align(Group, *Leader, Dim))
+                Tile ? alignSkewed(Group, *Leader, Dim, Tile->Axes[0])
+                     : align(Group, *Leader, Dim))
           return loop(Group, *A,
                       [&](const Task &Inner) { return inSourceOrder(Inner); });
     return nullptr;
@@ -248,21 +262,21 @@ ScheduleTree Search::together(const Task &T) {
         Axes.push_back(*A);
   if (Rules.AllowsRegisterTiles)
     offerContractions(C, T);
-  // Nothing else comes near a contraction whose loops are all long.
   bool Settled =
       C.Best && all_of(seq(S.Statements[*Leader].depth()), [&](unsigned Dim) {
-        return Cost.Infos[*Leader].count(Dim, Typical.Size) > 100;
+        return Cost.Infos[*Leader].count(Dim, Typical.Size) > LongContraction;
       });
   if (!Settled) {
     if (Rules.AllowsRegisterTiles)
       offerRegisterTiles(C, T, Axes);
-    // Far from the innermost loop, only nearby loops are worth exchanging.
-    int Depth = popcount(T.freeDims(S, *Leader));
-    for (const Axis &A : ArrayRef(Axes).take_front(Depth > 4 ? 2 : 4))
+    unsigned Depth = popcount(T.freeDims(S, *Leader));
+    for (const Axis &A : ArrayRef(Axes).take_front(
+             Depth > ShallowDepth ? FarInterchanges : ShallowDepth))
       offer(C, T, loop(T, A, [&](const Task &Inner) { return best(Inner); }),
-            &A == Axes.begin() ? 1 : 1.04);
-    if (Rules.AllowsTiles && (S.Statements[*Leader].depth() <= 4 || Depth > 3 ||
-                              !Rules.TileSizes.empty())) {
+            &A == Axes.begin() ? 1 : InterchangeMargin);
+    if (Rules.AllowsTiles &&
+        (S.Statements[*Leader].depth() <= ShallowDepth ||
+         Depth >= ShallowDepth || !Rules.TileSizes.empty())) {
       for (const Axis &A : Axes)
         offerPanels(C, T, A);
       offerSquares(C, T, Axes);
@@ -366,8 +380,9 @@ ScheduleTree Search::best(const Task &T) {
       return together(Cluster);
     Choice C;
     offer(C, Cluster, together(Cluster));
-    offer(C, Cluster, apart(Cluster),
-          Family == Candidate::Distributed ? 1e-3 : 1.1);
+    offer(C, Cluster, apart(Cluster), FissionMargin,
+          Family == Candidate::Distributed ? Preference::Family
+                                           : Preference::None);
     return C.Best;
   });
 }

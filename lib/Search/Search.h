@@ -13,6 +13,9 @@
 
 namespace polyloom {
 
+/// With more loops than this a nest has too many schedules to try each kind.
+constexpr unsigned ShallowDepth = 4;
+
 /// Statements that are yet to be scheduled, and what is decided around them.
 struct Task {
   llvm::SmallVector<unsigned> Stmts;
@@ -28,10 +31,21 @@ struct Task {
 
   /// The iterators of \p Stmt that the levels above leave to vary, as bits.
   unsigned freeDims(const Scop &S, unsigned Stmt) const;
-  const ScheduleNode *block() const;
+  const ScheduleNode *registerTile() const;
+  /// The side of the innermost tile around on \p Dim of \p Stmt, or zero.
+  int64_t tileSide(unsigned Stmt, unsigned Dim) const;
   /// The number of axes above.
   unsigned level() const;
 };
+
+/// What the constraints ask for wins over what they do not, at any finite
+/// price. Where tile sizes are given, the later kinds make better use of them.
+enum class Preference { None, Tiles, Contraction, Squares, Family };
+
+/// Prices are less sure the further a schedule is from the source. A step must
+/// be cheaper than what it replaces by its margin.
+constexpr double InterchangeMargin = 1.04, FissionMargin = 1.1,
+                 PanelMargin = 1.1, TileMargin = 1.12;
 
 class Search {
 public:
@@ -50,15 +64,19 @@ private:
   struct Choice {
     ScheduleTree Best;
     double Cost = HUGE_VAL;
+    Preference Rank = Preference::None;
   };
   using Completion = llvm::function_ref<ScheduleTree(const Task &)>;
 
   Task whole() const;
   Task subset(const Task &T, llvm::ArrayRef<unsigned> Stmts) const;
   double price(const Task &T, const ScheduleTree &Tree);
-  /// \p Margin above 1 asks for a clear advantage.
   void offer(Choice &C, const Task &T, const ScheduleTree &Tree,
-             double Margin = 1);
+             double Margin = 1, Preference Rank = Preference::None);
+  /// \p Rank if tile sizes are given.
+  Preference ifSized(Preference Rank) const {
+    return Rules.TileSizes.empty() ? Preference::None : Rank;
+  }
   ScheduleTree leafOf(const Task &T, unsigned Stmt) const;
   /// \p N around what \p Complete makes of the rest.
   ScheduleTree nest(const Task &T, ScheduleNode N, Completion Complete);
@@ -97,8 +115,10 @@ private:
   void offerSquares(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
   ScheduleTree panels(const Task &T, bool BulkLast, unsigned Count = 1);
 
-  // Kernels.cpp: tiles for the registers.
+  // RegisterTiles.cpp: tiles for the registers.
   void offerRegisterTiles(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+
+  // Products.cpp: contractions on packed operands.
   void offerContractions(Choice &C, const Task &T);
 
   const CostModel &Cost;

@@ -6,6 +6,30 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// A register tile is no less doubtful for being inside another.
+constexpr double TwoLevelMargin = 1.18;
+/// A loop is not cut unless it is so many times as long as the tile. One of
+/// varying length, of which the middle is counted, may yet be longer.
+constexpr double LeastTiles = 1.25, LeastVaryingTiles = 0.6;
+/// The side of a square for accesses that cross. A copy of 8-byte cells gets a
+/// strip of so many rows instead, one line wide: that clashes with the fewest
+/// strides in the sets of the cache, which prices do not know, as they depend
+/// on the rows' lengths at run time.
+constexpr int64_t SquareSide = 32, CopyStripRows = 64, CopyCellBytes = 8;
+/// Tiles that bound temporaries: the cells of a row, the rows, and the rows if
+/// those cannot be cut. The first two are multiples of every register tile.
+constexpr int64_t ScratchColumns = 960, ScratchRows = 480,
+                  WholeScratchRows = 64;
+/// The cells of a strip of a row: enough for the prefetcher.
+constexpr int64_t StripCells = 512;
+/// Tiles in time take so many steps, or fewer where the skew takes much of each
+/// side, and fill this share of the second cache level. Their sides are at most
+/// so long. A line leaves room in the cache for so many more.
+constexpr int64_t TimeSteps = 32, FewTimeSteps = 16;
+constexpr double TimeCacheShare = 0.5, MaxTimeSide = 4096, LinesInCache = 16;
+/// The cells of a row in a tile of a cube.
+constexpr int64_t CubeStripCells = 256;
+
 /// A size of zero leaves that axis out.
 ScheduleTree Search::tile(const Task &T, ArrayRef<Axis> Band,
                           ArrayRef<int64_t> Sizes, Completion Complete) {
@@ -43,7 +67,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
                         ArrayRef<Axis> Axes) {
   unsigned Free = T.freeDims(S, Leader);
   if (T.Tiled || T.Panel || Axes.empty() || popcount(Free) < 2 ||
-      (popcount(Free) > 4 && T.Stmts.size() == 1 && Rules.TileSizes.empty()))
+      (popcount(Free) > int(ShallowDepth) && T.Stmts.size() == 1 &&
+       Rules.TileSizes.empty()))
     return;
   const StatementInfo &P = Cost.Infos[Leader];
   auto DimOf = [&](const Axis &A) { return A.At.at(Leader).Dim.value(); };
@@ -58,7 +83,8 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
       if (Asked)
         Size = Rules.tileSize(Index);
       else if (P.count(DimOf(Band[Index]), Typical.Size) <=
-                   (For == Temporaries && !P.Coupled.empty() ? 0.6 : 1.25) *
+                   (For == Temporaries && !P.Coupled.empty() ? LeastVaryingTiles
+                                                             : LeastTiles) *
                        double(Size) &&
                !(Skewed && Index == 0))
         Size = 0;
@@ -66,13 +92,11 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
         !Seen.insert({Skewed, Sizes}).second)
       return;
     ScheduleTree Tree = tile(T, Band, Sizes, Complete);
-    // A register tile is no less doubtful for being inside another.
-    double Margin =
-        For == Reuse && Tree && hasRegisterTile(*Tree) ? 1.18 : 1.12;
     offer(C, T, Tree,
-          Skewed && Family == Candidate::Skewed ? 1e-6
-          : Asked                               ? 1e-3
-                                                : Margin);
+          For == Reuse && Tree && hasRegisterTile(*Tree) ? TwoLevelMargin
+                                                         : TileMargin,
+          Skewed && Family == Candidate::Skewed ? Preference::Family
+                                                : ifSized(Preference::Tiles));
   };
 
   // Squares, for accesses that cross each other.
@@ -83,14 +107,12 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
         Along |= Use.Adjacent & Dims;
     return popcount(Along) > 1;
   });
-  if (Axes.size() > 1 &&
-      ((Crosses && P.Counts.size() <= 3) || !Rules.TileSizes.empty())) {
-    SmallVector<int64_t> Sides(Axes.size(), 32);
-    // For a copy of wide elements, a strip one line wide clashes with the
-    // fewest strides.
+  if (Axes.size() > 1 && ((Crosses && P.Counts.size() < ShallowDepth) ||
+                          !Rules.TileSizes.empty())) {
+    SmallVector<int64_t> Sides(Axes.size(), SquareSide);
     if (Axes.size() == 2 && T.Stmts.size() == 1 && P.Arithmetic.empty() &&
-        P.Bits == 64)
-      Sides = {64, 8};
+        P.Bits == CopyCellBytes * CHAR_BIT)
+      Sides = {CopyStripRows, LineBytes / CopyCellBytes};
     Offer(Axes, Sides, Reuse, Best);
   }
 
@@ -101,11 +123,10 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
     Depth = std::max(Depth, S.Arrays[Use.ArrayId].Depth);
   SmallVector<int64_t> Sizes;
   for (const Axis &A : Axes)
-    Sizes.push_back(DimOf(A) < Depth ? 960 : 0);
-  // Where rows cannot be cut, a few of them take enough memory.
-  if (auto Sides = count(Sizes, 960);
+    Sizes.push_back(DimOf(A) < Depth ? ScratchColumns : 0);
+  if (auto Sides = count(Sizes, ScratchColumns);
       Sides && popcount(Free & ((1U << Depth) - 1)) > 1)
-    *find(Sizes, 960) = Sides > 1 ? 480 : 64;
+    *find(Sizes, ScratchColumns) = Sides > 1 ? ScratchRows : WholeScratchRows;
   if (Deps.components(T.Open, T.Stmts).size() > 1)
     Offer(Axes, Sizes, Temporaries,
           [&](const Task &Inner) { return apart(Inner); });
@@ -114,13 +135,14 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   for (auto [Index, A] : enumerate(Axes))
     if (P.Accesses.back().Adjacent >> DimOf(A) & 1 && popcount(Free) > 2) {
       Sizes.assign(Axes.size(), 0);
-      Sizes[Index] = 512;
+      Sizes[Index] = StripCells;
       Offer(Axes, Sizes, Reuse, Best);
     }
 
   // Parallelograms that follow the data through several steps of an outer loop.
   SmallVector<Axis, 4> Band = {Axes[0]};
-  for (unsigned Dim = 0; Dim < P.Counts.size() && Band.size() < 4; ++Dim)
+  for (unsigned Dim = 0; Dim < P.Counts.size() && Band.size() < ShallowDepth;
+       ++Dim)
     if (Free >> Dim & 1 && Dim != DimOf(Axes[0])) {
       std::optional<Axis> A = alignSkewed(T, Leader, Dim, Band);
       if (!A)
@@ -130,7 +152,6 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   if (all_of(Band, [&](const Axis &A) { return A.At.at(Leader).isPlain(); }))
     return;
   auto Steps = [&](const Task &Inner) { return loop(Inner, Axes[0], Best); };
-  // Each shape fills about half of the second cache level.
   double Bytes = 0;
   for (auto [Id, A] : enumerate(S.Arrays))
     if (A.Strides.size() + 1 >= Band.size() + (A.K == Array::Alternating) &&
@@ -139,19 +160,20 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
         }))
       Bytes +=
           double(A.Strides.back().coefficient({})) * double(A.Bases.size());
-  double Cells = double(M.Caches[1]) / 2 / std::max(Bytes, 1.0);
+  double Cells = double(M.Caches[1]) * TimeCacheShare / std::max(Bytes, 1.0);
   auto Fit = [](double Count) {
-    return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, 4096.0))));
+    return int64_t(bit_floor(uint64_t(std::clamp(Count, 2.0, MaxTimeSide))));
   };
   if (Band.size() == 2) {
-    Offer(Band, {32, Fit(Cells / 16)}, Time, Steps);
-    Offer(Band, {16, Fit(Cells / Typical.Size)}, Time, Steps);
+    Offer(Band, {TimeSteps, Fit(Cells / LinesInCache)}, Time, Steps);
+    Offer(Band, {FewTimeSteps, Fit(Cells / Typical.Size)}, Time, Steps);
   } else if (Band.size() == 3) {
-    Offer(Band, {32, Fit(Cells / 512), 512}, Time, Steps);
+    Offer(Band, {TimeSteps, Fit(Cells / StripCells), StripCells}, Time, Steps);
   } else {
     int64_t Side = Fit(std::sqrt(
-        Cells / std::min(256.0, P.count(DimOf(Band[3]), Typical.Size))));
-    Offer(Band, {16, Side, Side, 256}, Time, Steps);
+        Cells / std::min<double>(CubeStripCells,
+                                 P.count(DimOf(Band[3]), Typical.Size))));
+    Offer(Band, {FewTimeSteps, Side, Side, CubeStripCells}, Time, Steps);
   }
 }
 

@@ -11,7 +11,7 @@ from .suites import GENERATED, SUITES
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-WEIGHTS = ROOT / "lib/Target/Weights.def"
+WEIGHTS = ROOT / "include/polyloom/Target/Weights.def"
 
 
 def positive(text: str) -> int:
