@@ -1,4 +1,4 @@
-// Every reason for which a loop nest is not modelled.
+// A Refusal is the reason for which a loop nest is not modelled.
 
 #ifndef POLYLOOM_DETECT_REFUSAL_H
 #define POLYLOOM_DETECT_REFUSAL_H

@@ -1,4 +1,5 @@
-// An IRBuilder with structured control flow and 64-bit index arithmetic.
+// A CodeBuilder is an IRBuilder with structured control flow and 64-bit index
+// arithmetic.
 
 #ifndef POLYLOOM_EMIT_CODEBUILDER_H
 #define POLYLOOM_EMIT_CODEBUILDER_H

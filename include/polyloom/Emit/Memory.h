@@ -1,4 +1,5 @@
-// Addresses of cells, the storage of temporaries, and the metadata of accesses.
+// A Memory is the arrays of a Scop as new code sees them: the addresses of
+// cells, the storage of temporaries, and the metadata of accesses.
 
 #ifndef POLYLOOM_EMIT_MEMORY_H
 #define POLYLOOM_EMIT_MEMORY_H

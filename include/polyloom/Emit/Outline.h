@@ -1,4 +1,5 @@
-// A function under construction whose parameters are not yet known.
+// An Outline is a function under construction whose parameters are not yet
+// known.
 
 #ifndef POLYLOOM_EMIT_OUTLINE_H
 #define POLYLOOM_EMIT_OUTLINE_H

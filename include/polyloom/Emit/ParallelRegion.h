@@ -1,5 +1,6 @@
-// The one parallel region of a Scop: how many threads it gets, the function
-// that they run, and the state that they take over from the caller.
+// A ParallelRegion is the one place where a Scop forks: how many threads it
+// gets, the function that they run, and the state that they take over from the
+// caller.
 
 #ifndef POLYLOOM_EMIT_PARALLELREGION_H
 #define POLYLOOM_EMIT_PARALLELREGION_H

@@ -1,4 +1,5 @@
-// Computes invariants, parameters and the isl objects over them.
+// Values are the invariants and parameters of a Scop, and the isl objects over
+// them, as one new function computes them.
 
 #ifndef POLYLOOM_EMIT_VALUES_H
 #define POLYLOOM_EMIT_VALUES_H

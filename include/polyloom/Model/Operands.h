@@ -1,5 +1,5 @@
-// Which operations of a statement can run in vector lanes, and how a statement
-// falls apart into the operands and the kernel of a contraction.
+// Operands are the parts of a statement that a contraction packs; the rest is
+// its kernel. Also here: which operations can run in vector lanes.
 
 #ifndef POLYLOOM_MODEL_OPERANDS_H
 #define POLYLOOM_MODEL_OPERANDS_H

@@ -1,4 +1,4 @@
-// Where a Scop sits in its function.
+// A Placement is where a Scop sits in its function.
 
 #ifndef POLYLOOM_MODEL_PLACEMENT_H
 #define POLYLOOM_MODEL_PLACEMENT_H

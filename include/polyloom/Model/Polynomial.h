@@ -1,4 +1,4 @@
-// Polynomials with integer coefficients over numbered atoms.
+// A Polynomial has integer coefficients, and numbered atoms as its variables.
 
 #ifndef POLYLOOM_MODEL_POLYNOMIAL_H
 #define POLYLOOM_MODEL_POLYNOMIAL_H

@@ -1,4 +1,4 @@
-// The polyhedral model of a run of loop nests.
+// A Scop is the polyhedral model of a run of loop nests.
 //
 // A Scop stands alone: apart from its live-ins, nothing in it refers to the
 // code that it was made from. Its parts refer to each other by index. Arrays

@@ -1,4 +1,4 @@
-// Everything that users can steer, and how they spell it.
+// Options are everything that users can steer, and how they spell it.
 
 #ifndef POLYLOOM_SUPPORT_OPTIONS_H
 #define POLYLOOM_SUPPORT_OPTIONS_H
