@@ -58,6 +58,7 @@ private:
   const Options &Opts;
   Remarks &Report;
   uint64_t &Transformed;
+  unsigned Searched = 0;
   Machine Target;
   IslContext Isl{Opts.Budget, Opts.FunctionBudget};
   JScopFiles Files{F, FAM, Opts, Isl};
@@ -100,7 +101,11 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
   if (std::optional<Decision> Imported = Files.exchange(S, Where, Deps, Target))
     return transform(S, Where, Deps, *Imported);
-  Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S));
+  Trace Log(readableName(F), Searched++, Target.Costs);
+  Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S),
+                                  Opts.Trace ? &Log : nullptr);
+  bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team;
+  Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
   transform(S, Where, Deps, Order);
 }
 

@@ -16,7 +16,8 @@ constexpr size_t MaxStatementsForIsl = 4;
 
 Decision chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
                         const Machine &M, const Options &Opts, IslContext &Isl,
-                        function_ref<void(const Failure &)> Dropped) {
+                        function_ref<void(const Failure &)> Dropped,
+                        Trace *Log) {
   ArrayRef<Dependence> Heeded = Opts.Break == Sabotage::Legality
                                     ? Deps.take_front(Deps.size() / 2)
                                     : Deps;
@@ -33,6 +34,19 @@ Decision chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
     return gainOf(*Cost, *Source, *Tree, {typicalSize(S)});
   };
 
+  auto Note = [&](Candidate Family, const ScheduleTree &Tree) {
+    Scenario When{typicalSize(S)};
+    if (Log && Tree)
+      Log->add(candidateNames()[size_t(Family)], S, Tree,
+               Cost->features(*Tree, When) + Cost->entry(*Tree, When));
+  };
+  if (Log) {
+    Scenario Old{typicalSize(S)};
+    Old.AsWritten = true;
+    Log->add("old loops", S, nullptr, Cost->features(*Source, Old));
+  }
+  Note(Candidate::Original, Source);
+
   Decision Result;
   Plan &Best = Result.Serial;
   Best.Root = Source;
@@ -40,13 +54,14 @@ Decision chooseSchedule(const Scop &S, ArrayRef<Dependence> Deps,
   auto Try = [&](Candidate Family, bool Insist) {
     try {
       ScheduleTree Tree = Isl.phase("scheduling", [&]() -> ScheduleTree {
-        Search Finder(*Cost, *Pieces, Family);
+        Search Finder(*Cost, *Pieces, Family, Log);
         if (Family < Candidate::IslFused)
           return Finder.run();
         ScheduleTree Found =
             scheduleWithIsl(S, Heeded, Family == Candidate::IslFused, Rules);
         return Found ? Finder.annotate(Found) : nullptr;
       });
+      Note(Family, Tree);
       double Gain = Tree ? GainOf(Tree) : 0;
       if (Gain <=
           (Insist ? 0

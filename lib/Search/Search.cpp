@@ -44,9 +44,10 @@ unsigned Task::level() const {
   return Count;
 }
 
-Search::Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family)
+Search::Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family,
+               Trace *Log)
     : Cost(Cost), S(Cost.S), M(Cost.M), Rules(Cost.Rules), Deps(Deps),
-      Family(Family), Typical{typicalSize(S)}, Effort(MaxEffort) {}
+      Family(Family), Log(Log), Typical{typicalSize(S)}, Effort(MaxEffort) {}
 
 Task Search::whole() const {
   return {to_vector(seq<unsigned>(S.Statements.size())), Deps.all()};
@@ -67,6 +68,8 @@ double Search::price(const Task &T, const ScheduleTree &Tree) {
 
 void Search::offer(Choice &C, const Task &T, const ScheduleTree &Tree,
                    double Margin, Preference Rank) {
+  if (Log && Tree)
+    Log->add("part", S, Tree, Cost.features(*Tree, Typical, T.Above), T.Stmts);
   double Price = price(T, Tree) * Margin;
   if (Price < HUGE_VAL && (Rank == C.Rank ? Price < C.Cost : Rank > C.Rank))
     C = {Tree, Price, Rank};

@@ -10,6 +10,7 @@
 
 #include "Cost.h"
 #include "DependenceGraph.h"
+#include "polyloom/Search/Trace.h"
 
 namespace polyloom {
 
@@ -49,7 +50,8 @@ constexpr double InterchangeMargin = 1.04, FissionMargin = 1.1,
 
 class Search {
 public:
-  Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family);
+  Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family,
+         Trace *Log = nullptr);
 
   /// The best schedule found, if any.
   ScheduleTree run();
@@ -127,6 +129,7 @@ private:
   const Constraints &Rules;
   DependenceGraph &Deps;
   Candidate Family;
+  Trace *Log;
   Scenario Typical;
   /// Once this runs out, the remaining levels keep the order of the source.
   int64_t Effort;

@@ -80,6 +80,13 @@ static Setting setChoice(T &Member, StringRef Value,
   return Result;
 }
 
+ArrayRef<StringRef> candidateNames() {
+  static const StringRef Names[] = {"best",           "original", "distributed",
+                                    "fused",          "skewed",   "isl-fused",
+                                    "isl-distributed"};
+  return Names;
+}
+
 ArrayRef<OptionInfo> optionTable() {
   constexpr uint64_t Huge = uint64_t(1) << 40;
   static const OptionInfo Table[] = {
@@ -88,15 +95,15 @@ ArrayRef<OptionInfo> optionTable() {
        "Transform whatever is legal, single loops too, at every size; safety "
        "checks stay",
        setFlag<&Options::Force>},
-      {"scheduler", "none keeps the order of the source; isl reschedules",
+      {"scheduler",
+       "none keeps the order of the source; isl runs Polyloom's search, which "
+       "asks isl's scheduler only about a few small nests",
        [](Options &O, StringRef V) {
          return setChoice(O.Reschedule, V, {"none", "isl"});
        }},
       {"candidate", "Prefer one family of schedules",
        [](Options &O, StringRef V) {
-         return setChoice(O.Prefer, V,
-                          {"best", "original", "distributed", "fused", "skewed",
-                           "isl-fused", "isl-distributed"});
+         return setChoice(O.Prefer, V, candidateNames());
        }},
       {"tiling", "Tile loops for the caches, which includes contractions",
        setFlag<&Options::Tiling>},
@@ -185,6 +192,8 @@ ArrayRef<OptionInfo> optionTable() {
        setFlag<&Options::Verify>},
       {"explain", "Add each nest's schedule and new loops to the remarks",
        setFlag<&Options::Explain>},
+      {"trace", "Print each candidate with its features and price, as JSON",
+       setFlag<&Options::Trace>},
       {"dot", "Draw the SCoPs of each function in polyloom.FUNCTION.dot",
        setFlag<&Options::Dot>},
       {"export", "Write each SCoP to a JScop file", setFlag<&Options::Export>},

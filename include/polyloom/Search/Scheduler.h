@@ -5,6 +5,7 @@
 
 #include "polyloom/Model/Dependences.h"
 #include "polyloom/Plan/Constraints.h"
+#include "polyloom/Search/Trace.h"
 #include "polyloom/Target/Machine.h"
 
 namespace polyloom {
@@ -17,7 +18,8 @@ constexpr double LeastGain = 1.25;
 /// runs out, which \p Dropped hears of.
 Decision chooseSchedule(const Scop &S, llvm::ArrayRef<Dependence> Deps,
                         const Machine &M, const Options &Opts, IslContext &Isl,
-                        llvm::function_ref<void(const Failure &)> Dropped);
+                        llvm::function_ref<void(const Failure &)> Dropped,
+                        Trace *Log = nullptr);
 
 } // namespace polyloom
 

@@ -22,6 +22,7 @@ enum class Candidate {
   IslFused,
   IslDistributed
 };
+llvm::ArrayRef<llvm::StringRef> candidateNames();
 
 /// A safety check that a test switches off to see that it is missed.
 enum class Sabotage { None, Alias, Row, Wrap, Legality };
@@ -46,6 +47,7 @@ struct Options {
   bool Profile = false;
   bool Verify = false;
   bool Explain = false;
+  bool Trace = false;
   bool Dot = false;
   bool Export = false;
   bool Import = false;
