@@ -421,7 +421,7 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
     }
     Values = Values.intersect_params(S.Context).coalesce();
     if (hasSteepDivision(Values))
-      throw LimitExceeded{"its index arithmetic is too large"};
+      throw PolynomialOverflow();
     A.Extent.push_back(
         {lowestOf(Values, 0).coalesce().gist_params(S.Context),
          highestOf(Values, 0).coalesce().gist_params(S.Context)});

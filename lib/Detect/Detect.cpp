@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -177,7 +178,9 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Doms.proveGuesses();
   Precautions Care = checkRounding(R, FAM, Opts);
   Result.Where.MayUnroll = Care.Hidden.empty();
-  buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Care, Opts);
+  buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Care,
+                  FAM.getResult<TargetLibraryAnalysis>(*R.exit()->getParent()),
+                  Opts);
   Doms.proveGuesses();
   Memory.checkCells();
   spanRowLengths(S, R, Syms, Forms, Doms);
@@ -219,12 +222,11 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
     return Why;
   } catch (const Failure &Limit) {
     return refusalFor(Limit, Loc);
-  } catch (const PolynomialOverflow &) {
-    return refusalFor({"its index arithmetic is too large", ""}, Loc);
   } catch (const InternalError &Bug) {
     return Refusal{Refusal::InternalError, Loc, Bug.What};
   } catch (const std::exception &Fault) {
-    return Refusal{Refusal::InternalError, Loc, Fault.what()};
+    return Refusal{Refusal::InternalError, Loc,
+                   internalError(Fault.what()).What};
   }
 }
 

@@ -1,7 +1,7 @@
 #include "Rounding.h"
 
 #include "Folding.h"
-#include "polyloom/Model/Operands.h"
+#include "polyloom/Model/MathFunction.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -15,16 +15,6 @@
 using namespace llvm;
 
 namespace polyloom {
-
-/// Whether the result of \p Call has one right value, whoever computes it.
-static bool isCorrectlyRounded(const CallInst &Call) {
-  static const StringRef Names[] = {
-      "arithmetic", "canonicalize", "ceil",       "copysign",  "fabs",
-      "floor",      "fma",          "fmod",       "ldexp",     "maximum",
-      "maximumnum", "minimum",      "minimumnum", "nearbyint", "remainder",
-      "rint",       "round",        "roundeven",  "sqrt",      "trunc"};
-  return is_contained(Names, mathNameOf(Call));
-}
 
 static bool isExtremum(const Value *V) {
   const auto *Call = dyn_cast<IntrinsicInst>(V);
@@ -44,22 +34,22 @@ static bool mayFuse(const Function &F) {
 }
 
 /// Whether anything could tell if \p Start gave the other zero.
-static bool isZeroSignSeen(Instruction &Start) {
+static bool isZeroSignSeen(Instruction &Start,
+                           const TargetLibraryInfo &Library) {
   SmallSetVector<Instruction *, 16> Affected;
   Affected.insert(&Start);
   for (size_t Next = 0; Next != Affected.size(); ++Next)
     for (Use &U : Affected[Next]->uses()) {
       auto *User = cast<Instruction>(U.getUser());
-      auto *Call = dyn_cast<CallInst>(User);
-      StringRef Name =
-          Call && Call->getCalledFunction() ? mathNameOf(*Call) : "";
+      MathFunction Math = mathFunctionOf(*User, Library);
       if (isa<FCmpInst, FPToSIInst, FPToUIInst>(User) ||
-          is_contained({"fabs", "exp", "exp2", "exp10", "cos", "cosh", "log"},
-                       Name))
+          Math.has(MathFunction::IgnoresZeroSign))
         continue;
       // These give equal results for equal operands, but for the sign of zero.
       if (!isa<PHINode, SelectInst, FPExtInst, FPTruncInst>(User) &&
-          !isExtremum(User) && Name != "fmuladd" && Name != "sqrt" &&
+          !isExtremum(User) && Math.Intrinsic != Intrinsic::sqrt &&
+          !PatternMatch::match(
+              User, PatternMatch::m_Intrinsic<Intrinsic::fmuladd>()) &&
           User->getOpcode() != Instruction::FNeg &&
           !is_contained(
               {Instruction::FAdd, Instruction::FSub, Instruction::FMul},
@@ -109,7 +99,8 @@ class RoundingCheck {
 public:
   RoundingCheck(const Region &R, FunctionAnalysisManager &FAM,
                 const Options &Opts)
-      : R(R), F(*R.exit()->getParent()), FAM(FAM), Opts(Opts) {}
+      : R(R), F(*R.exit()->getParent()), FAM(FAM),
+        Library(FAM.getResult<TargetLibraryAnalysis>(F)), Opts(Opts) {}
   void run();
 
   Precautions Result;
@@ -126,6 +117,7 @@ private:
   const Region &R;
   Function &F;
   FunctionAnalysisManager &FAM;
+  const TargetLibraryInfo &Library;
   const Options &Opts;
   std::optional<Folding> Old, New;
 };
@@ -144,12 +136,13 @@ static SmallVector<Use *, 2> foldedFactor(CallInst &Call, Folding &Folds) {
   return {&Call.getArgOperandUse(isa<Constant>(Call.getArgOperand(1)))};
 }
 
+/// One constant is enough for a power to become a product or a root.
+template <bool IsPower>
 static SmallVector<Use *, 2> foldedArguments(CallInst &Call, Folding &Folds) {
   SmallVector<Use *, 2> Risky;
   for (Use &Argument : Call.args()) {
     Constants Set = Folds.of(Argument);
-    // One constant is enough for a power to become a product or a root.
-    if (!Set.Possible && !mathNameOf(Call).starts_with("pow"))
+    if (!Set.Possible && !IsPower)
       return {};
     if (Set.Possible && !Set.isZero() && !isa<Constant>(Argument))
       Risky.push_back(&Argument);
@@ -226,7 +219,7 @@ bool RoundingCheck::mayRunInPairs(CallInst &Call) {
 
 void RoundingCheck::checkExtremum(CallInst &Call) {
   if (Call.hasNoSignedZeros() || !mayMeetBothZeros(Call) ||
-      !isZeroSignSeen(Call)) {
+      !isZeroSignSeen(Call, Library)) {
     Result.AnyZero.insert(&Call);
     return;
   }
@@ -271,20 +264,22 @@ void RoundingCheck::check(Instruction &I) {
       checkFolding(Call, foldedFactor, Folds);
     return;
   }
-  if (isCorrectlyRounded(Call) ||
+  MathFunction Math = mathFunctionOf(Call, Library);
+  if (Math.has(MathFunction::CorrectlyRounded) ||
       (isa<FPMathOperator>(Call) && Call.hasApproxFunc()))
     return;
   Function *Callee = Call.getCalledFunction();
   std::string Name = "'" + mathNameOf(Call).str() + "'";
-  if (R.defines(&Call) &&
-      (FAM.getResult<TargetLibraryAnalysis>(F).isFunctionVectorizable(
-           Callee->getName()) ||
-       Call.hasFnAttr("vector-function-abi-variant")))
+  if (R.defines(&Call) && (Library.isFunctionVectorizable(Callee->getName()) ||
+                           Call.hasFnAttr("vector-function-abi-variant")))
     throw Refusal{Refusal::VectorLibrary, Call.getDebugLoc(), Name};
   Folds.Subject = "the arguments of " + Name;
+  bool IsPower = Math.Intrinsic == Intrinsic::pow ||
+                 Call.getIntrinsicID() == Intrinsic::powi;
   if (Call.getType()->isFPOrFPVectorTy() &&
       canConstantFoldCallTo(&Call, Callee))
-    checkFolding(Call, foldedArguments, Folds);
+    checkFolding(Call, IsPower ? foldedArguments<true> : foldedArguments<false>,
+                 Folds);
 }
 
 void RoundingCheck::run() {

@@ -20,24 +20,13 @@ static const CallInst *asPlainCall(const Instruction &I) {
   return Call;
 }
 
-unsigned errnoValuesOf(const Instruction &I) {
+bool maySetErrno(const Instruction &I) {
   const CallInst *Call = asPlainCall(I);
-  if (!Call || !Call->willReturn() || Call->doesNotAccessMemory() ||
-      !Call->onlyWritesMemory() ||
-      !Call->getMemoryEffects()
-           .getWithoutLoc(IRMemLocation::ErrnoMem)
-           .doesNotAccessMemory())
-    return NoErrno;
-  StringRef Name = Call->getCalledFunction()->getName();
-  if (Call->getType()->isFloatTy())
-    Name.consume_back("f");
-  if (is_contained({"sqrt", "sin", "cos", "asin", "acos", "acosh"}, Name))
-    return DomainError;
-  if (is_contained({"exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tanh",
-                    "atan", "hypot", "erf", "erfc"},
-                   Name))
-    return RangeError;
-  return DomainError | RangeError;
+  return Call && Call->willReturn() && !Call->doesNotAccessMemory() &&
+         Call->onlyWritesMemory() &&
+         Call->getMemoryEffects()
+             .getWithoutLoc(IRMemLocation::ErrnoMem)
+             .doesNotAccessMemory();
 }
 
 bool isAnnotation(const Instruction &I) {
@@ -52,6 +41,7 @@ bool isPureCall(const Instruction &I) {
       }))
     return false;
   // Complex arithmetic falls back on these, which carry no attributes.
+  // Their names are reserved, and TargetLibraryInfo does not list them.
   return (Call->doesNotAccessMemory() && Call->willReturn()) ||
          is_contained({"__muldc3", "__mulsc3", "__divdc3", "__divsc3"},
                       Call->getCalledFunction()->getName());
@@ -96,7 +86,7 @@ static std::optional<Refusal> screenCall(const CallBase &Call) {
     return Refusal{Refusal::InlineAssembly, Loc};
   if (Call.isStrictFP())
     return Refusal{Refusal::StrictFloatingPoint, Loc};
-  if (isAnnotation(Call) || isPureCall(Call) || errnoValuesOf(Call) ||
+  if (isAnnotation(Call) || isPureCall(Call) || maySetErrno(Call) ||
       isa<MemSetInst, MemCpyInst>(Call))
     return std::nullopt;
   const Function *Callee = Call.getCalledFunction();

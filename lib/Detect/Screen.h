@@ -9,9 +9,8 @@
 
 namespace polyloom {
 
-/// The values that a math call may leave in errno.
-enum ErrnoValues : unsigned { NoErrno = 0, DomainError = 1, RangeError = 2 };
-unsigned errnoValuesOf(const llvm::Instruction &I);
+/// Whether \p I is a call that computes its result and may set errno.
+bool maySetErrno(const llvm::Instruction &I);
 
 /// Whether \p I only informs the optimizer, and is left out of the model.
 bool isAnnotation(const llvm::Instruction &I);

@@ -3,6 +3,7 @@
 #include "Variables.h"
 #include "polyloom/Model/AnyZero.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -37,9 +38,10 @@ struct Site {
 class Builder {
 public:
   Builder(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
-          Domains &Doms, const Accesses &Memory, const Precautions &Care)
+          Domains &Doms, const Accesses &Memory, const Precautions &Care,
+          const TargetLibraryInfo &Library)
       : S(S), R(R), Syms(Syms), Forms(Forms), Doms(Doms), Memory(Memory),
-        Care(Care), Vars(R, Syms, Forms, Doms, Memory) {}
+        Care(Care), Library(Library), Vars(R, Syms, Forms, Doms, Memory) {}
   void run(Placement &Where, const Options &Opts);
 
 private:
@@ -72,6 +74,7 @@ private:
   Domains &Doms;
   const Accesses &Memory;
   const Precautions &Care;
+  const TargetLibraryInfo &Library;
   Variables Vars;
   /// Values that have a temporary of their own, and those that need one next.
   DenseSet<const Value *> Preserved, Missing;
@@ -200,6 +203,7 @@ unsigned Builder::operation(Instruction *I, ArrayRef<unsigned> Operands) {
   N.Operands.assign(Operands.begin(), Operands.end());
   N.Operation = S.adopt(I);
   N.Loc = I->getDebugLoc();
+  N.Math = mathFunctionOf(*I, Library);
   return add(N);
 }
 
@@ -487,14 +491,19 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
 
 /// Calls that can only fail in one way leave the same errno in any order.
 void Builder::checkErrno() {
-  unsigned Values = NoErrno;
-  for (Instruction *I : R.instructions())
-    Values |= errnoValuesOf(*I);
-  if (Values == NoErrno)
+  auto Calls = filter_to_vector(R.instructions(),
+                                [](Instruction *I) { return maySetErrno(*I); });
+  if (Calls.empty())
     return;
-  for (Statement &Each : S.Statements)
-    Each.OrderedEffect =
-        Values == (DomainError | RangeError) && Each.hasEffect();
+  auto AllHave = [&](MathFunction::Property P) {
+    return all_of(Calls, [&](Instruction *I) {
+      return mathFunctionOf(*I, Library).has(P);
+    });
+  };
+  if (!AllHave(MathFunction::NoRangeError) &&
+      !AllHave(MathFunction::NoDomainError))
+    for (Statement &Each : S.Statements)
+      Each.OrderedEffect = Each.hasEffect();
   for (const Accesses::Use &U : Memory.all()) {
     // errno is an int of its own, not an element or a field.
     MDNode *Tag = U.I->getMetadata(LLVMContext::MD_tbaa);
@@ -537,14 +546,15 @@ void Builder::run(Placement &Where, const Options &Opts) {
     Computed.clear();
   }
   for (Statement &Each : S.Statements)
-    Each.Id = S.newStatementId();
+    Each.Id = Opts.Break == Sabotage::Model ? ~0U : S.newStatementId();
   checkErrno();
 }
 
 void buildStatements(Scop &S, Placement &Where, const Region &R, Symbols &Syms,
                      AffineForms &Forms, Domains &Doms, const Accesses &Memory,
-                     const Precautions &Care, const Options &Opts) {
-  Builder(S, R, Syms, Forms, Doms, Memory, Care).run(Where, Opts);
+                     const Precautions &Care, const TargetLibraryInfo &Library,
+                     const Options &Opts) {
+  Builder(S, R, Syms, Forms, Doms, Memory, Care, Library).run(Where, Opts);
 }
 
 } // namespace polyloom

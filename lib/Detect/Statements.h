@@ -14,7 +14,9 @@ namespace polyloom {
 /// kept in a temporary. PHIs that flow into each other share one variable.
 void buildStatements(Scop &S, Placement &Where, const Region &R, Symbols &Syms,
                      AffineForms &Forms, Domains &Doms, const Accesses &Memory,
-                     const Precautions &Care, const Options &Opts);
+                     const Precautions &Care,
+                     const llvm::TargetLibraryInfo &Library,
+                     const Options &Opts);
 
 } // namespace polyloom
 

@@ -14,10 +14,10 @@ Variables::Variables(const Region &R, Symbols &Syms, AffineForms &Forms,
     Pending.push_back({I, nullptr});
   for (Instruction *I : R.instructions())
     if (const Execution *When = Doms.of(I->getParent());
-        When && (isa<StoreInst, MemIntrinsic>(I) || errnoValuesOf(*I))) {
+        When && (isa<StoreInst, MemIntrinsic>(I) || maySetErrno(*I))) {
       Pending.push_back({I, R.loopOf(I->getParent())});
       needGate(When->Gate, R.loopOf(I->getParent()));
-      if (errnoValuesOf(*I))
+      if (maySetErrno(*I))
         Classes.insert(I);
     }
   while (!Pending.empty())
@@ -134,7 +134,7 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
     bool Held = Classes.contains(In);
     bool Wanted = OnEntry ? Held && In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == R.parentOf(L)
-                  : Held  ? !errnoValuesOf(*In)
+                  : Held  ? !maySetErrno(*In)
                           : !isa<LoadInst, PHINode>(In) && !In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == L;
     if (!Wanted)

@@ -191,14 +191,14 @@ Value *Instance::operation(const Node &N) {
     return V.apply(I, Operands);
 
   const auto *Call = dyn_cast<CallInst>(&I);
-  Intrinsic::ID Id = isCheckedRoot(I) ? Intrinsic::sqrt
+  Intrinsic::ID Id = isCheckedRoot(N) ? Intrinsic::sqrt
                      : Call           ? Call->getIntrinsicID()
                                       : 0;
   for (auto [Index, Operand] : enumerate(Operands))
     if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Id, Index, nullptr))
       Operand = widened(Operand);
   Type *Wide = FixedVectorType::get(N.Ty, Lanes);
-  if (isCheckedRoot(I)) {
+  if (isCheckedRoot(N)) {
     // Only a negative operand sets errno, and any one will do. For one that is
     // a float, LLVM would call sqrtf instead.
     Value *Negative =

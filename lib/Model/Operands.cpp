@@ -13,19 +13,8 @@ static bool fitsLane(Type *Ty) {
           is_contained({1U, 8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth()));
 }
 
-StringRef mathNameOf(const CallInst &Call) {
-  StringRef Name = Call.getCalledFunction()->getName();
-  if (Name.consume_front("llvm."))
-    return Name.split('.').first;
-  if (Call.getType()->isFloatTy())
-    Name.consume_back("f");
-  return Name;
-}
-
-bool isCheckedRoot(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->mayWriteToMemory() &&
-         is_contained({"sqrt", "sqrtf"}, Call->getCalledFunction()->getName());
+bool isCheckedRoot(const Node &N) {
+  return N.Math.Double == LibFunc_sqrt && N.Operation->mayWriteToMemory();
 }
 
 bool hasVectorForm(const Node &N) {
@@ -54,11 +43,11 @@ bool hasVectorForm(const Node &N) {
 bool runsInVectors(const Statement &S, unsigned Root) {
   std::vector<bool> Fits;
   for (const Node &N : ArrayRef(S.Nodes).take_front(Root + 1))
-    Fits.push_back(
-        (hasVectorForm(N) || (N.Operation && isCheckedRoot(*N.Operation))) &&
-        (N.K != Node::Read || !S.Reads[N.Id].Address) &&
-        all_of(N.Operands,
-               [&](unsigned Operand) -> bool { return Fits[Operand]; }));
+    Fits.push_back((hasVectorForm(N) || isCheckedRoot(N)) &&
+                   (N.K != Node::Read || !S.Reads[N.Id].Address) &&
+                   all_of(N.Operands, [&](unsigned Operand) -> bool {
+                     return Fits[Operand];
+                   }));
   return Fits[Root];
 }
 

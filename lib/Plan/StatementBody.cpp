@@ -95,7 +95,7 @@ std::optional<Feature> featureOf(const Node &N) {
   bool Double = N.Ty->isDoubleTy();
   const auto *Call = dyn_cast<CallInst>(&I);
   Intrinsic::ID Id = Call ? Call->getIntrinsicID() : 0;
-  if (Id == Intrinsic::sqrt || isCheckedRoot(I))
+  if (Id == Intrinsic::sqrt || isCheckedRoot(N))
     return Double ? Feature::DoubleRoot : Feature::FloatRoot;
   if (Id == Intrinsic::fmuladd || Id == Intrinsic::fma)
     return Feature::FusedOp;

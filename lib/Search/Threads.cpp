@@ -217,7 +217,7 @@ chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
           return;
         std::string Violation = findViolation(Cost.S, Deps, *Tree, &Plan.Team);
         if (!Violation.empty())
-          throw LimitExceeded{Violation};
+          throw Unsupported(Violation);
         // Where the order is open, the thread count must not choose the code.
         if (!Plan.Team.Rows.Extents.empty() &&
             !Cost.S.fastMathFlags().allowReassoc())

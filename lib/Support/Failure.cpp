@@ -2,18 +2,18 @@
 
 #include "llvm/Support/ErrorHandling.h"
 
-#include <cassert>
 #include <cstdlib>
 
 using namespace llvm;
 
 namespace polyloom {
 
-void bug(const Twine &What) {
+InternalError internalError(const Twine &What) {
   if (std::getenv("POLYLOOM_ABORT_ON_BUG"))
     report_fatal_error("Polyloom met an internal error: " + What);
-  assert(false && "Polyloom met an internal error");
-  throw InternalError{What.str()};
+  return {What.str()};
 }
+
+void bug(const Twine &What) { throw internalError(What); }
 
 } // namespace polyloom

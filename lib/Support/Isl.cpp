@@ -12,6 +12,8 @@ using namespace llvm;
 
 namespace polyloom {
 
+constexpr const char *NotAnInt64 = "number out of range";
+
 IslContext::IslContext(uint64_t PerPhase, uint64_t PerFunction)
     : Ctx(isl_ctx_alloc()), PerPhase(PerPhase), Left(PerFunction) {
   isl_options_set_on_error(Ctx, ISL_ON_ERROR_CONTINUE);
@@ -52,17 +54,31 @@ void IslContext::end() {
   isl_ctx_reset_error(Ctx);
 }
 
-LimitExceeded IslContext::explain(StringRef Phase, const isl::exception &E) {
-  if (!hasSpent(std::min(PerPhase, Left)))
-    return {Phase.str() + " met a form that isl does not handle (" + E.what() +
-                ")",
-            ""};
+/// Whether isl's \p Message is about the shape of a set or a function, which a
+/// caller cannot tell beforehand for less than the call costs.
+static bool isExpectedForm(StringRef Message) {
+  return any_of(ArrayRef<StringRef>{"unbounded", "unknown divs",
+                                    "existentially", "not supported",
+                                    "cannot handle", NotAnInt64},
+                [&](StringRef Words) { return Message.contains(Words); });
+}
+
+void IslContext::fail(StringRef Phase, const isl::exception &E) {
+  // After a call of the C interface, the exception only tells of a null result.
+  const char *Cause = isl_ctx_last_error_msg(Ctx);
+  std::string Message = Cause ? Cause : E.what();
+  if (!hasSpent(std::min(PerPhase, Left))) {
+    if (!isExpectedForm(Message))
+      bug("isl failed during " + Phase + ": " + Message);
+    throw Unsupported(Phase.str() + " met a form that isl does not handle (" +
+                      Message + ")");
+  }
   if (Left < PerPhase)
-    return {"the function's budget ran out during " + Phase.str(),
-            "function-budget"};
-  return {Phase.str() + " needs more than " + std::to_string(PerPhase) +
-              " operations",
-          "budget"};
+    throw LimitExceeded{"the function's budget ran out during " + Phase.str(),
+                        "function-budget"};
+  throw LimitExceeded{Phase.str() + " needs more than " +
+                          std::to_string(PerPhase) + " operations",
+                      "budget"};
 }
 
 void spend(isl::ctx Ctx) { isl::val::zero(Ctx); }
@@ -83,7 +99,7 @@ static unsigned checked(int Result) {
 
 int64_t toInt(const isl::val &V) {
   if (!V.is_int() || V.abs().gt(INT64_MAX / 2))
-    throw isl::exception("number out of range");
+    throw isl::exception(NotAnInt64);
   return V.num_si();
 }
 

@@ -206,10 +206,11 @@ ArrayRef<OptionInfo> optionTable() {
       {"bisect-limit", "Transform only the first N nests of each module",
        setNumber<&Options::BisectLimit, 0, Huge>},
       {"unsafe-skip-check",
-       "Omit a safety check. This gives wrong code, to test the tests",
+       "Omit a safety check, which gives wrong code, or corrupt the model, to "
+       "test the tests",
        [](Options &O, StringRef V) {
-         return setChoice(O.Break, V,
-                          {"none", "alias", "row", "wrap", "legality"});
+         return setChoice(
+             O.Break, V, {"none", "alias", "row", "wrap", "legality", "model"});
        }},
   };
   return Table;

@@ -72,7 +72,7 @@ def _execute(command: list[str], folder: str, seconds: float,
     before = _processor_seconds()
     with subprocess.Popen(
             command, cwd=folder, text=True, errors="replace", process_group=0,
-            env={**os.environ, **environment},
+            env={**os.environ, "POLYLOOM_ABORT_ON_BUG": "1", **environment},
             preexec_fn=(partial(_limit_processor_time, budget) if budget
                         else None),
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,

@@ -6,8 +6,6 @@
 
 #include "polyloom/Model/Scop.h"
 
-#include "llvm/IR/Instructions.h"
-
 namespace polyloom {
 
 /// Lanes up to so many elements apart are loaded together and shuffled.
@@ -22,11 +20,8 @@ bool hasVectorForm(const Node &N);
 bool runsInVectors(const Statement &S, unsigned Root);
 bool runsInVectors(const Statement &S);
 
-/// The name in C, for double, of the function that \p Call computes.
-llvm::StringRef mathNameOf(const llvm::CallInst &Call);
-
-/// Whether \p I is a square root that sets errno.
-bool isCheckedRoot(const llvm::Instruction &I);
+/// Whether \p N is a square root that sets errno.
+bool isCheckedRoot(const Node &N);
 
 struct Operands {
   /// The largest expressions that do not depend on the column, and those that

@@ -3,6 +3,8 @@
 #ifndef POLYLOOM_MODEL_POLYNOMIAL_H
 #define POLYLOOM_MODEL_POLYNOMIAL_H
 
+#include "polyloom/Support/Failure.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
@@ -17,7 +19,9 @@ namespace polyloom {
 using Monomial = llvm::SmallVector<unsigned, 4>;
 
 /// Thrown when a coefficient, the degree or the number of terms grows too big.
-struct PolynomialOverflow {};
+struct PolynomialOverflow : LimitExceeded {
+  PolynomialOverflow() : LimitExceeded("its index arithmetic is too large") {}
+};
 
 class Polynomial {
 public:

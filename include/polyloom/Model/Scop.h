@@ -10,6 +10,7 @@
 #ifndef POLYLOOM_MODEL_SCOP_H
 #define POLYLOOM_MODEL_SCOP_H
 
+#include "polyloom/Model/MathFunction.h"
 #include "polyloom/Model/Polynomial.h"
 #include "polyloom/Support/Isl.h"
 
@@ -122,6 +123,8 @@ struct Node {
   std::optional<isl::pw_aff> Affine;
   std::optional<isl::set> Set;
   llvm::DebugLoc Loc;
+  /// What Operation calls.
+  MathFunction Math;
 };
 
 /// `if (Guard) Write = Value`, for each point of Domain.

@@ -37,10 +37,12 @@ struct InternalError {
   std::string What;
 };
 
-/// Reports a broken invariant. It aborts in a build with assertions, and where
-/// POLYLOOM_ABORT_ON_BUG is set, as it is in the tests. Otherwise it throws
-/// InternalError, and the nest stays as it was.
+/// Reports a broken invariant. It aborts where POLYLOOM_ABORT_ON_BUG is set, as
+/// it is in the tests and the fuzzer. Otherwise it throws InternalError, and
+/// the nest stays as it was.
 [[noreturn]] void bug(const llvm::Twine &What);
+/// The same, but returns the error, for a handler of a stray exception.
+InternalError internalError(const llvm::Twine &What);
 
 } // namespace polyloom
 

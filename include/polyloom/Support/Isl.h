@@ -33,14 +33,16 @@ public:
   isl::ctx get() const { return Ctx; }
 
   /// Runs \p Work on the budget of one phase. Throws LimitExceeded, naming
-  /// \p Phase, if that or the function's budget runs out. Phases do not nest.
+  /// \p Phase, if that or the function's budget runs out, and Unsupported for a
+  /// form that isl is known not to handle. Any other error of isl is a bug.
+  /// Phases do not nest.
   template <typename Fn> auto phase(llvm::StringRef Phase, Fn Work) {
     begin(Phase);
     Settlement Settle{*this};
     try {
       return Work();
     } catch (const isl::exception &E) {
-      throw explain(Phase, E);
+      fail(Phase, E);
     }
   }
 
@@ -52,7 +54,7 @@ private:
   void begin(llvm::StringRef Phase);
   void end();
   bool hasSpent(uint64_t Operations);
-  LimitExceeded explain(llvm::StringRef Phase, const isl::exception &E);
+  [[noreturn]] void fail(llvm::StringRef Phase, const isl::exception &E);
 
   isl_ctx *Ctx;
   uint64_t PerPhase, Left;

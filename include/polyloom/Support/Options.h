@@ -25,7 +25,7 @@ enum class Candidate {
 llvm::ArrayRef<llvm::StringRef> candidateNames();
 
 /// A safety check that a test switches off to see that it is missed.
-enum class Sabotage { None, Alias, Row, Wrap, Legality };
+enum class Sabotage { None, Alias, Row, Wrap, Legality, Model };
 
 enum class OpenMPInterface { Gnu, Llvm };
 enum class OpenMPSchedule { Static, Dynamic, Guided, Runtime };

@@ -31,7 +31,7 @@ DeviceArrays::DeviceArrays(Values &V, Checks &Exits, const Footprints &Prints,
   }
   for (const Statement &Stmt : S.Statements)
     for (const Node &N : Stmt.Nodes)
-      if (N.Operation && isCheckedRoot(*N.Operation))
+      if (isCheckedRoot(N))
         Root = N.Operation;
 }
 

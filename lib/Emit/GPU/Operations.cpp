@@ -42,33 +42,16 @@ static bool isExact(const CallInst &Call) {
          is_contained(Exact, Id);
 }
 
-static bool isInLibdevice(const CallInst &Call) {
-  StringRef Name = mathNameOf(Call);
-  unsigned Arity =
-      is_contained({"pow", "atan2", "hypot"}, Name) ? 2
-      : is_contained({"exp",   "exp2",  "exp10", "expm1", "log",  "log2",
-                      "log10", "log1p", "sin",   "cos",   "tan",  "asin",
-                      "acos",  "atan",  "sinh",  "cosh",  "tanh", "asinh",
-                      "acosh", "atanh", "cbrt",  "erf",   "erfc"},
-                     Name)
-          ? 1
-          : 0;
-  return Arity && Call.arg_size() == Arity &&
-         Call.getType()->isFloatingPointTy() &&
-         Call.getCalledFunction()->isDeclaration() &&
-         all_of(Call.args(),
-                [&](const Use &U) { return U->getType() == Call.getType(); });
-}
-
-/// Why \p I cannot run on the device, or nothing.
-static std::string objectionTo(const Instruction &I, StringRef Libdevice) {
+/// Why the operation \p N cannot run on the device, or nothing.
+static std::string objectionTo(const Node &N, StringRef Libdevice) {
+  const Instruction &I = *N.Operation;
   if (I.getOpcode() == Instruction::FRem)
     return "the GPU has no exact floating-point remainder";
   const auto *Call = dyn_cast<CallInst>(&I);
-  if (!Call || isExact(*Call) || isCheckedRoot(I))
+  if (!Call || isExact(*Call) || isCheckedRoot(N))
     return "";
   std::string Name = "'" + demangle(mathNameOf(*Call)) + "'";
-  if (!isInLibdevice(*Call))
+  if (!N.Math.has(MathFunction::InLibdevice))
     return "it calls " + Name + ", which has no exact form on the GPU";
   if (!Call->hasApproxFunc() || Call->mayWriteToMemory())
     return "the GPU's " + Name +
@@ -83,8 +66,7 @@ void screenOperations(const Scop &S, StringRef Libdevice) {
   for (const Statement &Stmt : S.Statements)
     for (const Node &N : Stmt.Nodes) {
       if (N.Operation)
-        if (std::string Why = objectionTo(*N.Operation, Libdevice);
-            !Why.empty())
+        if (std::string Why = objectionTo(N, Libdevice); !Why.empty())
           throw Unsupported(Why);
       if (N.Ty->isFloatTy() || N.Ty->isDoubleTy() || N.Ty->isPointerTy() ||
           (N.Ty->isIntegerTy() && N.Ty->getIntegerBitWidth() <= 64))
@@ -117,7 +99,8 @@ static Value *lowered(CallInst &Call, const HostArithmetic &Like,
   SmallVector<Value *, 3> Operands(Call.args());
   Type *Ty = Call.getType();
   Intrinsic::ID Id = Call.getIntrinsicID();
-  if (isCheckedRoot(Call)) {
+  // Only square roots pass the screen if they set errno.
+  if (Call.mayWriteToMemory()) {
     Value *Negative = B.CreateFCmpOLT(Operands[0], ConstantFP::getZero(Ty));
     IRBuilder<>(SplitBlockAndInsertIfThen(Negative, &Call, false))
         .CreateStore(B.getInt16(0xffff), Errors);

@@ -102,7 +102,7 @@ Plan chooseMapping(const Scop &S, ArrayRef<Dependence> Deps, const Plan &OnCpu,
   std::string Violation = Isl.phase(
       "the legality check", [&] { return findViolation(S, Deps, *Map.Root); });
   if (!Violation.empty())
-    throw LimitExceeded{Violation};
+    throw Unsupported(Violation);
   Map.Summary = summarize(Map);
   return Map;
 }
