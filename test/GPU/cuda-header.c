@@ -6,7 +6,7 @@
 #include <cuda.h>
 #include <string.h>
 
-#include "../../lib/Runtime/Driver.h"
+#include "../../lib/Runtime/GPU/Driver.h"
 
 static_assert((int)ErrorOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY);
 static_assert((int)AttributeMaxGridX == CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);

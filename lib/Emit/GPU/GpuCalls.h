@@ -1,4 +1,4 @@
-// Calls of the functions in lib/Runtime/Interface.h.
+// Calls of the functions in lib/Runtime/GPU/Interface.h.
 
 #ifndef POLYLOOM_EMIT_GPU_GPUCALLS_H
 #define POLYLOOM_EMIT_GPU_GPUCALLS_H

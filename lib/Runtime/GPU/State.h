@@ -1,7 +1,7 @@
 // What the parts of the runtime share. None of it is visible to programs.
 
-#ifndef POLYLOOM_RUNTIME_STATE_H
-#define POLYLOOM_RUNTIME_STATE_H
+#ifndef POLYLOOM_RUNTIME_GPU_STATE_H
+#define POLYLOOM_RUNTIME_GPU_STATE_H
 
 #include "Driver.h"
 #include "Interface.h"

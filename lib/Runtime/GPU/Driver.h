@@ -1,7 +1,7 @@
 // The part of the CUDA driver's interface that the runtime uses, as of CUDA 12.
 
-#ifndef POLYLOOM_RUNTIME_DRIVER_H
-#define POLYLOOM_RUNTIME_DRIVER_H
+#ifndef POLYLOOM_RUNTIME_GPU_DRIVER_H
+#define POLYLOOM_RUNTIME_GPU_DRIVER_H
 
 #include <stddef.h>
 

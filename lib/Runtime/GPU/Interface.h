@@ -6,8 +6,8 @@
 // last needs a test. Each thread may have a run of its own. None of the calls
 // changes errno.
 
-#ifndef POLYLOOM_RUNTIME_INTERFACE_H
-#define POLYLOOM_RUNTIME_INTERFACE_H
+#ifndef POLYLOOM_RUNTIME_GPU_INTERFACE_H
+#define POLYLOOM_RUNTIME_GPU_INTERFACE_H
 
 #include <stdint.h>
 
