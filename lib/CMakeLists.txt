@@ -26,6 +26,8 @@ target_compile_options(PolyloomObjects PUBLIC -fno-rtti -ffp-contract=off
 # The time of a compilation goes to isl, and -O3 would only slow this build.
 target_compile_options(PolyloomObjects PUBLIC $<$<CONFIG:Release>:-O2>)
 
+target_link_libraries(PolyloomObjects PUBLIC PolyloomBitcode)
+
 # The host may export another isl, so ours is linked statically and hidden;
 # IslStreams.cpp and IslMeter.h in Support explain the wraps.
 target_link_libraries(PolyloomObjects PUBLIC ${ISL_ARCHIVE} ${GMP_LIBRARY})

@@ -4,6 +4,7 @@
 
 #include "CleanUp.h"
 #include "ShortLoops.h"
+#include "polyloom/Emit/EmbeddedRuntime.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
@@ -69,6 +70,7 @@ static void weakenAttributes(Function &Changed, bool CallsLibrary,
 
 void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,
                     FunctionAnalysisManager &FAM, const Options &Opts) {
+  linkEmbeddedRuntime(*F.getParent());
   unrollShortLoops(F, FAM);
   SmallVector<Function *> Added;
   for (const Dispatcher &D : Installed) {

@@ -1,6 +1,6 @@
 #include "Guard.h"
 
-#include "polyloom/Emit/Heap.h"
+#include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Emit/SizeTest.h"
 
 #include "llvm/IR/Module.h"
@@ -81,14 +81,6 @@ void Guard::measure(unsigned ArrayId) {
           "a subscript of " + A.Name + " leaves its row");
 }
 
-Value *Guard::countSpans(function_ref<bool(const Array &)> Wanted) {
-  Value *Count = B.index(0);
-  for (const auto &[Id, M] : Sizes)
-    if (Wanted(S.Arrays[Id]))
-      Count = B.plus(Count, M.Rows);
-  return Count;
-}
-
 void Guard::forSpans(function_ref<bool(const Array &)> Wanted,
                      function_ref<void(const Span &)> Each) {
   for (const auto &[Id, M] : Sizes) {
@@ -158,87 +150,26 @@ void Guard::checkPairs() {
     }
 }
 
-/// Sorts all spans by address, and looks for one that begins before another
-/// has ended. Rows tend to come sorted, which Shell's method is quick to see.
+/// Lists the spans of all rows and arrays for Spans.c of the embedded runtime.
 void Guard::checkRows() {
-  auto Everything = [](const Array &) { return true; };
-  Value *Count = countSpans(Everything);
-  // Each entry is its start, and twice its length plus whether it is written.
-  Type *Int = B.getInt64Ty(), *Entry = ArrayType::get(Int, 2);
-  Value *Bytes = checkedProduct(B.plus(Count, 1), B.index(16));
+  constexpr int64_t EntryBytes = 16;
+  Value *Count = B.index(0);
+  for (const Measures &M : make_second_range(Sizes))
+    Count = B.plus(Count, M.Rows);
+  Value *Bytes = checkedProduct(B.plus(Count, 1), B.index(EntryBytes));
   require(B.getTrue(), "a size is too large");
-  Value *List = allocate(B, Bytes);
+  Value *List = allocate(B, Bytes), *Filled = B.slot(B.getInt64Ty());
   require(B.CreateIsNotNull(List), "there is no memory");
-  auto At = [&](Value *Index) { return B.CreateGEP(Entry, List, Index); };
-  auto Get = [&](Value *Index) {
-    return B.CreateAlignedLoad(Entry, At(Index), Align(8));
+  B.CreateStore(B.index(0), Filled);
+  auto Add = [&](const Span &Each) {
+    callEmbedded(B, "addSpan",
+                 {List, Filled, Each.Base, Each.Low, Each.High,
+                  B.getInt1(S.Arrays[Each.ArrayId].Written)});
   };
-  auto Put = [&](Value *Index, Value *E) {
-    B.CreateAlignedStore(E, At(Index), Align(8));
-  };
-  auto Start = [&](Value *E) { return B.CreateExtractValue(E, 0); };
-  auto Variable = [&](Value *Initial) {
-    Value *Slot = B.slot(Initial->getType());
-    B.CreateStore(Initial, Slot);
-    return Slot;
-  };
-
-  Value *Filled = Variable(B.index(0));
-  forSpans(Everything, [&](const Span &Each) {
-    Value *Index = B.CreateLoad(Int, Filled);
-    Value *E = B.CreateInsertValue(
-        PoisonValue::get(Entry),
-        B.plus(B.CreatePtrToInt(Each.Base, Int), Each.Low), 0);
-    Value *Twice = B.times(B.minus(Each.High, Each.Low), 2);
-    Put(Index, B.CreateInsertValue(
-                   E, B.plus(Twice, S.Arrays[Each.ArrayId].Written), 1));
-    B.CreateStore(B.plus(Index, 1), Filled);
-  });
-
-  Value *Last = B.plus(Count, -1), *Gap = Variable(Count);
-  B.loop(
-      B.index(0),
-      [&](Value *) { return B.atMost(B.index(2), B.CreateLoad(Int, Gap)); },
-      B.index(1),
-      [&](Value *) {
-        Value *Step =
-            B.CreateOr(B.floorDiv(B.times(B.CreateLoad(Int, Gap), 5), 16), 1);
-        B.CreateStore(Step, Gap);
-        B.coldLoop(Step, Last, 1, [&](Value *Next) {
-          Value *Moving = Get(Next);
-          B.loop(
-              B.minus(Next, Step),
-              [&](Value *Left) {
-                Value *Inside = B.atMost(B.index(0), Left);
-                return B.both(Inside, B.CreateICmpSGT(
-                                          Start(Get(B.most(Left, B.index(0)))),
-                                          Start(Moving)));
-              },
-              B.times(Step, -1),
-              [&](Value *Left) {
-                Put(B.plus(Left, Step), Get(Left));
-                Put(Left, Moving);
-              });
-        });
-      });
-
-  Value *AnyEnd = Variable(B.index(INT64_MIN)),
-        *WrittenEnd = Variable(B.index(INT64_MIN));
-  Value *Apart = Variable(B.getTrue());
-  B.coldLoop(B.index(0), Last, 1, [&](Value *Index) {
-    Value *E = Get(Index), *Code = B.CreateExtractValue(E, 1);
-    Value *Writes = B.CreateTrunc(Code, B.getInt1Ty());
-    Value *End = B.plus(Start(E), B.floorDiv(Code, 2));
-    Value *Any = B.CreateLoad(Int, AnyEnd),
-          *Written = B.CreateLoad(Int, WrittenEnd);
-    Value *Clear = B.atMost(B.pick(Writes, Any, Written), Start(E));
-    B.CreateStore(B.both(Clear, B.CreateLoad(B.getInt1Ty(), Apart)), Apart);
-    B.CreateStore(B.most(Any, End), AnyEnd);
-    B.CreateStore(B.pick(Writes, B.most(Written, End), Written), WrittenEnd);
-  });
+  forSpans([](const Array &) { return true; }, Add);
+  Value *Apart = callEmbedded(B, "areSpansApart", B.getInt1Ty(), {List, Count});
   release(B, List);
-  require(B.CreateLoad(B.getInt1Ty(), Apart),
-          hasManyPairs(S) ? "arrays overlap" : "rows overlap");
+  require(Apart, hasManyPairs(S) ? "arrays overlap" : "rows overlap");
 }
 
 void Guard::emit(ArrayRef<SizeTest> Tests) {

@@ -28,8 +28,7 @@ public:
   /// early as it can, and overlap.
   void emit(llvm::ArrayRef<SizeTest> Tests);
 
-  /// How many spans the arrays that pass \p Wanted have, and each of them.
-  llvm::Value *countSpans(llvm::function_ref<bool(const Array &)> Wanted);
+  /// Visits the spans of the arrays that pass \p Wanted.
   void forSpans(llvm::function_ref<bool(const Array &)> Wanted,
                 llvm::function_ref<void(const Span &)> Each);
 

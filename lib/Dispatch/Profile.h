@@ -21,11 +21,8 @@ public:
   void stop(bool Optimized);
 
 private:
-  llvm::Value *now();
-  llvm::Value *counter(CodeBuilder &At, llvm::Value *Index);
-
   CodeBuilder &B;
-  /// The nanoseconds of the old and the new version, then the runs by outcome.
+  /// As Counters.c of the embedded runtime lays them out.
   llvm::GlobalVariable *Counters;
   llvm::AllocaInst *Started;
 };

@@ -1,92 +1,31 @@
 #include "Verify.h"
 
-#include "polyloom/Emit/Heap.h"
-
-#include "llvm/IR/Module.h"
+#include "polyloom/Emit/EmbeddedRuntime.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-// A snapshot is a count of records, and the records. Each is a header, followed
-// by a copy of its span and padding to a multiple of eight bytes.
-enum Field : unsigned { ArrayField, BaseField, LowField, LengthField, Fields };
-
-namespace {
-struct Record {
-  Value *ArrayId, *Low, *Length, *Live, *Copy;
-};
-} // namespace
-
-static Value *fieldOf(CodeBuilder &B, Value *Header, unsigned Index) {
-  return B.CreateConstGEP1_64(B.getInt64Ty(), Header, Index);
-}
-
-static Value *paddedLength(CodeBuilder &B, Value *Length) {
-  return B.CreateAnd(B.plus(Length, 8 * Fields + 7), -8);
-}
-
-static void forRecords(CodeBuilder &B, Value *Snapshot,
-                       function_ref<void(const Record &)> Each) {
-  Type *Int = B.getInt64Ty();
-  Value *Cursor = B.slot(B.getPtrTy());
-  B.CreateStore(fieldOf(B, Snapshot, 1), Cursor);
-  B.coldLoop(B.index(1), B.CreateLoad(Int, Snapshot), 1, [&](Value *) {
-    Value *Header = B.CreateLoad(B.getPtrTy(), Cursor);
-    auto Get = [&](Field F) {
-      return B.CreateLoad(Int, fieldOf(B, Header, F));
-    };
-    Record R{Get(ArrayField), Get(LowField), Get(LengthField)};
-    R.Live = B.CreatePtrAdd(
-        B.CreateLoad(B.getPtrTy(), fieldOf(B, Header, BaseField)), R.Low);
-    R.Copy = fieldOf(B, Header, Fields);
-    Each(R);
-    B.CreateStore(B.CreatePtrAdd(Header, paddedLength(B, R.Length)), Cursor);
-  });
-}
-
 Value *takeSnapshot(Values &V, Guard &G) {
   CodeBuilder &B = V.B;
-  Type *Int = B.getInt64Ty();
   auto Written = [](const Array &A) { return A.Written; };
-  Value *Used = B.slot(Int);
-  auto Advance = [&](const Span &Each) {
-    Value *Before = B.CreateLoad(Int, Used);
-    B.CreateStore(B.plus(Before, paddedLength(B, B.minus(Each.High, Each.Low))),
-                  Used);
-    return Before;
-  };
-  B.CreateStore(B.index(8), Used);
-  G.forSpans(Written, [&](const Span &Each) { Advance(Each); });
-  Value *Snapshot = allocate(B, B.CreateLoad(Int, Used));
-  G.require(B.CreateIsNotNull(Snapshot), "there is no memory");
-  B.CreateStore(G.countSpans(Written), Snapshot);
-  B.CreateStore(B.index(8), Used);
+  Value *Bytes = B.slot(B.getInt64Ty());
+  B.CreateStore(B.index(0), Bytes);
   G.forSpans(Written, [&](const Span &Each) {
-    Value *Header = B.CreatePtrAdd(Snapshot, Advance(Each));
-    Value *Length = B.minus(Each.High, Each.Low);
-    for (auto [Index, Given] : enumerate(
-             std::array{B.index(Each.ArrayId), Each.Base, Each.Low, Length}))
-      B.CreateStore(Given, fieldOf(B, Header, Index));
-    B.CreateMemCpy(fieldOf(B, Header, Fields), Align(1),
-                   B.CreatePtrAdd(Each.Base, Each.Low), Align(1), Length);
+    callEmbedded(B, "measureSpan", {Bytes, Each.Low, Each.High});
+  });
+  Value *Snapshot = callEmbedded(B, "newSnapshot", B.getPtrTy(),
+                                 B.CreateLoad(B.getInt64Ty(), Bytes));
+  G.require(B.CreateIsNotNull(Snapshot), "there is no memory");
+  G.forSpans(Written, [&](const Span &Each) {
+    Value *Id = B.index(Each.ArrayId);
+    callEmbedded(B, "saveSpan", {Snapshot, Id, Each.Base, Each.Low, Each.High});
   });
   return Snapshot;
 }
 
 void exchangeSnapshot(CodeBuilder &B, Value *Snapshot) {
-  forRecords(B, Snapshot, [&](const Record &R) {
-    B.coldLoop(B.index(0), B.plus(R.Length, -1), 1, [&](Value *Offset) {
-      Value *Live = B.CreatePtrAdd(R.Live, Offset),
-            *Copy = B.CreatePtrAdd(R.Copy, Offset);
-      Value *New = B.CreateLoad(B.getInt8Ty(), Live),
-            *Old = B.CreateLoad(B.getInt8Ty(), Copy);
-      B.branch(B.CreateICmpNE(New, Old), [&] {
-        B.CreateStore(Old, Live);
-        B.CreateStore(New, Copy);
-      });
-    });
-  });
+  callEmbedded(B, "exchangeSnapshot", Snapshot);
 }
 
 std::vector<Dispatcher::Compared> describeArrays(const Scop &S) {
@@ -131,33 +70,32 @@ void compareSnapshot(CodeBuilder &B, Value *Snapshot,
                      ArrayRef<Dispatcher::Compared> Arrays,
                      ArrayRef<std::pair<Value *, Value *>> Results,
                      StringRef Place) {
-  auto Check = [&](Value *Differs, const Twine &What, Value *Index) {
+  auto Check = [&](Value *Differs, StringRef What, Value *Index) {
     B.branch(Differs, [&] {
-      B.print("polyloom: %s: the two versions differ in %s[%lld]\n",
-              {B.CreateGlobalString(Place), B.CreateGlobalString(What.str()),
-               Index});
-      B.CreateCall(B.module().getOrInsertFunction("abort", B.getVoidTy()));
+      callEmbedded(
+          B, "reportDifference",
+          {B.CreateGlobalString(Place), B.CreateGlobalString(What), Index});
     });
   };
-  forRecords(B, Snapshot, [&](const Record &R) {
-    for (auto [Id, A] : enumerate(Arrays)) {
-      if (!A.Ty)
-        continue;
-      int64_t Size = A.Ty->getScalarSizeInBits() / 8;
-      Value *Length = B.pick(B.CreateICmpEQ(R.ArrayId, B.index(int64_t(Id))),
-                             R.Length, B.index(0));
-      B.coldLoop(B.index(0), B.plus(Length, -Size), Size,
-                 [&, &A = A](Value *Offset) {
-                   auto Get = [&](Value *From) {
-                     return B.CreateAlignedLoad(
-                         A.Ty, B.CreatePtrAdd(From, Offset), Align(1));
-                   };
-                   Value *Old = Get(R.Live);
-                   Check(differ(B, Old, Get(R.Copy), A.Inexact), A.Name,
-                         B.floorDiv(B.plus(R.Low, Offset), Size));
-                 });
-    }
-  });
+  for (size_t Id = 0; Id < Arrays.size(); ++Id) {
+    const Dispatcher::Compared &A = Arrays[Id];
+    if (!A.Ty)
+      continue;
+    int64_t Size = A.Ty->getScalarSizeInBits() / 8;
+    Value *Old = B.slot(A.Ty), *New = B.slot(A.Ty),
+          *At = B.slot(B.getInt64Ty());
+    auto Next = [&](Value *) {
+      return callEmbedded(
+          B, "nextElement", B.getInt1Ty(),
+          {Snapshot, B.getInt64(Id), B.index(Size), Old, New, At});
+    };
+    auto Compare = [&](Value *) {
+      Value *Index = B.floorDiv(B.CreateLoad(B.getInt64Ty(), At), Size);
+      Value *X = B.CreateLoad(A.Ty, Old), *Y = B.CreateLoad(A.Ty, New);
+      Check(differ(B, X, Y, A.Inexact), A.Name, Index);
+    };
+    B.loop(B.index(0), Next, B.index(1), Compare, B.coldProperties());
+  }
   for (auto [Index, Pair] : enumerate(Results))
     if (Type *Ty = Pair.first->getType();
         Ty->isIntOrPtrTy() || Ty->isFloatingPointTy())

@@ -21,10 +21,7 @@ AllocaInst *CodeBuilder::slot(Type *Ty, unsigned Count) {
   AllocaInst *Slot =
       IRBuilder<>(&Entry, Entry.begin())
           .CreateAlloca(Count > 1 ? ArrayType::get(Ty, Count) : Ty);
-  // A protector that the function did not have needs a symbol of the library.
-  Slot->setMetadata(
-      "stack-protector",
-      MDNode::get(getContext(), ConstantAsMetadata::get(getInt32(0))));
+  exemptFromStackProtector(*Slot);
   return Slot;
 }
 
@@ -88,14 +85,10 @@ MDNode *CodeBuilder::loopId(Properties Given) {
   return Id;
 }
 
-void CodeBuilder::print(StringRef Format, ArrayRef<Value *> Arguments) {
-  SmallVector<Value *> All = {getInt32(2), CreateGlobalString(Format)};
-  append_range(All, Arguments);
-  CreateCall(
-      module().getOrInsertFunction(
-          "dprintf",
-          FunctionType::get(getInt32Ty(), {getInt32Ty(), getPtrTy()}, true)),
-      All);
+SmallVector<Metadata *, 2> CodeBuilder::coldProperties() {
+  return {
+      property("llvm.loop.unroll.disable"),
+      property("llvm.loop.isvectorized", ConstantAsMetadata::get(getInt32(1)))};
 }
 
 void CodeBuilder::loop(Value *First, function_ref<Value *(Value *)> Continues,
@@ -122,10 +115,9 @@ void CodeBuilder::loop(Value *First, function_ref<Value *(Value *)> Continues,
 
 void CodeBuilder::coldLoop(Value *First, Value *Last, int64_t Step,
                            function_ref<void(Value *)> Each) {
-  loop(First, [&](Value *I) { return atMost(I, Last); }, index(Step), Each,
-       {property("llvm.loop.unroll.disable"),
-        property("llvm.loop.isvectorized",
-                 ConstantAsMetadata::get(getInt32(1)))});
+  loop(
+      First, [&](Value *I) { return atMost(I, Last); }, index(Step), Each,
+      coldProperties());
 }
 
 Value *CodeBuilder::spread(Value *V, const Value *Like) {
@@ -227,6 +219,13 @@ Value *CodeBuilder::either(Value *A, Value *B) {
   if (A == getFalse() || B == getFalse())
     return A == getFalse() ? B : A;
   return pick(A, getTrue(), B);
+}
+
+void exemptFromStackProtector(AllocaInst &Slot) {
+  LLVMContext &Context = Slot.getContext();
+  Constant *No = ConstantInt::get(Type::getInt32Ty(Context), 0);
+  Slot.setMetadata("stack-protector",
+                   MDNode::get(Context, ConstantAsMetadata::get(No)));
 }
 
 void mergeValues(Instruction &Old, Value *New, BasicBlock *From) {

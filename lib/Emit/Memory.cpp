@@ -2,7 +2,7 @@
 #include "polyloom/Target/Machine.h"
 
 #include "Contraction.h"
-#include "polyloom/Emit/Heap.h"
+#include "polyloom/Emit/EmbeddedRuntime.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"

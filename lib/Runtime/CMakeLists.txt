@@ -1,1 +1,2 @@
+add_subdirectory(Embedded)
 add_subdirectory(GPU)

@@ -37,8 +37,8 @@
 // SERIAL-NOT: {{GOMP_|__kmpc_|omp_get|omp_in}}
 // One region holds all time steps.
 // GNU-NOT: __kmpc_
-// GNU: call void @GOMP_parallel(
-// GNU-NOT: {{__kmpc_|call void @GOMP_parallel}}
+// GNU: call void @GOMP_parallel({{.*}}@relax.polyloom.thread,
+// GNU-NOT: {{__kmpc_|polyloom\.thread\.?[0-9]}}
 // LLVM-NOT: GOMP_
 // LLVM: @__kmpc_fork_call(
 // LLVM-NOT: GOMP_

@@ -48,8 +48,8 @@ public:
                          llvm::Metadata *Operand = nullptr);
   /// The metadata of a loop with these properties, marked as visited.
   llvm::MDNode *loopId(Properties Given);
-  /// Calls dprintf on the standard error.
-  void print(llvm::StringRef Format, llvm::ArrayRef<Value *> Arguments);
+  /// The properties of a cold loop.
+  llvm::SmallVector<llvm::Metadata *, 2> coldProperties();
 
   /// These take scalars and vectors in any mix.
   Value *index(int64_t Number) { return getInt64(Number); }
@@ -74,6 +74,10 @@ public:
   /// Index arithmetic may wrap until the guard has bounded the parameters.
   bool NoWrap = false;
 };
+
+/// A protector that the function did not have would need a symbol of the
+/// library.
+void exemptFromStackProtector(llvm::AllocaInst &Slot);
 
 /// Lets the uses of \p Old see \p New when control came through \p From.
 void mergeValues(llvm::Instruction &Old, llvm::Value *New,

@@ -1,27 +1,24 @@
 #include "Team.h"
 
+#include "polyloom/Emit/EmbeddedRuntime.h"
+
 using namespace llvm;
 
 namespace polyloom {
 
-/// Pieces of at least so many grains differ little in size.
-constexpr int64_t FineGrains = 8;
 /// More pieces than this on one axis would only risk an overflow.
 constexpr int64_t MaxPieces = 1 << 16;
 
 void Team::barrier() {
-  B.branch(isTeam(), [&] { Calls.barrier(); });
+  callEmbedded(B, "awaitTeam", {usesGnuInterface(B, Opts), Count});
 }
 
 void Team::alone(CodeBuilder::Body Body) {
   B.branch(B.CreateIsNull(Thread), Body);
 }
 
-/// The greatest power of two up to \p X, or one.
-static Value *powerBelow(CodeBuilder &B, Value *X) {
-  Value *Zeros = B.CreateBinaryIntrinsic(Intrinsic::ctlz, B.most(X, B.index(1)),
-                                         B.getTrue());
-  return B.CreateShl(B.index(1), B.minus(B.index(63), Zeros));
+Value *Team::compute(StringRef Name, ArrayRef<Value *> Arguments) {
+  return callEmbedded(B, Name, B.getInt64Ty(), Arguments);
 }
 
 static Value *quotientAbove(CodeBuilder &B, Value *X, Value *Y) {
@@ -44,63 +41,47 @@ Interval Team::piece(const Side &Of, Value *Index, Value *Pieces) {
   return {First, B.least(B.plus(Start(B.plus(Index, 1)), -1), Of.All.Last)};
 }
 
-/// How many pieces each side is cut into, for \p Wanted boxes of one size or
-/// else for many small ones. A later side is cut only if those before are
-/// short.
+/// How many pieces each side is cut into, for about \p Wanted boxes.
 SmallVector<Value *, 3> Team::cut(ArrayRef<Side> Sides, Value *Wanted) {
   SmallVector<Value *, 3> Pieces;
+  Value *Left = B.slot(B.getInt64Ty());
+  B.CreateStore(Wanted, Left);
   for (auto [Index, Of] : enumerate(Sides.drop_back())) {
-    Value *Grains = grainsOf(Of), *Room = B.index(1);
-    for (const Side &Later : Sides.drop_front(Index + 1))
-      Room = B.times(B.least(Room, B.index(MaxPieces)),
-                     B.least(grainsOf(Later), B.index(MaxPieces)));
-    Value *Suffices = B.either(B.atMost(B.times(Wanted, FineGrains), Grains),
-                               B.CreateIsNull(B.CreateURem(Grains, Wanted)));
-    // A power of two that divides the boxes wanted.
-    Value *Some = B.least(B.CreateAnd(Wanted, B.CreateNeg(Wanted)),
-                          powerBelow(B, B.floorDiv(Grains, FineGrains)));
-    Value *Cramped =
-        B.CreateICmpSLT(B.times(Room, Some), B.times(Wanted, FineGrains));
-    Value *Many = B.times(Wanted, FineGrains);
-    Value *Here =
-        B.pick(Suffices, Wanted, B.pick(Cramped, B.least(Grains, Many), Some));
-    Wanted = quotientAbove(
-        B, B.pick(B.both(B.CreateNot(Suffices), Cramped), Many, Wanted), Here);
-    Pieces.push_back(Here);
+    Value *Room = B.index(1);
+    for (const Side &Later : Sides.drop_front(Index + 1)) {
+      Room = B.least(Room, B.index(MaxPieces));
+      Room = B.times(Room, B.least(grainsOf(Later), B.index(MaxPieces)));
+    }
+    Pieces.push_back(compute("cutAxis", {grainsOf(Of), Room, Left}));
   }
+  Wanted = B.CreateLoad(B.getInt64Ty(), Left);
   Pieces.push_back(B.least(grainsOf(Sides.back()), Wanted));
   return Pieces;
 }
 
 void Team::forTasks(Value *Tasks, function_ref<void(Value *)> Each) {
+  Value *Zero = B.index(0);
   if (Opts.OmpSchedule == OpenMPSchedule::Static) {
-    // Every other round is dealt backwards, which evens out a rising load.
     Value *Rounds = quotientAbove(B, Tasks, Count);
-    B.coldLoop(B.index(0), B.plus(Rounds, -1), 1, [&](Value *Round) {
-      Value *Seat = B.pick(B.CreateTrunc(Round, B.getInt1Ty()),
-                           B.minus(B.plus(Count, -1), Thread), Thread);
-      Value *Task = B.plus(B.times(Round, Count), Seat);
+    B.coldLoop(Zero, B.plus(Rounds, -1), 1, [&](Value *Round) {
+      Value *Task = compute("taskOfRound", {Round, Thread, Count});
       B.branch(B.CreateICmpSLT(Task, Tasks), [&] { Each(Task); });
     });
     return;
   }
   Type *Int = B.getInt64Ty();
-  Value *Ends = B.slot(Int, 2), *Last = B.CreateConstGEP1_64(Int, Ends, 1);
-  Value *More = B.slot(B.getInt1Ty());
-  B.CreateStore(B.index(0), Ends);
-  B.CreateStore(B.plus(Tasks, -1), Last);
-  B.CreateStore(B.getTrue(), More);
-  B.branch(isTeam(),
-           [&] { B.CreateStore(Calls.firstChunk(Tasks, Ends), More); });
-  B.loop(
-      B.index(0), [&](Value *) { return B.CreateLoad(B.getInt1Ty(), More); },
-      B.index(1),
-      [&](Value *) {
-        Value *First = B.CreateLoad(Int, Ends);
-        B.coldLoop(First, B.CreateLoad(Int, Last), 1, Each);
-        B.CreateStore(B.getFalse(), More);
-        B.branch(isTeam(), [&] { B.CreateStore(Calls.nextChunk(Ends), More); });
-      });
+  Value *Chunk = B.slot(Int, 2);
+  auto Take = [&](Value *Number) {
+    return callEmbedded(B, "takeChunk", B.getInt1Ty(),
+                        {usesGnuInterface(B, Opts),
+                         B.index(int64_t(Opts.OmpSchedule)),
+                         B.getInt1(Number == Zero), Tasks, Count, Chunk});
+  };
+  B.loop(Zero, Take, B.index(1), [&](Value *) {
+    Value *First = B.CreateLoad(Int, Chunk);
+    Value *Last = B.CreateLoad(Int, B.CreateConstGEP1_64(Int, Chunk, 1));
+    B.coldLoop(First, Last, 1, Each);
+  });
 }
 
 Value *Team::forBoxes(const Sharing &How, ArrayRef<Side> Sides, BoxBody Each) {
@@ -167,7 +148,6 @@ void Team::forWavefronts(const Sharing &How, ArrayRef<Side> Sides,
 // joins no two strips and no two gaps, and leads from no gap into a strip.
 void Team::forTrapezoids(const Sharing &How, ArrayRef<Side> Sides,
                          BoxBody Each) {
-  constexpr int64_t AllSteps = int64_t(1) << 50;
   Sharing::Slope Slope = How.slope().value();
   int64_t Spread = Slope.High - Slope.Low;
   Interval Time = Sides[0].All;
@@ -176,11 +156,8 @@ void Team::forTrapezoids(const Sharing &How, ArrayRef<Side> Sides,
   int64_t Narrowest = std::max(Spread, Sides[1].Grain);
   Value *Strips =
       B.most(B.least(B.floorDiv(Length, Narrowest), Count), B.index(1));
-  // The gaps take half of the width at most. A power of two cuts few tiles.
-  Value *Half = B.floorDiv(B.CreateUDiv(Length, Strips), 2);
-  Value *Steps =
-      powerBelow(B, B.plus(B.floorDiv(B.plus(Half, -Spread), Slope.Factor), 1));
-  Steps = B.pick(B.atMost(Strips, B.index(1)), B.index(AllSteps), Steps);
+  Value *Steps = compute(
+      "countSteps", {Length, Strips, B.index(Spread), B.index(Slope.Factor)});
 
   auto Continues = [&](Value *Start) { return B.atMost(Start, Time.Last); };
   auto Advance = [&](Value *Start) {
@@ -191,11 +168,9 @@ void Team::forTrapezoids(const Sharing &How, ArrayRef<Side> Sides,
     // a loop over tiles may have no other bound.
     Value *Margin =
         B.plus(B.times(B.minus(Now.Last, Now.First), Slope.Factor), Spread + 2);
+    Value *Origin = B.plus(Left, B.floorDiv(Sum, 2));
     auto U = [&](Value *Cut) {
-      Value *X = B.plus(Left, B.CreateUDiv(B.times(Cut, Length), Strips));
-      Value *Inner = B.plus(X, B.floorDiv(Sum, 2));
-      Inner = B.pick(B.atMost(Strips, Cut), B.plus(Inner, Margin), Inner);
-      return B.pick(B.CreateIsNull(Cut), B.minus(Inner, Margin), Inner);
+      return B.plus(Origin, compute("placeCut", {Cut, Strips, Length, Margin}));
     };
     B.coldLoop(B.index(0), B.index(1), 1, [&](Value *Gaps) {
       Value *Begun = B.CreateICmpSGT(B.plus(Now.First, Gaps), Time.First);

@@ -1,15 +1,21 @@
-// The code by which the threads of a parallel region divide its work.
-//
-// Boxes are sized at run time, from the lengths of the axes and the number of
-// threads. A team of one thread calls no runtime, and so may run anywhere.
+// A Team emits the loops by which the threads of a parallel region divide its
+// work. The embedded runtime sizes the boxes, from the lengths of the axes and
+// the number of threads, and deals them out. A team of one thread does not call
+// OpenMP, and so may run anywhere.
 
 #ifndef POLYLOOM_EMIT_OPENMP_TEAM_H
 #define POLYLOOM_EMIT_OPENMP_TEAM_H
 
-#include "OpenMPCalls.h"
+#include "polyloom/Emit/CodeBuilder.h"
 #include "polyloom/Plan/Threading.h"
+#include "polyloom/Support/Options.h"
 
 namespace polyloom {
+
+/// The embedded runtime's parameter Gnu.
+inline llvm::Value *usesGnuInterface(CodeBuilder &B, const Options &Opts) {
+  return B.getInt1(Opts.OmpBackend == OpenMPInterface::Gnu);
+}
 
 class Team {
 public:
@@ -24,7 +30,7 @@ public:
 
   /// For thread number \p Thread of \p Count.
   Team(CodeBuilder &B, const Options &Opts, Value *Thread, Value *Count)
-      : B(B), Opts(Opts), Calls(B, Opts), Thread(Thread), Count(Count) {}
+      : B(B), Opts(Opts), Thread(Thread), Count(Count) {}
 
   void barrier();
   /// Runs \p Body on the first thread.
@@ -41,6 +47,8 @@ public:
 
 private:
   Value *isTeam() { return B.CreateICmpSGT(Count, B.index(1)); }
+  /// Calls a function of the embedded runtime that gives an Int.
+  Value *compute(llvm::StringRef Name, llvm::ArrayRef<Value *> Arguments);
   Value *grainsOf(const Side &Of);
   Interval piece(const Side &Of, Value *Index, Value *Pieces);
   llvm::SmallVector<Value *, 3> cut(llvm::ArrayRef<Side> Sides, Value *Wanted);
@@ -48,7 +56,6 @@ private:
 
   CodeBuilder &B;
   const Options &Opts;
-  OpenMPRuntime Calls;
   Value *Thread, *Count;
 };
 

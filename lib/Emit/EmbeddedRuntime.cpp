@@ -1,0 +1,166 @@
+#include "polyloom/Emit/EmbeddedRuntime.h"
+
+#include "polyloom/Support/Failure.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+extern "C" {
+extern const unsigned char PolyloomBitcode32[], PolyloomBitcode64[];
+extern const unsigned PolyloomBitcode32Size, PolyloomBitcode64Size;
+}
+
+namespace polyloom {
+
+/// Until the link, a call goes to a declaration whose name begins so.
+constexpr StringLiteral EmbeddedPrefix = "polyloom.embedded.";
+
+Value *callEmbedded(CodeBuilder &B, StringRef Name, Type *Result,
+                    ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types(map_range(Arguments, std::mem_fn(&Value::getType)));
+  return B.CreateCall(
+      B.module().getOrInsertFunction((EmbeddedPrefix + Name).str(),
+                                     FunctionType::get(Result, Types, false)),
+      Arguments);
+}
+
+/// The runtime for the target of \p M, with no function read yet.
+static std::unique_ptr<Module> openRuntime(const Module &M) {
+  ArrayRef Bytes = M.getDataLayout().getPointerSizeInBits() == 64
+                       ? ArrayRef(PolyloomBitcode64, PolyloomBitcode64Size)
+                       : ArrayRef(PolyloomBitcode32, PolyloomBitcode32Size);
+  Expected<std::unique_ptr<Module>> Runtime = getLazyBitcodeModule(
+      MemoryBufferRef(toStringRef(Bytes), "the runtime"), M.getContext());
+  if (!Runtime)
+    bug("the runtime is unreadable: " + toString(Runtime.takeError()));
+  (*Runtime)->setTargetTriple(M.getTargetTriple());
+  (*Runtime)->setDataLayout(M.getDataLayout());
+  return std::move(*Runtime);
+}
+
+/// Replaces the attributes that \p Call has for the ABI that the runtime was
+/// compiled for by those for the ABI of its module.
+static void retarget(CallInst &Call) {
+  MemoryEffects Effects = Call.getAttributes().getMemoryEffects();
+  Call.setAttributes({});
+  Call.setDoesNotThrow();
+  if (Effects != MemoryEffects::unknown())
+    Call.setMemoryEffects(Effects);
+  // No argument is negative, so unsigned ones are extended alike.
+  if (Attribute::AttrKind Extension = TargetLibraryInfo::getExtAttrForI32Param(
+          Call.getModule()->getTargetTriple(), /*Signed=*/true))
+    for (const Use &Argument : Call.args())
+      if (Argument->getType()->isIntegerTy(32))
+        Call.addParamAttr(Argument.getOperandNo(), Extension);
+}
+
+/// Reads \p F, and makes it like the code that a CodeBuilder writes. With its
+/// variables in registers, the inliner leaves out what constants rule out.
+static void readFunction(Function &F) {
+  if (Error E = F.materialize())
+    bug("the runtime is unreadable: " + toString(std::move(E)));
+  F.setAttributes({});
+  SmallVector<AllocaInst *> Variables;
+  for (Instruction &I : instructions(F))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
+      exemptFromStackProtector(*Slot);
+      if (isAllocaPromotable(Slot))
+        Variables.push_back(Slot);
+    } else if (isa<CallInst>(I) && !isa<IntrinsicInst>(I)) {
+      retarget(cast<CallInst>(I));
+    }
+  DominatorTree Dominators(F);
+  PromoteMemToReg(Variables, Dominators);
+
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  CodeBuilder B(&F.getEntryBlock());
+  for (const BasicBlock *Latch : make_first_range(BackEdges))
+    const_cast<BasicBlock *>(Latch)->getTerminator()->setMetadata(
+        LLVMContext::MD_loop, B.loopId(B.coldProperties()));
+}
+
+/// Inlines \p Call, and then the calls of the runtime that this has brought in.
+static void inlineDeeply(CallBase &Call) {
+  Function &Callee = *Call.getCalledFunction();
+  if (Callee.isMaterializable())
+    readFunction(Callee);
+  InlineFunctionInfo Info;
+  if (InlineResult Result =
+          InlineFunction(Call, Info, /*MergeAttributes=*/false,
+                         /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+      !Result.isSuccess())
+    bug(Callee.getName() + " was not inlined: " + Result.getFailureReason());
+  for (CallBase *Inner : Info.InlinedCallSites)
+    if (Function *F = Inner->getCalledFunction();
+        F && F->getParent() == Callee.getParent() && !F->isDeclaration())
+      inlineDeeply(*Inner);
+}
+
+/// Gives \p M the variables and declarations that inlined code refers to. A
+/// symbol that \p M has already stays as it is.
+static void adoptSymbols(Module &Runtime, Module &M) {
+  for (Function &F : Runtime)
+    F.dropAllReferences();
+  for (GlobalValue *G :
+       to_vector(make_pointer_range(Runtime.global_values()))) {
+    G->removeDeadConstantUsers();
+    if (G->use_empty()) {
+      // Its initializer may hold the only use of a later variable.
+      G->eraseFromParent();
+      continue;
+    }
+    std::string Name = G->getName().str();
+    if (GlobalValue *Own = M.getNamedValue(Name);
+        Own && !G->hasLocalLinkage()) {
+      G->replaceAllUsesWith(Own);
+    } else if (auto *F = dyn_cast<Function>(G)) {
+      F->replaceAllUsesWith(
+          Function::Create(F->getFunctionType(), F->getLinkage(), Name, M));
+    } else {
+      auto *Variable = cast<GlobalVariable>(G);
+      Variable->removeFromParent();
+      if (Variable->hasLocalLinkage()) {
+        Variable->setName("polyloom." + StringRef(Name).ltrim('.'));
+        Variable->setLinkage(GlobalValue::PrivateLinkage);
+      } else {
+        Variable->setLinkage(GlobalValue::LinkOnceODRLinkage);
+        Variable->setComdat(M.getOrInsertComdat(Name));
+      }
+      M.insertGlobalVariable(Variable);
+    }
+  }
+}
+
+void linkEmbeddedRuntime(Module &M) {
+  std::unique_ptr<Module> Runtime;
+  for (Function &Declared : make_early_inc_range(M)) {
+    StringRef Name = Declared.getName();
+    if (!Name.consume_front(EmbeddedPrefix))
+      continue;
+    for (User *U : to_vector(Declared.users())) {
+      if (!Runtime)
+        Runtime = openRuntime(M);
+      auto *Call = cast<CallInst>(U);
+      Function *Callee = Runtime->getFunction(Name);
+      if (!Callee || Callee->getFunctionType() != Call->getFunctionType())
+        bug("the runtime has no " + Name + " with these parameters");
+      Call->setCalledFunction(Callee);
+      inlineDeeply(*Call);
+    }
+    Declared.eraseFromParent();
+  }
+  if (Runtime)
+    adoptSymbols(*Runtime, M);
+}
+
+} // namespace polyloom
