@@ -16,8 +16,8 @@ static Iterators samplePoint(Values &V, const isl::set &Domain, Value *Number) {
   CodeBuilder &B = V.B;
   Iterators At;
   for (unsigned Dim = 0; Dim < Domain.tuple_dim(); ++Dim) {
-    Value *Low = V.function(lowestOf(Domain, Dim));
-    Value *Count = B.plus(B.minus(V.function(highestOf(Domain, Dim)), Low), 1);
+    auto [Low, Count] =
+        V.extent(Range{lowestOf(Domain, Dim), highestOf(Domain, Dim)});
     Value *Share =
         B.CreateAnd(B.times(Number, Steps[Dim % std::size(Steps)]), 0xffff);
     At.push_back(B.plus(Low, B.floorDiv(B.times(Share, Count), 0x10000)));

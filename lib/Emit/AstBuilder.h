@@ -1,4 +1,4 @@
-// Lowers a schedule to an Ast.
+// An AstBuilder lowers a schedule to an Ast.
 
 #ifndef POLYLOOM_EMIT_ASTBUILDER_H
 #define POLYLOOM_EMIT_ASTBUILDER_H

@@ -86,9 +86,8 @@ MDNode *CodeBuilder::loopId(Properties Given) {
 }
 
 SmallVector<Metadata *, 2> CodeBuilder::coldProperties() {
-  return {
-      property("llvm.loop.unroll.disable"),
-      property("llvm.loop.isvectorized", ConstantAsMetadata::get(getInt32(1)))};
+  return {property("llvm.loop.unroll.disable"),
+          property("llvm.loop.isvectorized", 1)};
 }
 
 void CodeBuilder::loop(Value *First, function_ref<Value *(Value *)> Continues,

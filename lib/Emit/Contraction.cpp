@@ -54,7 +54,7 @@ void ContractionEmitter::forCells(const isl::set &Set, const Point &P,
   });
 }
 
-/// Which lanes of \p X and \p Y differInBits in their bits.
+/// Which lanes of \p X and \p Y differ in their bits.
 static Value *differInBits(CodeBuilder &B, Value *X, Value *Y) {
   Type *Bits = X->getType()->getWithNewType(
       B.getIntNTy(X->getType()->getScalarSizeInBits()));
@@ -132,10 +132,8 @@ void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
     }
   };
   B.loop(Steps.First, Continues, B.index(1), Each,
-         {B.property("llvm.loop.unroll.count",
-                     ConstantAsMetadata::get(B.getInt32(2))),
-          B.property("llvm.loop.isvectorized",
-                     ConstantAsMetadata::get(B.getInt32(1)))});
+         {B.property("llvm.loop.unroll.count", 2),
+          B.property("llvm.loop.isvectorized", 1)});
   Transfer(false);
 }
 
@@ -151,7 +149,7 @@ void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
         B.both(B.atMost(B.plus(R.First, Shape.TileRows - 1), R.Last),
                B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
   auto Exchange = [&](bool In) {
-    forCells(Stmt.Domain, at({{Shape.Depth, Steps.First}}), R, C,
+    forCells(Stmt.Domain, Outer.with({{Shape.Depth, Steps.First}}), R, C,
              [&](const Point &P) {
                Value *Index = B.plus(B.times(B.minus(P.At[Shape.Row], R.First),
                                              Shape.TileColumns),
@@ -172,8 +170,8 @@ void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
     SmallVector<Value *> Cells;
     for (int64_t Row = 0; Row < Shape.TileRows; ++Row) {
       auto Address = [&](Value *At) {
-        return Mem.address(Stmt.Write,
-                           at({{Shape.Row, At}, {Shape.Column, C.First}}));
+        return Mem.address(
+            Stmt.Write, Outer.with({{Shape.Row, At}, {Shape.Column, C.First}}));
       };
       Cells.push_back(Address(B.plus(R.First, Row)));
       // The kernel cannot start before its cells arrive, so fetch the next
@@ -209,12 +207,13 @@ void ContractionEmitter::tile(Interval R, Interval C) {
       continue;
     auto AtCorner = [&](int64_t Sign) {
       return V.affine(
-          Face,
-          at({{Shape.Row, Sign * Factor(Shape.Row) > 0 ? R.Last : R.First},
-              {Shape.Column,
-               Sign * Factor(Shape.Column) > 0 ? C.Last : C.First},
-              {Shape.Depth, B.index(0)}})
-              .At);
+          Face, Outer
+                    .with({{Shape.Row,
+                            Sign * Factor(Shape.Row) > 0 ? R.Last : R.First},
+                           {Shape.Column,
+                            Sign * Factor(Shape.Column) > 0 ? C.Last : C.First},
+                           {Shape.Depth, B.index(0)}})
+                    .At);
     };
     Value *Worst = AtCorner(-1), *Best = AtCorner(1);
     int64_t Slope = Factor(Shape.Depth);
@@ -241,7 +240,7 @@ void ContractionEmitter::tile(Interval R, Interval C) {
       B.coldLoop(
           B.pick(Before, Any.First, Tail), B.pick(Before, Head, Any.Last), 1,
           [&](Value *Step) {
-            forCells(Stmt.Domain, at({{Shape.Depth, Step}}), R, C,
+            forCells(Stmt.Domain, Outer.with({{Shape.Depth, Step}}), R, C,
                      [&](const Point &P) { Instance(V, Mem, Stmt, P).run(); });
           });
       B.branch(B.both(Before, Shared), [&] { update(R, C, All, Inside); });

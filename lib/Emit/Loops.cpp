@@ -116,13 +116,8 @@ void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
 
 Point LoopEmitter::pointOf(const isl::ast_node_user &Call) {
   const AstStatement &C = Code.statementOf(Call);
-  auto Arguments = Call.expr().as<isl::ast_expr_op>();
-  Point P{&C};
   V.locate(C.Stmt.Loc);
-  for (unsigned Dim = 1; Dim < Arguments.n_arg(); ++Dim)
-    P.At.push_back(V.expression(Arguments.arg(Dim)));
-  P.Lanes.resize(C.Directions.size());
-  return P;
+  return {&C, V.arguments(Call), SmallVector<int64_t, 2>(C.Directions.size())};
 }
 
 void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
@@ -300,10 +295,7 @@ void LoopEmitter::emit(const isl::ast_node &N, const AstNode &Owner,
   } else if (Owner.K == AstNode::Loops) {
     emitCall(N.as<isl::ast_node_user>());
   } else {
-    emitStep(
-        Owner,
-        V.expression(
-            N.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>().arg(1)));
+    emitStep(Owner, V.arguments(N)[0]);
   }
 }
 

@@ -23,6 +23,13 @@ Point Point::moved(CodeBuilder &B, unsigned Index, int64_t Count) const {
   return Next;
 }
 
+Point Point::with(ArrayRef<std::pair<unsigned, Value *>> Changes) const {
+  Point Other = *this;
+  for (auto [Dim, Iterator] : Changes)
+    Other.At[Dim] = Iterator;
+  return Other;
+}
+
 Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
   // The guard has shown that whatever is written overlaps nothing else.
   MDBuilder Builder(B.getContext());
@@ -61,12 +68,7 @@ Align Memory::alignment(const Access &A) const {
 
 Memory::Buffer Memory::layOut(unsigned ArrayId) {
   Buffer Result;
-  auto Add = [&](const Range &R) {
-    Value *Low = V.function(R.Low);
-    Value *Count = B.plus(B.minus(V.function(R.High), Low), 1);
-    Result.Dims.push_back(
-        {Low, B.pick(V.contains(R.Low.domain()), Count, B.index(0))});
-  };
+  auto Add = [&](const Range &R) { Result.Dims.push_back(V.extent(R)); };
   for (auto [Dim, C] : enumerate(Code.storageOf(ArrayId).Dims)) {
     if (C.K != Copies::All) {
       Result.Dims.push_back({nullptr, B.index(C.Along ? C.Along->Step : 1)});
@@ -174,11 +176,11 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
   // The lanes of a vector are adjacent, whichever iterator they follow.
   Value *Index = B.index(0);
   auto Step = [&](size_t Dim, Value *Within) {
-    Index = B.plus(B.times(Index, Where.Dims[Dim].second), Within);
+    Index = B.plus(B.times(Index, Where.Dims[Dim].Count), Within);
   };
   for (auto [Dim, Bounds] : enumerate(Where.Dims)) {
-    if (Bounds.first) {
-      Step(Dim, B.minus(V.function(A.Subscripts[Dim], P.At), Bounds.first));
+    if (Bounds.First) {
+      Step(Dim, B.minus(V.function(A.Subscripts[Dim], P.At), Bounds.First));
     } else if (const Copies &C = Place.Dims[Dim]; C.K == Copies::PerTile) {
       isl::aff At =
           C.Along->At.at(P.Of->Origin).on(setSpace(S.ctx(), P.At.size()));

@@ -45,14 +45,6 @@ Packing::Packing(Values &V, Memory &Mem, const Point &Outer, bool SharesColumns)
   }
 }
 
-Point Packing::at(
-    std::initializer_list<std::pair<unsigned, Value *>> Changes) const {
-  Point P = Outer;
-  for (auto [Dim, Iterator] : Changes)
-    P.At[Dim] = Iterator;
-  return P;
-}
-
 SmallVector<int64_t, 4> Packing::along(unsigned Dim) const {
   return Position::iterator(Dim, Stmt.depth()).Factors;
 }
@@ -104,8 +96,7 @@ void Packing::blocks(Interval All, int64_t Size,
 /// Where the strip that begins at \p Strip has its values for one depth.
 Value *Packing::packed(const Side &Of, unsigned Operand, Value *Strip,
                        Value *Step) {
-  Value *Length = Of.ByRows ? B.index(Shape.BlockDepth)
-                            : B.plus(B.minus(Depths.Last, Depths.First), 1);
+  Value *Length = Of.ByRows ? B.index(Shape.BlockDepth) : B.length(Depths);
   Type *Ty = Stmt.Nodes[Of.Nodes[Operand]].Ty;
   Value *Start = B.CreateGEP(Ty, Of.Buffers[Operand],
                              B.times(B.minus(Strip, Of.Current.First), Length));
@@ -134,9 +125,10 @@ SmallVector<Value *, 2> Packing::operands(const Side &Of, const Point &First,
 /// Reads only what the source reads, and pads the rest with zeros.
 void Packing::packStrip(const Side &Of, Value *Strip, Value *Step) {
   Interval Valid =
-      bounds(Of.Pairs, Of.Dim, at({{Shape.Depth, Step}}), Of.Current);
+      bounds(Of.Pairs, Of.Dim, Outer.with({{Shape.Depth, Step}}), Of.Current);
   auto Put = [&](Value *Offset, unsigned Width) {
-    Point First = at({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}});
+    Point First =
+        Outer.with({{Shape.Depth, Step}, {Of.Dim, B.plus(Strip, Offset)}});
     for (auto [Operand, Result] :
          enumerate(operands(Of, First, Of.Dim, Width))) {
       Type *Ty = Result->getType()->getScalarType();
@@ -187,7 +179,7 @@ bool Packing::liesAlongDepth(const Side &Of) const {
 void Packing::packRow(Value *Strip, Value *Offset) {
   Value *Row = B.plus(Strip, Offset);
   Interval Valid =
-      bounds(Rows.Pairs, Shape.Depth, at({{Shape.Row, Row}}), Depths);
+      bounds(Rows.Pairs, Shape.Depth, Outer.with({{Shape.Row, Row}}), Depths);
   Valid.Last = B.pick(B.atMost(Row, Rows.Current.Last), Valid.Last,
                       B.plus(Valid.First, -1));
   auto Place = [&](unsigned Operand, Value *Step) {
@@ -196,15 +188,13 @@ void Packing::packRow(Value *Strip, Value *Offset) {
                        B.times(Offset, Shape.BlockDepth));
   };
   auto Put = [&](Value *Step, unsigned Width) {
-    Point First = at({{Shape.Depth, Step}, {Shape.Row, Row}});
+    Point First = Outer.with({{Shape.Depth, Step}, {Shape.Row, Row}});
     for (auto [Operand, Result] :
          enumerate(operands(Rows, First, Shape.Depth, Width)))
       B.CreateAlignedStore(Result, Place(Operand, Step), Align(1));
   };
-  Value *Length = B.plus(B.minus(Depths.Last, Depths.First), 1);
-  Value *Count =
-      B.most(B.plus(B.minus(Valid.Last, Valid.First), 1), B.index(0));
-  B.branch(B.CreateICmpNE(Count, Length), [&] {
+  Value *Count = B.most(B.length(Valid), B.index(0));
+  B.branch(B.CreateICmpNE(Count, B.length(Depths)), [&] {
     B.coldLoop(Depths.First, Depths.Last, 1, [&](Value *Step) {
       for (auto [Operand, Index] : enumerate(Rows.Nodes))
         B.CreateStore(Constant::getNullValue(Stmt.Nodes[Index].Ty),

@@ -1,5 +1,5 @@
-// Copies blocks of a contraction's operands into strips as wide as its register
-// tile, in the order in which the kernel reads them.
+// A Packing copies blocks of a contraction's operands into strips as wide as
+// its register tile, in the order in which the kernel reads them.
 
 #ifndef POLYLOOM_EMIT_PACKING_H
 #define POLYLOOM_EMIT_PACKING_H
@@ -33,7 +33,6 @@ protected:
     bool ByRows = false;
   };
 
-  Point at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const;
   llvm::SmallVector<int64_t, 4> along(unsigned Dim) const;
   Interval bounds(const isl::set &Set, unsigned Dim, const Point &P,
                   Interval Limits);

@@ -156,6 +156,35 @@ Value *Values::function(const isl::pw_aff &F, ArrayRef<Value *> At) {
   return Result ? Result : B.index(0);
 }
 
+IndexRange Values::extent(ArrayRef<Range> Ranges) {
+  Value *First = B.index(0), *Last = B.index(-1), *Any = B.getFalse();
+  for (const Range &R : Ranges) {
+    Value *Low = function(R.Low), *High = function(R.High);
+    Value *Exists = contains(R.Low.domain());
+    // A first value that is a constant stays one.
+    if (&R == Ranges.begin()) {
+      First = Low;
+      Last = High;
+    } else {
+      auto Widen = [&](Value *Old, Value *New, Value *Wider) {
+        return Old == New ? Old : B.pick(Exists, B.pick(Any, Wider, New), Old);
+      };
+      First = Widen(First, Low, B.least(First, Low));
+      Last = Widen(Last, High, B.most(Last, High));
+    }
+    Any = B.either(Any, Exists);
+  }
+  return {First, B.pick(Any, B.length({First, Last}), B.index(0))};
+}
+
+Iterators Values::arguments(const isl::ast_node &Call) {
+  auto Op = Call.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>();
+  Iterators At;
+  for (unsigned Index = 1; Index < Op.n_arg(); ++Index)
+    At.push_back(expression(Op.arg(Index)));
+  return At;
+}
+
 Value *Values::condition(const isl::ast_expr &E) {
   Value *V = expression(E);
   return V->getType()->isIntegerTy(1) ? V : B.CreateIsNotNull(V);

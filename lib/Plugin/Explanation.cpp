@@ -26,7 +26,7 @@ static void addLines(Details &D, StringRef Key,
     D.emplace_back(Key, Line.substr(2));
 }
 
-/// The sizes from which on the new version runs.
+/// The sizes from which on the serial variant runs.
 static std::string sizesOf(const Scop &S, const SizeTest &Test) {
   SmallVector<std::string> Terms, Factors;
   for (const SizeTest::Extent &E : Test.Extents) {

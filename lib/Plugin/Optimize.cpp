@@ -1,12 +1,12 @@
 // The pipeline, from IR to IR.
 
 #include "Files.h"
-#include "Offload.h"
 #include "Passes.h"
 #include "Remarks.h"
 
 #include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Rewrite/Rewrite.h"
+#include "polyloom/Search/Mapper.h"
 #include "polyloom/Search/Scheduler.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -16,7 +16,6 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -33,15 +32,15 @@ public:
         Transformed(Transformed),
         Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)) {}
 
-  /// Returns whether the function changed.
-  bool run();
+  void run();
   bool isThreadPlatform() const { return Target.IsThreadPlatform; }
 
 private:
   void optimize(Scop &S, const Placement &Where);
-  void transform(Scop &S, const Placement &Where, ArrayRef<Dependence> Deps,
-                 Decision &Order);
+  Decision search(Scop &S, ArrayRef<Dependence> Deps);
   std::deque<Ast> loopsFor(Scop &S, Decision &Order);
+  GpuHost offload(Scop &S, const Placement &Where, ArrayRef<Dependence> Deps,
+                  const Decision &OnCpu);
   bool mayEmit() const {
     return Opts.CodeGen && Transformed < Opts.BisectLimit;
   }
@@ -79,6 +78,7 @@ bool FunctionOptimizer::isCold(const Placement &Where) {
   });
 }
 
+/// From a Scop to its plans, their variants, and the dispatcher of those.
 void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
   if (Constraints(Opts).MayKeepOldLoops && isCold(Where))
     return Report.missed(S.Loc, "Cold",
@@ -99,14 +99,47 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "NoEffect", "it has no effect");
   std::vector<Dependence> Deps =
       Isl.phase("dependence analysis", [&] { return computeDependences(S); });
-  if (std::optional<Decision> Imported = Files.exchange(S, Where, Deps, Target))
-    return transform(S, Where, Deps, *Imported);
+
+  std::optional<Decision> Imported = Files.exchange(S, Where, Deps, Target);
+  Decision Order = Imported ? *Imported : search(S, Deps);
+
+  std::deque<Ast> Code = loopsFor(S, Order);
+  std::optional<GpuHost> Gpu;
+  std::string NoGpu;
+  try {
+    if (Opts.RunOn != Processor::Cpu && mayEmit())
+      Gpu = offload(S, Where, Deps, Order);
+  } catch (const Failure &Why) {
+    NoGpu = Why.str();
+  }
+
+  std::vector<Variant> Variants =
+      listVariants(S, Where, Order, Code, Gpu ? &*Gpu : nullptr);
+  if (Variants[0].isNew()) {
+    Dispatchers.push_back(Isl.phase("code generation", [&] {
+      return emitDispatcher(S, Where, Variants, F.getName(), Opts);
+    }));
+    ++Transformed;
+  }
+
+  if (!Code.empty()) {
+    Report.optimized(S, Order, Dispatchers.back().Reasons);
+    if (Opts.Explain)
+      Report.explain(S, Order, Code, Dispatchers.back().Reasons);
+  }
+  if (Gpu)
+    Report.optimized(S, {{}, Gpu->Map}, Dispatchers.back().GpuReasons);
+  else if (!NoGpu.empty())
+    Report.notOffloaded(S.Loc, NoGpu);
+}
+
+Decision FunctionOptimizer::search(Scop &S, ArrayRef<Dependence> Deps) {
   Trace Log(readableName(F), Searched++, Target.Costs);
   Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S),
                                   Opts.Trace ? &Log : nullptr);
   bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team;
   Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
-  transform(S, Where, Deps, Order);
+  return Order;
 }
 
 /// The loops of each plan that stays chosen. If none does, a remark says why.
@@ -131,40 +164,24 @@ std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
   return Code;
 }
 
-/// From the plans of a nest to its variants, and to their dispatcher.
-void FunctionOptimizer::transform(Scop &S, const Placement &Where,
-                                  ArrayRef<Dependence> Deps, Decision &Order) {
-  std::deque<Ast> Code = loopsFor(S, Order);
-  std::optional<GpuHost> Gpu;
-  std::string NoGpu;
-  try {
-    if (Opts.RunOn != Processor::Cpu && mayEmit())
-      Gpu = offload(S, Where, Deps, Order, F, Target, Opts, Isl);
-  } catch (const Failure &Why) {
-    NoGpu = Why.str();
-  }
-
-  std::vector<Variant> Variants =
-      listVariants(S, Where, Order, Code, Gpu ? &*Gpu : nullptr);
-  if (Variants[0].isNew()) {
-    Dispatchers.push_back(Isl.phase("code generation", [&] {
-      return emitDispatcher(S, Where, Variants, F.getName(), Opts);
-    }));
-    ++Transformed;
-  }
-
-  if (!Code.empty()) {
-    Report.optimized(S, Order, Dispatchers.back().Reasons);
-    if (Opts.Explain)
-      Report.explain(S, Order, Code, Dispatchers.back().Reasons);
-  }
-  if (Gpu)
-    Report.offloaded(S, Gpu->Map, Dispatchers.back().GpuReasons);
-  else if (!NoGpu.empty())
-    Report.notOffloaded(S.Loc, NoGpu);
+/// The code for a GPU, which competes with \p OnCpu. Throws a Failure if there
+/// is none.
+GpuHost FunctionOptimizer::offload(Scop &S, const Placement &Where,
+                                   ArrayRef<Dependence> Deps,
+                                   const Decision &OnCpu) {
+  if (is_contained(OnCpu.Serial.Summary, "imported"))
+    throw Unsupported("its schedule comes from a JScop file");
+  if (!Target.HasHeap)
+    throw Unsupported("the GPU's runtime needs Linux and its C library's heap");
+  screenForGpu(S, F, Opts);
+  Plan Rival = OnCpu.Serial;
+  if (!OnCpu.Chosen.empty())
+    Rival.Team = OnCpu.Chosen.front().Team;
+  return emitGpuHost(S, Where, chooseMapping(S, Deps, Rival, Target, Opts, Isl),
+                     F.getName(), nestName(userLocation(S.Loc), F), Opts, Isl);
 }
 
-bool FunctionOptimizer::run() {
+void FunctionOptimizer::run() {
   FunctionCopy Copy(F, FAM, Opts);
   for (const Miss &M :
        detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
@@ -173,14 +190,13 @@ bool FunctionOptimizer::run() {
     Report.missed(M);
   Files.warnOfUnused();
   if (Dispatchers.empty())
-    return false;
+    return;
   for (const Dispatcher &D : reverse(Dispatchers)) {
     DebugLoc Loc = userLocation(D.Loc);
     install(D, Loc, nestName(Loc, F), Opts);
   }
   Copy.commit();
   finishFunction(F, Dispatchers, FAM, Opts);
-  return true;
 }
 
 /// Why no nest of \p F is touched, or nothing.

@@ -37,8 +37,8 @@ std::string nestName(const DebugLoc &Loc, const Function &F) {
          " in " + readableName(F);
 }
 
-void Remarks::transformed(const Scop &S, const Decision &Order,
-                          StringRef Otherwise, ArrayRef<std::string> Reasons) {
+void Remarks::optimized(const Scop &S, const Decision &Order,
+                        ArrayRef<std::string> Reasons) {
   Entries.push_back(
       {Entry::Optimized, userLocation(S.Loc), "Optimized",
        "optimized loop nest in '" + readableName(F) + "': " + Order.summary()});
@@ -47,19 +47,11 @@ void Remarks::transformed(const Scop &S, const Decision &Order,
   if (!is_contained(Order.Serial.Summary, "imported"))
     note(S.Loc, "Estimate",
          formatv("estimated to run {0:F1} times as fast", Order.Serial.Gain));
+  const char *Otherwise = Order.Serial.isOnGpu() ? "it runs on the CPU if "
+                                                 : "the old loops run if ";
   // The first is the size test, which assumes nothing.
   for (const std::string &Reason : Reasons.drop_front())
-    note(S.Loc, "Assumption", (Otherwise + " if " + Reason).str());
-}
-
-void Remarks::optimized(const Scop &S, const Decision &Order,
-                        ArrayRef<std::string> Reasons) {
-  transformed(S, Order, "the old loops run", Reasons);
-}
-
-void Remarks::offloaded(const Scop &S, const Plan &Map,
-                        ArrayRef<std::string> Reasons) {
-  transformed(S, {{}, Map}, "it runs on the CPU", Reasons);
+    note(S.Loc, "Assumption", Otherwise + Reason);
 }
 
 void Remarks::missed(const DebugLoc &Loc, StringRef Name,

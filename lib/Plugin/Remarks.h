@@ -1,4 +1,4 @@
-// What the plugin tells users.
+// Remarks are what the plugin tells users.
 
 #ifndef POLYLOOM_PLUGIN_REMARKS_H
 #define POLYLOOM_PLUGIN_REMARKS_H
@@ -18,10 +18,8 @@ class Remarks {
 public:
   explicit Remarks(llvm::Function &F) : F(F) {}
 
-  /// \p Reasons are those of the Dispatcher, for the CPU and for the GPU.
+  /// \p Reasons are those of the Dispatcher for the processor of \p Order.
   void optimized(const Scop &S, const Decision &Order,
-                 llvm::ArrayRef<std::string> Reasons);
-  void offloaded(const Scop &S, const Plan &Map,
                  llvm::ArrayRef<std::string> Reasons);
   void missed(const llvm::DebugLoc &Loc, llvm::StringRef Name,
               const std::string &Why);
@@ -38,10 +36,6 @@ public:
   void flush(bool WithMisses);
 
 private:
-  void transformed(const Scop &S, const Decision &Order,
-                   llvm::StringRef Otherwise,
-                   llvm::ArrayRef<std::string> Reasons);
-
   struct Entry {
     enum Kind { Optimized, Missed, Note, NotOffloaded };
     Kind K;

@@ -46,6 +46,9 @@ public:
                 llvm::function_ref<void(Value *)> Each);
   llvm::MDNode *property(llvm::StringRef Name,
                          llvm::Metadata *Operand = nullptr);
+  llvm::MDNode *property(llvm::StringRef Name, int Number) {
+    return property(Name, llvm::ConstantAsMetadata::get(getInt32(Number)));
+  }
   /// The metadata of a loop with these properties, marked as visited.
   llvm::MDNode *loopId(Properties Given);
   /// The properties of a cold loop.
@@ -58,6 +61,8 @@ public:
   Value *minus(Value *A, Value *B);
   Value *times(Value *A, Value *B);
   Value *times(Value *A, int64_t B) { return times(A, index(B)); }
+  /// Not positive if \p I is empty.
+  Value *length(Interval I) { return plus(minus(I.Last, I.First), 1); }
   Value *floorDiv(Value *A, int64_t Divisor);
   Value *least(Value *A, Value *B);
   Value *most(Value *A, Value *B);

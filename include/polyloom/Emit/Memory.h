@@ -20,6 +20,8 @@ struct Point {
 
   /// The instance \p Count lanes further along axis \p Index of the tile.
   Point moved(CodeBuilder &B, unsigned Index, int64_t Count) const;
+  /// The instance that has other values of some iterators.
+  Point with(llvm::ArrayRef<std::pair<unsigned, llvm::Value *>> Changes) const;
 };
 
 class Transposition;
@@ -75,8 +77,8 @@ public:
 private:
   struct Buffer {
     Value *Base = nullptr;
-    /// The first value and the number of values of each dimension.
-    llvm::SmallVector<std::pair<Value *, Value *>, 4> Dims;
+    /// One that a tile bounds has no first value.
+    llvm::SmallVector<IndexRange, 4> Dims;
   };
   Buffer layOut(unsigned ArrayId);
   Value *temporaryAddress(const Access &A, const Point &P);

@@ -13,6 +13,11 @@ namespace polyloom {
 
 using Iterators = llvm::SmallVector<llvm::Value *, 6>;
 
+/// Count values from First on.
+struct IndexRange {
+  llvm::Value *First, *Count;
+};
+
 /// How the code being written gets at what the Scop's function has.
 struct Bindings {
   std::function<llvm::Value *(llvm::Value *)> LiveIn = [](llvm::Value *V) {
@@ -59,6 +64,10 @@ public:
   Value *function(const isl::pw_aff &F, llvm::ArrayRef<Value *> At = {});
   Value *affine(const isl::aff &F, llvm::ArrayRef<Value *> At);
   Value *contains(const isl::set &Set, llvm::ArrayRef<Value *> At = {});
+  /// The least that covers \p Ranges.
+  IndexRange extent(llvm::ArrayRef<Range> Ranges);
+  /// What the user node \p Call passes to its statement.
+  Iterators arguments(const isl::ast_node &Call);
   Value *expression(const isl::ast_expr &E);
   Value *condition(const isl::ast_expr &E);
 

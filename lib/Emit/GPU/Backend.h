@@ -1,4 +1,5 @@
-// From the IR of kernels to PTX, with the NVPTX back end of the host compiler.
+// A Backend turns the IR of kernels into PTX, with the NVPTX back end of the
+// host compiler.
 //
 // The back end is only ever looked up by name, since a host may lack it.
 

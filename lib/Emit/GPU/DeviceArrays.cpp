@@ -19,12 +19,10 @@ DeviceArrays::DeviceArrays(Values &V, Checks &Exits, const Footprints &Prints,
     Value *Cells = B.index(1);
     L.Offset = B.index(0);
     for (const Range &R : reverse(F.Box)) {
-      Value *Low = V.function(R.Low);
-      Value *Count = B.plus(B.minus(V.function(R.High), Low), 1);
+      auto [Low, Count] = V.extent(R);
       L.Strides.insert(L.Strides.begin(), Cells);
       L.Offset = B.plus(L.Offset, Exits.checkedProduct(Low, Cells));
-      Cells = Exits.checkedProduct(
-          Cells, B.pick(V.contains(R.Low.domain()), Count, B.index(0)));
+      Cells = Exits.checkedProduct(Cells, Count);
     }
     L.Bytes = Exits.checkedProduct(Cells, B.index(F.CellBytes));
     Exits.require(B.getTrue(), "a size is too large");

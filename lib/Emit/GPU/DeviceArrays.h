@@ -1,4 +1,5 @@
-// Gives the arrays their places on the device, and moves their cells.
+// DeviceArrays are the places of a Scop's arrays on the device, and the code
+// that moves their cells.
 
 #ifndef POLYLOOM_EMIT_GPU_DEVICEARRAYS_H
 #define POLYLOOM_EMIT_GPU_DEVICEARRAYS_H

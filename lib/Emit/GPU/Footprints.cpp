@@ -67,7 +67,7 @@ static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
   F.CellBytes = A.Strides.back().coefficient({});
 
   isl::set In = isl::set::empty(setSpace(S.ctx(), F.Dims.size()));
-  isl::set Out = In, Written = In, Read = In, Marginful = In;
+  isl::set Out = In, Written = In, Read = In, MayRead = In;
   auto Add = [&](isl::set &To, const isl::set &Cells) {
     To = To.unite(Cells.intersect_params(S.Context)).coalesce();
   };
@@ -78,14 +78,14 @@ static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
         isl::set All = Stmt.relation(Use).range();
         if (!All.intersect_params(S.Context).is_subset(In))
           Add(In, exposed(S, Index, Use));
-        Add(IsSure ? Read : Marginful, All);
+        Add(IsSure ? Read : MayRead, All);
       }
     if (Stmt.Write.ArrayId == Id)
       Add(Stmt.Guard ? Out : Written, Stmt.relation(Stmt.Write).range());
   }
   F.Masked = !Out.is_subset(Written);
   Add(Out, Written);
-  if (!Marginful.is_subset(Read.unite(Written))) {
+  if (!MayRead.is_subset(Read.unite(Written))) {
     F.ObjectBytes = objectBytes(S, A, DL);
     if (!F.ObjectBytes)
       throw Unsupported("it reads " + A.Name +

@@ -92,7 +92,7 @@ void Launcher::emit(const ScheduleNode &N) {
       emit(*Child);
     return;
   }
-  Stretch Steps = stretchOf(V, rangesOf(V.S, N, N.Axes[0], Around));
+  IndexRange Steps = V.extent(rangesOf(V.S, N, N.Axes[0], Around));
   B.coldLoop(Steps.First, B.plus(B.plus(Steps.First, Steps.Count), -1), 1,
              [&](Value *Step) {
                SaveAndRestore Outer(Around);

@@ -62,17 +62,17 @@ Ast loopsOf(Scop &S, const Kernel &K, const ScheduleNode &Body,
 
 namespace {
 /// Writes the loops over the grid, each of which binds its origin.
-struct GridWriter {
+struct GridEmitter {
   Values &V;
   const Kernel &K;
   ArrayRef<GridLoop> Grid;
   /// Values of the host.
-  ArrayRef<Stretch> Stretches;
+  ArrayRef<IndexRange> Extents;
   CodeBuilder::Body Inside;
 
   void bind(size_t Index, Value *Offset) {
     V.bind(originName(K.HostLoops + Index),
-           V.B.plus(V.imported(Stretches[Index].First), Offset));
+           V.B.plus(V.imported(Extents[Index].First), Offset));
   }
   void plane(size_t Rank);
   void planes(Value *Count);
@@ -80,12 +80,12 @@ struct GridWriter {
 } // namespace
 
 /// The loop along y is the inner one, as it is the one that goes round.
-void GridWriter::plane(size_t Rank) {
+void GridEmitter::plane(size_t Rank) {
   if (Rank == std::min<size_t>(Grid.size(), GridZ))
     return Inside();
   CodeBuilder &B = V.B;
   size_t Index = Grid.size() - 1 - Rank;
-  forShares(B, GridAxis(Rank), V.imported(Stretches[Index].Count),
+  forShares(B, GridAxis(Rank), V.imported(Extents[Index].Count),
             Grid[Index].Along.Step,
             K.worksInBlocks() ? B.index(0) : threadIndex(B, GridAxis(Rank)),
             [&](Value *Offset) {
@@ -94,13 +94,13 @@ void GridWriter::plane(size_t Rank) {
             });
 }
 
-void GridWriter::planes(Value *Count) {
+void GridEmitter::planes(Value *Count) {
   if (Grid.size() <= 2)
     return plane(0);
   CodeBuilder &B = V.B;
   forShares(B, GridZ, V.imported(Count), 1, B.index(0), [&](Value *Rest) {
     for (size_t Index = Grid.size() - 3; Index > 0; --Index) {
-      Value *Length = V.imported(Stretches[Index].Count);
+      Value *Length = V.imported(Extents[Index].Count);
       bind(Index, B.CreateURem(Rest, Length));
       Rest = B.CreateUDiv(Rest, Length);
     }
@@ -156,11 +156,11 @@ static void thinOut(CodeBuilder &B, const Kernel &K,
 Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
                   const Twine &Name, const HostArithmetic &Like) {
   SmallVector<GridLoop, 3> Grid = gridOf(D.Model, K);
-  SmallVector<Stretch, 3> Stretches;
+  SmallVector<IndexRange, 3> Extents;
   Launch L;
   L.Blocks.fill(Host.B.index(1));
   for (auto [Index, Loop] : enumerate(Grid)) {
-    Value *Count = Stretches.emplace_back(stretchOf(Host, Loop.Ranges)).Count;
+    Value *Count = Extents.emplace_back(Host.extent(Loop.Ranges)).Count;
     Value *&Blocks = L.Blocks[std::min<size_t>(Grid.size() - 1 - Index, GridZ)];
     Blocks =
         Host.B.times(Host.B.floorDiv(Host.B.plus(Count, Loop.Along.Step - 1),
@@ -192,7 +192,7 @@ Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
     else
       emitLoops(V, Mem, Code);
   };
-  GridWriter{V, K, Grid, Stretches, Inside}.planes(L.Blocks[GridZ]);
+  GridEmitter{V, K, Grid, Extents, Inside}.planes(L.Blocks[GridZ]);
   B.CreateRetVoid();
 
   markStores(V, D);

@@ -36,16 +36,15 @@ struct Side {
   SmallVector<Operand, 2> Operands;
 };
 
-class Writer {
+class ProductEmitter {
 public:
-  Writer(Values &V, Memory &Mem, const Kernel &K, const Axis &RowAxis,
-         const Axis &ColumnAxis);
+  ProductEmitter(Values &V, Memory &Mem, const Kernel &K, const Axis &RowAxis,
+                 const Axis &ColumnAxis);
   void run();
 
 private:
   void addOperand(Side &To, unsigned Node);
   void beginPhase();
-  Point at(std::initializer_list<std::pair<unsigned, Value *>> Changes) const;
   Value *placeOf(const Side &Of, int64_t Index);
   Value *inShared(const Side &Of, const Operand &O, Value *Buffer, Value *Step,
                   Value *Place);
@@ -74,8 +73,8 @@ private:
 
 } // namespace
 
-Writer::Writer(Values &V, Memory &Mem, const Kernel &K, const Axis &RowAxis,
-               const Axis &ColumnAxis)
+ProductEmitter::ProductEmitter(Values &V, Memory &Mem, const Kernel &K,
+                               const Axis &RowAxis, const Axis &ColumnAxis)
     : V(V), B(V.B), Mem(Mem), K(K), Shape(K.Body->Shape),
       Stmt(V.S.Statements[K.Body->Stmt]),
       Parts(operandsOf(Stmt, Shape.Row, Shape.Column, Shape.Depth).value()) {
@@ -118,7 +117,7 @@ static bool walksAlong(const Statement &Stmt, unsigned Index, unsigned Dim,
   });
 }
 
-void Writer::addOperand(Side &To, unsigned Node) {
+void ProductEmitter::addOperand(Side &To, unsigned Node) {
   Type *Ty = Stmt.Nodes[Node].Ty;
   GlobalVariable *Shared = sharedArray(
       B.module(), Ty, 2 * Shape.BlockDepth * (To.Block + SharedPadding));
@@ -131,7 +130,7 @@ void Writer::addOperand(Side &To, unsigned Node) {
 
 /// Reads the thread's index anew, unknown to LLVM. It would otherwise keep the
 /// addresses and bounds of all cells in registers from one phase to the next.
-void Writer::beginPhase() {
+void ProductEmitter::beginPhase() {
   for (auto [Of, Text] : {std::pair(&Rows, "mov.u32 $0, %tid.y;"),
                           std::pair(&Columns, "mov.u32 $0, %tid.x;")}) {
     CallInst *Read = B.CreateCall(InlineAsm::get(
@@ -141,31 +140,23 @@ void Writer::beginPhase() {
   }
 }
 
-Point Writer::at(
-    std::initializer_list<std::pair<unsigned, Value *>> Changes) const {
-  Point P = Outer;
-  for (auto [Dim, Iterator] : Changes)
-    P.At[Dim] = Iterator;
-  return P;
-}
-
 /// Where in the block this thread's row or column \p Index lies. The groups of
 /// neighbouring threads are adjacent, so they fall into different banks.
-Value *Writer::placeOf(const Side &Of, int64_t Index) {
+Value *ProductEmitter::placeOf(const Side &Of, int64_t Index) {
   int64_t Threads = Of.Block / Of.Tile;
   return B.plus(B.times(Of.Thread, Group),
                 Index / Group * Group * Threads + Index % Group);
 }
 
-Value *Writer::inShared(const Side &Of, const Operand &O, Value *Buffer,
-                        Value *Step, Value *Place) {
+Value *ProductEmitter::inShared(const Side &Of, const Operand &O, Value *Buffer,
+                                Value *Step, Value *Place) {
   Value *Line = B.plus(B.times(Buffer, Shape.BlockDepth), Step);
   return B.CreateGEP(O.Ty, O.Shared,
                      B.plus(B.times(Line, Of.Block + SharedPadding), Place));
 }
 
 /// For each element of a slice that this thread stages.
-void Writer::forShare(
+void ProductEmitter::forShare(
     function_ref<void(const Side &, const Operand &, Value *, Value *, Value *)>
         Each) {
   int64_t Threads = K.Width * K.Height;
@@ -183,7 +174,7 @@ void Writer::forShare(
     }
 }
 
-void Writer::forCells(
+void ProductEmitter::forCells(
     function_ref<void(int64_t, int64_t, const Point &)> Each) {
   SmallVector<Value *, 8> Across;
   for (int64_t Column = 0; Column < Columns.Tile; ++Column)
@@ -191,16 +182,17 @@ void Writer::forCells(
   for (int64_t Row = 0; Row < Rows.Tile; ++Row) {
     Value *Down = B.plus(Rows.Origin, placeOf(Rows, Row));
     for (int64_t Column = 0; Column < Columns.Tile; ++Column)
-      Each(Row, Column, at({{Rows.Dim, Down}, {Columns.Dim, Across[Column]}}));
+      Each(Row, Column,
+           Outer.with({{Rows.Dim, Down}, {Columns.Dim, Across[Column]}}));
   }
 }
 
 /// What lies outside the domain is zero, and reaches no cell that is stored.
-void Writer::fetch(Value *Slice) {
+void ProductEmitter::fetch(Value *Slice) {
   forShare([&](const Side &Of, const Operand &O, Value *Slot, Value *Step,
                Value *Place) {
-    Point P = at({{Of.Dim, B.plus(Of.Origin, Place)},
-                  {Shape.Depth, B.plus(Slice, Step)}});
+    Point P = Outer.with({{Of.Dim, B.plus(Of.Origin, Place)},
+                          {Shape.Depth, B.plus(Slice, Step)}});
     B.CreateStore(Constant::getNullValue(O.Ty), Slot);
     B.branch(V.contains(Of.Pairs, P.At), [&] {
       B.CreateStore(Instance(V, Mem, Stmt, P).evaluate(O.Node), Slot);
@@ -208,7 +200,7 @@ void Writer::fetch(Value *Slice) {
   });
 }
 
-void Writer::update(Value *Buffer, Value *Slice, Value *Step) {
+void ProductEmitter::update(Value *Buffer, Value *Slice, Value *Step) {
   std::map<std::pair<unsigned, int64_t>, Value *> Loaded;
   for (const Side *Of : {&Rows, &Columns})
     for (const Operand &O : Of->Operands)
@@ -241,7 +233,7 @@ void Writer::update(Value *Buffer, Value *Slice, Value *Step) {
   });
 }
 
-void Writer::slices(Value *First, Value *Last) {
+void ProductEmitter::slices(Value *First, Value *Last) {
   int64_t Depth = Shape.BlockDepth;
   fetch(First);
   B.coldLoop(First, Last, Depth, [&](Value *Slice) {
@@ -258,13 +250,12 @@ void Writer::slices(Value *First, Value *Last) {
     B.loop(
         B.index(0), [&](Value *Step) { return B.atMost(Step, LastStep); },
         B.index(1), [&](Value *Step) { update(Buffer, Slice, Step); },
-        {B.property("llvm.loop.unroll.count",
-                    ConstantAsMetadata::get(B.getInt32(2)))});
+        {B.property("llvm.loop.unroll.count", 2)});
   });
   barrier(B);
 }
 
-void Writer::run() {
+void ProductEmitter::run() {
   Range Depths{lowestOf(Tile, Shape.Depth), highestOf(Tile, Shape.Depth)};
   B.branch(V.contains(Depths.Low.domain().gist(V.S.Context)), [&] {
     // The loops around fix all but the three iterators of the contraction.
@@ -297,7 +288,7 @@ void Writer::run() {
 
 void emitProduct(Values &V, Memory &Mem, const Kernel &K, const Axis &Rows,
                  const Axis &Columns) {
-  Writer(V, Mem, K, Rows, Columns).run();
+  ProductEmitter(V, Mem, K, Rows, Columns).run();
 }
 
 } // namespace polyloom

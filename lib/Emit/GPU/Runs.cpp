@@ -13,19 +13,10 @@ struct Scanner {
   std::string Innermost;
   function_ref<void(const Iterators &, Value *)> Each;
 
-  void call(const isl::ast_node &User, Value *Count);
   void loop(const isl::ast_node_for &For);
   void scan(const isl::ast_node &N);
 };
 } // namespace
-
-void Scanner::call(const isl::ast_node &User, Value *Count) {
-  auto Call = User.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>();
-  Iterators First;
-  for (unsigned Dim = 1; Dim < Call.n_arg(); ++Dim)
-    First.push_back(V.expression(Call.arg(Dim)));
-  Each(First, Count);
-}
 
 void Scanner::loop(const isl::ast_node_for &For) {
   CodeBuilder &B = V.B;
@@ -37,7 +28,7 @@ void Scanner::loop(const isl::ast_node_for &For) {
   if (Name == Innermost && Step == B.index(1) &&
       For.body().isa<isl::ast_node_user>()) {
     V.bind(Name, First);
-    return call(For.body(), B.plus(B.minus(Last, First), 1));
+    return Each(V.arguments(For.body()), B.length({First, Last}));
   }
   B.coldLoop(First, Last, cast<ConstantInt>(Step)->getSExtValue(),
              [&](Value *Counter) {
@@ -62,7 +53,7 @@ void Scanner::scan(const isl::ast_node &N) {
             scan(If.else_node());
         });
   } else {
-    call(N, V.B.index(1));
+    Each(V.arguments(N), V.B.index(1));
   }
 }
 
@@ -97,28 +88,6 @@ SmallVector<Range, 2> rangesOf(const Scop &S, const ScheduleNode &N,
     Ranges.push_back({lowestOf(Part, 0).coalesce().gist_params(S.Context),
                       highestOf(Part, 0).coalesce().gist_params(S.Context)});
   return Ranges;
-}
-
-Stretch stretchOf(Values &V, ArrayRef<Range> Ranges) {
-  CodeBuilder &B = V.B;
-  Value *First = B.index(0), *Last = B.index(-1), *Any = B.getFalse();
-  for (const Range &R : Ranges) {
-    Value *Low = V.function(R.Low), *High = V.function(R.High);
-    Value *Exists = V.contains(R.Low.domain());
-    // A first value that is a constant stays one.
-    if (&R == Ranges.begin()) {
-      First = Low;
-      Last = High;
-    } else {
-      auto Widen = [&](Value *Old, Value *New, Value *Wider) {
-        return Old == New ? Old : B.pick(Exists, B.pick(Any, Wider, New), Old);
-      };
-      First = Widen(First, Low, B.least(First, Low));
-      Last = Widen(Last, High, B.most(Last, High));
-    }
-    Any = B.either(Any, Exists);
-  }
-  return {First, B.pick(Any, B.plus(B.minus(Last, First), 1), B.index(0))};
 }
 
 } // namespace polyloom

@@ -25,13 +25,6 @@ llvm::SmallVector<Range, 2> rangesOf(const Scop &S, const ScheduleNode &N,
                                      const Axis &A,
                                      llvm::ArrayRef<const Axis *> Around);
 
-/// Count values from First on.
-struct Stretch {
-  llvm::Value *First, *Count;
-};
-/// The shortest that covers \p Ranges.
-Stretch stretchOf(Values &V, llvm::ArrayRef<Range> Ranges);
-
 } // namespace polyloom
 
 #endif

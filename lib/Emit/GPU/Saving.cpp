@@ -26,7 +26,7 @@ Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
   CodeBuilder &B = V.B;
   auto Number = [&](double X) { return ConstantFP::get(B.getDoubleTy(), X); };
   auto Count = [&](const ScheduleNode &N, const Axis &A) {
-    return B.CreateSIToFP(stretchOf(V, rangesOf(V.S, N, A, {})).Count,
+    return B.CreateSIToFP(V.extent(rangesOf(V.S, N, A, {})).Count,
                           B.getDoubleTy());
   };
   auto Add = [&](Value *&Sum, Value *X, double Factor) {

@@ -93,7 +93,7 @@ void emitSlices(Values &V, Memory &Mem, const Ast &Code, const DeviceScop &D,
       emitLoops(V, Mem, Code, Loops);
       continue;
     }
-    Stretch Steps = stretchOf(V, Plan.Steps.value());
+    IndexRange Steps = V.extent(Plan.Steps.value());
     B.coldLoop(Steps.First, B.plus(B.plus(Steps.First, Steps.Count), -1),
                Plan.Slices.Step, [&](Value *Slice) {
                  V.bind(originName(K.sliceLevel()), Slice);
