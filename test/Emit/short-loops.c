@@ -62,7 +62,7 @@ KERNEL void checked(int m, int n, int limit, const float *a, float *b,
 }
 
 DRIVER int main(void) {
-  for (int n = 0; n < 300; n = n < 18 ? n + 1 : 3 * n) {
+  for (int n = 0; n < 500; n = n < 18 ? n + 1 : 3 * n) {
     printf("%d\n", product(n, doubles(n * n), doubles(n * n), doubles(n * n)));
     for (int limit = n * n - 2; limit <= n * n; limit++)
       for (int m = 0; m <= n; m += n + !n)
