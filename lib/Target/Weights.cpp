@@ -2,6 +2,7 @@
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCInst.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -14,9 +15,12 @@ namespace polyloom {
 
 /// The reorder buffer where none is known, and the shares of that and of the
 /// issue width that a loop gets to use.
-constexpr double UsualBuffer = 256, BufferShare = 120.0 / 256, IssueShare = 0.75;
+constexpr double UsualBuffer = 256, BufferShare = 120.0 / 256,
+                 IssueShare = 0.75;
 /// Additions and multiplications partly run in different pipes.
 constexpr double FloatPipeShare = 0.8;
+/// Some models leave the divider out, as if it were fully pipelined.
+constexpr double MaxDividesInFlight = 3;
 /// Without FMA, a multiply-add takes as long as so many additions.
 constexpr double UnfusedOps = 1.75;
 
@@ -84,16 +88,23 @@ static void readSchedulingModel(Weights &W, const Triple &Platform,
     for (const Representative &R : Representatives) {
       if (Name != R.*Column)
         continue;
-      const MCSchedClassDesc &Class =
-          *Model.getSchedClassDesc(Opcodes->get(Opcode).getSchedClass());
-      if (!Class.isValid() || Class.isVariant())
+      // The layout of MCSchedClassDesc differs between builds of LLVM, so only
+      // the host's code may read it. None of these classes depends on operands.
+      MCInst Sample;
+      Sample.setOpcode(Opcode);
+      int Latency = Model.computeInstrLatency(
+          *Processor, Opcodes->get(Opcode).getSchedClass());
+      if (Latency <= 0)
         continue;
+      W.Latency[R.For] = Latency;
       W.Cycles[R.For] =
-          MCSchedModel::getReciprocalThroughput(*Processor, Class) *
+          Model.getReciprocalThroughput(*Processor, *Opcodes, Sample) *
           (R.For == Feature::FloatOp ? FloatPipeShare : 1);
-      W.Latency[R.For] = MCSchedModel::computeInstrLatency(*Processor, Class);
     }
   }
+  for (Feature F : {Feature::FloatDivide, Feature::DoubleDivide,
+                    Feature::FloatRoot, Feature::DoubleRoot})
+    W.Cycles[F] = std::max(W.Cycles[F], W.Latency[F] / MaxDividesInFlight);
 }
 
 Weights::Weights(const Function &F, const TargetTransformInfo &TTI,
