@@ -1,14 +1,25 @@
 #include "polyloom/Plan/Constraints.h"
 
+#include "polyloom/Rewrite/Rewrite.h"
+
 using namespace llvm;
 
 namespace polyloom {
 
 Constraints::Constraints(const Options &Opts)
-    : MayKeepOldLoops(!Opts.Force), AllSizes(Opts.Force),
+    // The prices that rewrites are declined by are those for a CPU.
+    : MayDeclineRewrites(!Opts.Force && Opts.RunOn == Processor::Cpu),
+      MayKeepOldLoops(!Opts.Force), AllSizes(Opts.Force),
       AllowsThreads(Opts.Parallel), RequiresThreads(Opts.Force),
       Family(Opts.Reschedule ? Opts.Prefer : Candidate::Original),
-      AllowsTiles(Opts.Tiling), AllowsRegisterTiles(Opts.RegisterTiling),
-      TileSizes(Opts.TileSizes), MaxScratch(Opts.MaxScratch) {}
+      AllowsReordering(Opts.Reschedule), AllowsTiles(Opts.Tiling),
+      AllowsRegisterTiles(Opts.RegisterTiling),
+      AllowsShortLoops(Opts.ShortLoops), TileSizes(Opts.TileSizes),
+      MaxScratch(Opts.MaxScratch),
+      IgnoresDependences(Opts.Break == Sabotage::Legality) {
+  for (const Rewrite &Step : allRewrites())
+    if (Step.InJScop1 || !Opts.keepsLoops())
+      Rewrites.push_back(Step.Name.str());
+}
 
 } // namespace polyloom

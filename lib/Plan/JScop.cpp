@@ -92,7 +92,7 @@ static json::Array arraysOf(const Scop &S) {
   return List;
 }
 
-static bool nestsTooDeeply(StringRef Text) {
+bool nestsTooDeeply(StringRef Text) {
   int Depth = 0;
   return any_of(Text, [&](char C) {
     Depth += StringRef("([{").contains(C) - StringRef(")]}").contains(C);

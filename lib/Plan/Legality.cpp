@@ -1,8 +1,5 @@
 #include "polyloom/Plan/Legality.h"
 
-#include "polyloom/Model/Reductions.h"
-#include "polyloom/Plan/Threading.h"
-
 using namespace llvm;
 
 namespace polyloom {
@@ -130,47 +127,92 @@ static const char *check(const Dependence &D, const Visit &From,
   return Open.is_empty() ? nullptr : "its ends run at the same time";
 }
 
-/// Inside a register tile, a position that differs between lanes needs an
-/// iterator of its own to make up for that.
-static bool canShareLoops(const Visit &V) {
-  SmallVector<unsigned> LaneDims;
-  for (const ScheduleNode *N : V.Path)
+/// Whether two copies of a temporary may be in use at once and in one place.
+/// Those of different steps of an axis are not in use at once if a copy's
+/// position on it, and on all axes above, is the same for all its \p Users.
+static const char *checkCopies(const Scop &S, unsigned Depth,
+                               const Storage &Place,
+                               ArrayRef<const Visit *> Users) {
+  using Copies = Storage::Copies;
+  isl::space Space = setSpace(S.ctx(), Depth);
+  // The differences between two such copies.
+  isl::set Clashes = Space.universe_set();
+  size_t Followed = 0;
+  const auto &Path = Users[0]->Path;
+  const auto *End = Place.Scope ? find(Path, Place.Scope) + 1 : Path.begin();
+  for (const ScheduleNode *N : make_range(Path.begin(), End))
     for (const Axis &A : N->Axes) {
-      const Position &P = A.At.at(V.stmt());
-      if (P.Dim && (N->K == ScheduleNode::RegisterTile || !LaneDims.empty()))
-        LaneDims.push_back(*P.Dim);
-      else if (N->K == ScheduleNode::RegisterTile ||
-               any_of(LaneDims,
-                      [&](unsigned Dim) { return P.Factors[Dim] != 0; }))
-        return false;
+      const Position &P = A.At.at(Users[0]->stmt());
+      Position OfCopy{
+          SmallVector<int64_t, 4>(ArrayRef(P.Factors).take_front(Depth))};
+      if (any_of(Users, [&](const Visit *V) {
+            const Position &Own = A.At.at(V->stmt());
+            SmallVector<int64_t, 4> Padded = OfCopy.Factors;
+            Padded.resize(Own.Factors.size());
+            return Own.Factors != Padded || Own.Shift != P.Shift;
+          })) {
+        if (N == Place.Scope && &A != N->Axes.begin())
+          break;
+        return "a value in it outlives a step of a loop that reuses it";
+      }
+      isl::aff Rise = OfCopy.on(Space);
+      Clashes = Clashes.intersect(whereNegative(Rise.add_constant(-A.Step)))
+                    .intersect(whereNegative(Rise.neg().add_constant(-A.Step)));
+      for (auto [Dim, C] : enumerate(Place.Dims))
+        if (C.Along == &A && P.Dim == Dim && A.Step > 1 &&
+            (C.K == Copies::PerLane) == (N->K == ScheduleNode::RegisterTile)) {
+          Clashes = Clashes.intersect(whereZero(Rise));
+          ++Followed;
+        }
     }
-  return true;
+  if (Followed !=
+      size_t(count_if(Place.Dims, [](const Copies &C) { return C.Along; })))
+    return "its copies follow an axis that is no such tile of their iterator";
+  for (auto [Dim, C] : enumerate(Place.Dims))
+    if (C.K == Copies::All)
+      Clashes = Clashes.intersect(whereZero(dimensionOn(Space, Dim)));
+  return Clashes.is_singleton()
+             ? nullptr
+             : "it is too small for the copies that are in use at once";
 }
 
-/// Whether \p How is of the form that its kind needs.
-static bool isWellFormed(const Scop &S, const ScheduleNode &N,
-                         const Sharing &How) {
-  auto StandsAlone = [&](unsigned Stmt) {
-    const Statement &Update = S.Statements[Stmt];
-    return isSelfContainedReduction(Update) &&
-           all_of(leavesOf(N), [&](auto *Leaf) {
-             return Leaf->Stmt == Stmt ||
-                    !touches(S.Statements[Leaf->Stmt], Update.Write.ArrayId);
-           });
-  };
-  return (How.K == Sharing::Product) == (N.K == ScheduleNode::Contraction) &&
-         (How.K != Sharing::Trapezoids || How.slope()) &&
-         all_of(How.Reductions, StandsAlone);
+static const char *checkStorage(const Scop &S, unsigned ArrayId,
+                                const Storage &Place, ArrayRef<Visit> Visits,
+                                const Threading *Team) {
+  const Array &Temp = S.Arrays[ArrayId];
+  SmallVector<const Visit *> Users;
+  bool InTeam = false;
+  for (const Visit &V : Visits)
+    if (touches(S.Statements[V.stmt()], ArrayId)) {
+      Users.push_back(&V);
+      if (Place.Scope && !is_contained(V.Path, Place.Scope))
+        return "it is used outside the node that reuses it";
+      InTeam |=
+          Team && any_of(V.Path, [&](auto *N) { return Team->sharingOf(*N); });
+    }
+  if (Temp.K != Array::Temporary || Place.Dims.size() != Temp.Depth ||
+      (Place.Scope && (!Temp.Depth || Users.empty())))
+    return "it is no temporary with copies for so many iterators";
+  if (Place.InRegisters && (Place.Shared || !Temp.Extent.empty() ||
+                            any_of(Place.Dims, [](const Storage::Copies &C) {
+                              return C.K > Storage::Copies::PerLane;
+                            })))
+    return "it does not fit into registers";
+  if (Place.Shared != (Team && !Team->isPrivate(Place) &&
+                       (InTeam || Temp.LiveOut || !Place.InRegisters)))
+    return Place.Shared ? "it cannot be shared" : "the threads must share it";
+  return Users.empty() || !Temp.Depth
+             ? nullptr
+             : checkCopies(S, Temp.Depth, Place, Users);
 }
 
 std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
-                          const ScheduleNode &Root, const Threading *Team) {
-  if (Team)
-    for (const auto &[N, How] : Team->Shared)
-      if (!isWellFormed(S, *N, How))
-        return "threads cannot share a node in the way chosen";
+                          const Plan &P) {
+  if (std::string Flaw = P.isOnGpu() ? "" : findFlaw(S, P); !Flaw.empty())
+    return Flaw;
+  const Threading *Team = P.team();
   std::vector<Visit> Visits;
-  collect(S, Root, {}, Visits);
+  collect(S, *P.Root, {}, Visits);
   for (auto [Index, Stmt] : enumerate(S.Statements)) {
     isl::set Left = Stmt.Domain.intersect_params(S.Context);
     for (const Visit &V : Visits) {
@@ -183,13 +225,13 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
     if (!Left.is_empty())
       return "instances of " + statementName(Index) + " never run";
   }
-  for (const Visit &V : Visits)
-    if (!canShareLoops(V))
-      return "the lanes of " + statementName(V.stmt()) + " cannot share a loop";
+  for (const auto &[Id, Place] : P.Temporaries)
+    if (const char *How = checkStorage(S, Id, Place, Visits, Team))
+      return "the storage of array " + std::to_string(Id) + " (" +
+             S.Arrays[Id].Name + ") is wrong: " + How;
   for (const Dependence &D : Deps) {
-    bool Private = Team && D.ArrayId &&
-                   S.Arrays[*D.ArrayId].K == Array::Temporary &&
-                   Team->isPrivate(storageOf(S, *D.ArrayId, Root));
+    bool Private = Team && D.ArrayId && P.Temporaries.count(*D.ArrayId) &&
+                   Team->isPrivate(P.Temporaries.at(*D.ArrayId));
     for (const Visit &From : Visits)
       for (const Visit &To : Visits)
         if (From.stmt() == D.Source && To.stmt() == D.Sink)

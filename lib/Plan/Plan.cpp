@@ -1,6 +1,6 @@
 #include "polyloom/Plan/Plan.h"
 
-#include "polyloom/Model/Dependences.h"
+#include "polyloom/Plan/Summary.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,6 +15,15 @@ std::optional<unsigned> Plan::kernelAt(const ScheduleNode &N) const {
     if (K.Root.get() == &N)
       return Index;
   return std::nullopt;
+}
+
+Plan planFor(const Scop &S, const ScheduleTree &Root,
+             std::optional<Threading> Team) {
+  Plan P{Root};
+  P.Team = std::move(Team);
+  P.Temporaries = placeTemporaries(S, *Root, P.team());
+  P.Summary = summarize(S, *Root);
+  return P;
 }
 
 const Plan &Decision::lead() const {

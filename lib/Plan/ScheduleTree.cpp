@@ -35,6 +35,10 @@ bool ScheduleNode::isPlain() const {
          all_of(Children, [](const ScheduleTree &C) { return C->isPlain(); });
 }
 
+bool ScheduleNode::hasOpenPart() const {
+  return Open || any_of(Children, std::mem_fn(&ScheduleNode::hasOpenPart));
+}
+
 bool ScheduleNode::contains(const ScheduleNode *Other) const {
   return Other == this || any_of(Children, [&](const ScheduleTree &Child) {
            return Child->contains(Other);
@@ -61,6 +65,14 @@ isl::set inStep(const isl::set &Set, unsigned Stmt, const Axis &A,
 ScheduleTree ScheduleNode::leaf(unsigned Stmt) {
   auto N = std::make_shared<ScheduleNode>();
   N->Stmt = Stmt;
+  return N;
+}
+
+ScheduleTree ScheduleNode::open(ArrayRef<unsigned> Stmts) {
+  auto N = std::make_shared<ScheduleNode>();
+  N->K = Sequence;
+  N->Open = true;
+  append_range(N->Children, map_range(Stmts, leaf));
   return N;
 }
 

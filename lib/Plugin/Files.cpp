@@ -1,6 +1,6 @@
 #include "Files.h"
 
-#include "polyloom/Search/Import.h"
+#include "polyloom/Plan/JScop.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -9,6 +9,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -32,10 +34,14 @@ void writeFile(LLVMContext &Context, const std::string &Path, StringRef Text) {
     Context.emitError("polyloom: cannot write " + llvm::toString(std::move(E)));
 }
 
-/// Names a Scop by its first and last loop, counted in its function. That does
-/// not depend on debug information or on which other Scops there are.
-static std::string nameOf(const Placement &Where,
-                          FunctionAnalysisManager &FAM) {
+std::string readFile(const std::string &Path) {
+  auto File = MemoryBuffer::getFile(Path);
+  if (!File)
+    throw Unsupported(File.getError().message());
+  return (*File)->getBuffer().str();
+}
+
+std::string loopsNameOf(const Placement &Where, FunctionAnalysisManager &FAM) {
   LoopInfo &LI = FAM.getResult<LoopAnalysis>(*Where.Exit->getParent());
   SmallVector<Loop *, 4> All = LI.getLoopsInPreorder();
   std::set<size_t> Numbers;
@@ -66,38 +72,15 @@ void JScopFiles::exportTo(const std::string &Path, StringRef Text) const {
   writeFile(F.getContext(), Path, Text);
 }
 
-std::optional<Decision> JScopFiles::exchange(const Scop &S,
-                                             const Placement &Where,
-                                             ArrayRef<Dependence> Deps,
-                                             const Machine &Target) {
-  if (!Opts.Export && !Opts.Import)
-    return std::nullopt;
-  std::string Name = nameOf(Where, FAM), Stem = fileNameOf(F) + "___" + Name;
+std::string JScopFiles::exchange(const Scop &S, const std::string &Name) {
+  std::string Stem = fileNameOf(F) + "___" + Name;
   std::string Path = pathOf(Wanted.emplace_back(Stem + importSuffix()));
   bool Imports = Opts.Import && sys::fs::exists(Path);
   // An export never replaces the very file that is being imported.
   if (Opts.Export && !(Imports && Opts.JScopPostfix.empty()))
     exportTo(pathOf(Stem + ".jscop"),
              Isl.phase("exporting", [&] { return writeJScop(S, Name); }));
-  if (!Imports)
-    return std::nullopt;
-
-  std::string Problem;
-  try {
-    auto File = MemoryBuffer::getFile(Path);
-    if (!File)
-      throw JScopError{"", File.getError().message()};
-    return Isl.phase("importing", [&] {
-      return importSchedule(S, Deps, readJScop(S, (*File)->getBuffer()),
-                            Opts.Parallel && Target.HasThreads);
-    });
-  } catch (const JScopError &Bad) {
-    Problem = Bad.Field.empty() ? Bad.Cause : Bad.Field + ": " + Bad.Cause;
-  } catch (const Failure &Limit) {
-    Problem = Limit.str();
-  }
-  F.getContext().emitError("polyloom: " + Path + ": " + Problem);
-  return std::nullopt;
+  return Imports ? Path : "";
 }
 
 void JScopFiles::warnOfUnused() const {

@@ -1,13 +1,10 @@
 // The pipeline, from IR to IR.
 
-#include "Files.h"
+#include "Decider.h"
 #include "Passes.h"
 #include "Remarks.h"
 
 #include "polyloom/Dispatch/Dispatcher.h"
-#include "polyloom/Rewrite/Rewrite.h"
-#include "polyloom/Search/Mapper.h"
-#include "polyloom/Search/Scheduler.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/GlobalsModRef.h"
@@ -27,20 +24,20 @@ class FunctionOptimizer {
 public:
   FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
                     ProfileSummaryInfo &Heat, const Options &Opts,
-                    Remarks &Report, uint64_t &Transformed)
+                    const PlanFile &Given, Remarks &Report,
+                    uint64_t &Transformed)
       : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
         Transformed(Transformed),
-        Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)) {}
+        Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)),
+        Plans(F, FAM, Target, Opts, Given, Isl) {}
 
   void run();
   bool isThreadPlatform() const { return Target.IsThreadPlatform; }
 
 private:
   void optimize(Scop &S, const Placement &Where);
-  Decision search(Scop &S, ArrayRef<Dependence> Deps);
+  void transform(Scop &S, const Placement &Where, Decision &Order);
   std::deque<Ast> loopsFor(Scop &S, Decision &Order);
-  GpuHost offload(Scop &S, const Placement &Where, ArrayRef<Dependence> Deps,
-                  const Decision &OnCpu);
   bool mayEmit() const {
     return Opts.CodeGen && Transformed < Opts.BisectLimit;
   }
@@ -57,10 +54,9 @@ private:
   const Options &Opts;
   Remarks &Report;
   uint64_t &Transformed;
-  unsigned Searched = 0;
   Machine Target;
   IslContext Isl{Opts.Budget, Opts.FunctionBudget};
-  JScopFiles Files{F, FAM, Opts, Isl};
+  Decider Plans;
   /// They wait to be installed until all nests have been detected.
   std::vector<Dispatcher> Dispatchers;
 };
@@ -90,25 +86,22 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "Freestanding",
                          "checking it at run time needs the C library's heap");
 
-  Isl.phase("normalization", [&] {
-    applyRewrites(S, *F.getParent(), [&](const Rewrite &Step) {
-      return Step.InJScop1 || !Opts.keepsLoops();
-    });
-  });
-  if (S.Statements.empty())
-    return Report.missed(S.Loc, "NoEffect", "it has no effect");
-  std::vector<Dependence> Deps =
-      Isl.phase("dependence analysis", [&] { return computeDependences(S); });
+  if (std::optional<Decision> Order = Plans.decide(S, Where, dropped(S)))
+    transform(S, Where, *Order);
+  else if (S.Statements.empty())
+    Report.missed(S.Loc, "NoEffect", "it has no effect");
+}
 
-  std::optional<Decision> Imported = Files.exchange(S, Where, Deps, Target);
-  Decision Order = Imported ? *Imported : search(S, Deps);
-
+/// From the plans of a nest to its variants, and to their dispatcher.
+void FunctionOptimizer::transform(Scop &S, const Placement &Where,
+                                  Decision &Order) {
   std::deque<Ast> Code = loopsFor(S, Order);
   std::optional<GpuHost> Gpu;
   std::string NoGpu;
   try {
     if (Opts.RunOn != Processor::Cpu && mayEmit())
-      Gpu = offload(S, Where, Deps, Order);
+      Gpu = emitGpuHost(S, Where, Plans.mapToGpu(S, Order), F.getName(),
+                        nestName(userLocation(S.Loc), F), Opts, Isl);
   } catch (const Failure &Why) {
     NoGpu = Why.str();
   }
@@ -133,15 +126,6 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     Report.notOffloaded(S.Loc, NoGpu);
 }
 
-Decision FunctionOptimizer::search(Scop &S, ArrayRef<Dependence> Deps) {
-  Trace Log(readableName(F), Searched++, Target.Costs);
-  Decision Order = chooseSchedule(S, Deps, Target, Opts, Isl, dropped(S),
-                                  Opts.Trace ? &Log : nullptr);
-  bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team;
-  Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
-  return Order;
-}
-
 /// The loops of each plan that stays chosen. If none does, a remark says why.
 std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
   auto None = [&](StringRef Name, const char *Why) {
@@ -164,23 +148,6 @@ std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
   return Code;
 }
 
-/// The code for a GPU, which competes with \p OnCpu. Throws a Failure if there
-/// is none.
-GpuHost FunctionOptimizer::offload(Scop &S, const Placement &Where,
-                                   ArrayRef<Dependence> Deps,
-                                   const Decision &OnCpu) {
-  if (is_contained(OnCpu.Serial.Summary, "imported"))
-    throw Unsupported("its schedule comes from a JScop file");
-  if (!Target.HasHeap)
-    throw Unsupported("the GPU's runtime needs Linux and its C library's heap");
-  screenForGpu(S, F, Opts);
-  Plan Rival = OnCpu.Serial;
-  if (!OnCpu.Chosen.empty())
-    Rival.Team = OnCpu.Chosen.front().Team;
-  return emitGpuHost(S, Where, chooseMapping(S, Deps, Rival, Target, Opts, Isl),
-                     F.getName(), nestName(userLocation(S.Loc), F), Opts, Isl);
-}
-
 void FunctionOptimizer::run() {
   FunctionCopy Copy(F, FAM, Opts);
   for (const Miss &M :
@@ -188,7 +155,7 @@ void FunctionOptimizer::run() {
          optimize(*Found.Model, Found.Where);
        }))
     Report.missed(M);
-  Files.warnOfUnused();
+  Plans.warnOfUnused();
   if (Dispatchers.empty())
     return;
   for (const Dispatcher &D : reverse(Dispatchers)) {
@@ -222,6 +189,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   bool Listening =
       M.getContext().getLLVMRemarkStreamer() ||
       M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
+  PlanFile Given = loadPlans(M.getContext(), Opts);
   uint64_t Transformed = 0;
   bool LacksThreads = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
@@ -236,7 +204,8 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
           if (!L->isInnermost())
             Report.missed(locationOf(*L), "Inactive", Exempt);
     } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
-      FunctionOptimizer Optimizer(*F, FAM, Heat, Opts, Report, Transformed);
+      FunctionOptimizer Optimizer(*F, FAM, Heat, Opts, Given, Report,
+                                  Transformed);
       Optimizer.run();
       LacksThreads |= Opts.Parallel && !Optimizer.isThreadPlatform() &&
                       !isInterruptHandler(*F);

@@ -54,7 +54,7 @@ struct DotPass : llvm::PassInfoMixin<DotPass> {
 
 /// Prints one stage of the pipeline for each Scop, and changes nothing.
 struct PrintPass : llvm::PassInfoMixin<PrintPass> {
-  enum Stage { Detect, Scops, Deps, Schedule, Ast };
+  enum Stage { Detect, Scops, Deps, Schedule, Ast, Plans };
   Options Opts;
   Stage Shown;
 

@@ -64,6 +64,7 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &MAM) {
       return ErrorPass{{}, toString(std::move(E))}.run(M, MAM);
     // Files are named, and nests counted, as they were before the link.
     Pass.Opts.Export = Pass.Opts.Import = Pass.Opts.Dot = false;
+    Pass.Opts.PlanPath.clear();
     Pass.Opts.Enable &= Pass.Opts.BisectLimit == UINT64_MAX;
   }
 

@@ -95,8 +95,8 @@ static void withOptions(ModulePassManager &Passes, StringRef Parameters,
 }
 
 static std::optional<PrintPass::Stage> printedStage(StringRef Name) {
-  static const StringRef Stages[] = {"detect", "scops", "deps", "schedule",
-                                     "ast"};
+  static const StringRef Stages[] = {"detect",   "scops", "deps",
+                                     "schedule", "ast",   "plan"};
   if (!Name.consume_front("print<polyloom-") || !Name.consume_back(">") ||
       !is_contained(Stages, Name))
     return std::nullopt;

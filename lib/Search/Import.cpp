@@ -4,14 +4,11 @@
 // Each rewrite does the same to all statements, and so keeps their order.
 
 #include "polyloom/Search/Import.h"
-#include "polyloom/Plan/Legality.h"
 
 #include "Threads.h"
-#include "polyloom/Plan/Summary.h"
 
 #include "polyloom/Model/Printing.h"
 #include "polyloom/Model/Sizes.h"
-#include "polyloom/Search/Scheduler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,8 +20,7 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// These keep the loop bounds within 64 bits.
-constexpr int64_t MaxFactor = 1024, MaxStep = 65536, MaxImportedShift = 1 << 30;
+/// Each case of a statement is code of its own.
 constexpr size_t MaxPieces = 8;
 /// The least work for a team, and for each of its threads.
 constexpr int64_t TeamInstances = 100000, ThreadInstances = 10000;
@@ -176,10 +172,10 @@ Axis Importer::axisOf(Group &G) const {
       if (At.Factors.emplace_back(coefficientOf(Linear, isl_dim_in, Dim)) &&
           !P.Moves.is_subset(whereZero(dimensionOn(P.Moves.space(), Dim))))
         At.Dim = Dim;
-    if (std::abs(At.Shift) > MaxImportedShift ||
+    if (std::abs(At.Shift) > MaxPositionShift ||
         any_of(At.Factors, [](int64_t F) { return std::abs(F) > MaxFactor; }))
       refuse(P, formatv("factors are limited to {0}, and shifts to {1}",
-                        MaxFactor, MaxImportedShift));
+                        MaxFactor, MaxPositionShift));
     isl::set Level = whereZero(At.on(P.Moves.space()).add_constant(-At.Shift));
     if (P.Moves.is_subset(Level))
       At.Dim.reset();
@@ -317,22 +313,6 @@ static void checkOrder(const Scop &S, const Dependence &D,
               Sizes, Reversed ? "a later" : "the same")};
 }
 
-static bool hasLoop(const ScheduleTree &Tree) {
-  return Tree->K == ScheduleNode::Loop || any_of(Tree->Children, hasLoop);
-}
-
-/// An innermost loop is not worth a barrier at each of its executions.
-static void share(const ScheduleNode &N, bool InLoop, Threading &Team) {
-  if (N.Parallel &&
-      any_of(N.Axes[0].At, [](const auto &At) { return At.second.Dim; }) &&
-      (!InLoop || hasLoop(N.Children[0]))) {
-    Team.Shared.emplace(&N, Sharing{Sharing::Boxes, {N.Axes[0]}, false});
-    return;
-  }
-  for (const ScheduleTree &Child : N.Children)
-    share(*Child, InLoop || N.K == ScheduleNode::Loop, Team);
-}
-
 static SizeTest deepestHas(const Scop &S, int64_t Instances) {
   auto Deepest = max_element(
       S.Statements, [](auto &A, auto &B) { return A.depth() < B.depth(); });
@@ -343,34 +323,26 @@ static SizeTest deepestHas(const Scop &S, int64_t Instances) {
   return Test;
 }
 
-Decision importSchedule(const Scop &S, ArrayRef<Dependence> Deps,
-                        ArrayRef<Timing> Timings, bool Threaded) {
+void importSchedule(const Scop &S, ArrayRef<Dependence> Deps,
+                    ArrayRef<Timing> Timings, const Machine &M,
+                    Constraints &Rules) {
   for (const Dependence &D : Deps)
     checkOrder(S, D, Timings);
   Importer Trees(S, Timings);
   Group All = Trees.parts();
   Plan Order{All.empty() ? originalSchedule(S) : Trees.build(All, Deps)};
-  // Whoever brings a schedule wants it used, so it is not estimated.
-  Order.Gain = LeastGain;
-  Threading Team;
-  if (Threaded && none_of(S.Statements, dependsOnThread))
-    share(*Order.Root, false, Team);
-  if (std::string Why = findViolation(S, Deps, *Order.Root, &Team);
-      !Why.empty())
-    throw JScopError{"statements", Why};
-  Order.Summary = summarize(S, *Order.Root);
-  erase(Order.Summary, "regenerated");
-  Order.Summary.insert(Order.Summary.begin(), "imported");
-  Order.Temporaries = placeTemporaries(S, *Order.Root);
-  Decision Result{{Order}, Order};
-  if (!Team.Shared.empty()) {
+  Rules.Plans = {Order};
+  Rules.RefinesTiles = true;
+  Rules.AllowsShortLoops = false;
+  Rules.Mapping = "";
+  if (Rules.AllowsThreads && M.HasThreads &&
+      none_of(S.Statements, dependsOnThread)) {
     Order.Sizes = deepestHas(S, TeamInstances);
-    Team.PerThread = deepestHas(S, ThreadInstances);
-    Order.Team = Team;
-    Order.Temporaries = placeTemporaries(S, *Order.Root, &Team);
-    Result.Chosen.insert(Result.Chosen.begin(), Order);
+    Order.Team.emplace();
+    if (!Rules.AllSizes)
+      Order.Team->PerThread = deepestHas(S, ThreadInstances);
+    Rules.Plans->insert(Rules.Plans->begin(), Order);
   }
-  return Result;
 }
 
 } // namespace polyloom

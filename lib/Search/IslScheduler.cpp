@@ -6,6 +6,12 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Steeper or more distant loops would mostly run their ragged ends. isl is
+/// asked to stay within the first two, and a shift beyond the third is refused.
+constexpr int MaxIslFactor = 4, MaxIslConstant = 16, MaxIslShift = 24;
+/// The side of a tile, of which a few fit into the first cache.
+constexpr int64_t IslTileSide = 32;
+
 namespace {
 struct Converter {
   const Scop &S;
@@ -42,7 +48,7 @@ std::optional<Axis> Converter::axisOf(const isl::union_pw_aff &Member,
       if (P.Factors.emplace_back(coefficientOf(Row, isl_dim_in, Dim)) &&
           Dims >> Dim & 1)
         P.Dim = Dim;
-    if (std::abs(P.Shift) > 24)
+    if (std::abs(P.Shift) > MaxIslShift)
       return std::nullopt;
     if (P.Dim)
       Dims &= ~(1U << *P.Dim);
@@ -85,7 +91,8 @@ ScheduleTree Converter::convert(const isl::schedule_node &N, FreeDims Free) {
   for (const Axis &A : reverse(Band))
     Tree = ScheduleNode::loop(A, Tree);
   for (size_t Index = Tiles ? Band.size() : 0; Index-- > 0;) {
-    int64_t Size = Rules.TileSizes.empty() ? 32 : Rules.tileSize(Index);
+    int64_t Size =
+        Rules.TileSizes.empty() ? IslTileSide : Rules.tileSize(Index);
     Tree = ScheduleNode::loop({Band[Index].At, Size}, Tree);
   }
   return Tree;
@@ -128,8 +135,8 @@ ScheduleTree scheduleWithIsl(const Scop &S, ArrayRef<Dependence> Deps,
   isl_ctx *Ctx = S.ctx().get();
   isl_options_set_schedule_serialize_sccs(Ctx, !Fuse);
   isl_options_set_schedule_maximize_band_depth(Ctx, 1);
-  isl_options_set_schedule_max_coefficient(Ctx, 4);
-  isl_options_set_schedule_max_constant_term(Ctx, 16);
+  isl_options_set_schedule_max_coefficient(Ctx, MaxIslFactor);
+  isl_options_set_schedule_max_constant_term(Ctx, MaxIslConstant);
   isl::schedule Found = isl::schedule_constraints::on_domain(Domain)
                             .set_validity(Validity.coalesce())
                             .set_coincidence(Validity)

@@ -14,6 +14,26 @@ constexpr double BarrierCycles = 15000;
 /// What a line costs that two threads write parts of, if their cores share no
 /// cache.
 constexpr double SharedLineCycles = 600;
+/// The least bytes of a row in one box: with other loops in the node, and
+/// without.
+constexpr double RowRunBytes = 64, VectorRunBytes = 256;
+/// A line stays with a thread for so many updates.
+constexpr double UpdatesPerVisit = 8;
+/// Boxes have at most so many axes. With more boxes than these, no team runs
+/// short of them.
+constexpr size_t MaxBoxAxes = 3;
+constexpr double PlentyOfBoxes = 1000;
+/// The slowdown where each thread packs the other operand for itself, and where
+/// it streams a part of each row and not whole rows.
+constexpr double RepackingSlowdown = 2, PartRowSlowdown = 1.5;
+/// The steepest sides of a trapezoid, and what its ragged rows cost.
+constexpr int64_t MaxSlope = 8;
+constexpr double TrapezoidSlowdown = 1.1;
+/// The share of the threads that a wavefront keeps busy; less where the outer
+/// loop is not time, so that each thread streams only parts of rows. It takes
+/// about so many barriers for each thread.
+constexpr double WaveEfficiency = 0.6, StreamingWaveEfficiency = 0.3,
+                 WavesPerThread = 10;
 
 class NodeSharing {
 public:
@@ -105,7 +125,9 @@ int64_t NodeSharing::grain(unsigned Dim) const {
       Dim == Dims.back() || (Written.Adjacent | Written.Interleaved) >> Dim & 1;
   if (AlongRow && !Cost.Rules.AllSizes)
     Grain = int64_t(
-        alignTo(int64_t((Dims.size() > 1 ? 64 : 256) / Written.Bytes), Grain));
+        alignTo(int64_t((Dims.size() > 1 ? RowRunBytes : VectorRunBytes) /
+                        Written.Bytes),
+                Grain));
   return std::max<int64_t>(Grain, 1);
 }
 
@@ -148,13 +170,13 @@ double NodeSharing::sharedLines(const Axis &A) const {
   for (const ScheduleNode *Leaf : leavesOf(N))
     if (Leaf->Stmt == Leader && Leaf->Within)
       Updates = std::min(Updates, double(Leaf->Within) / 2);
-  // A line stays put for a few updates, or for all if they run in a register.
+  // A line stays put for all updates if they run in a register.
   std::function<bool(const ScheduleNode &)> Holds = [&](const ScheduleNode &X) {
     return X.K == ScheduleNode::Contraction ||
            is_contained(X.Promoted, Leader) ||
            any_of(X.Children, [&](const ScheduleTree &C) { return Holds(*C); });
   };
-  double Passes = Holds(N) ? 1 : std::ceil(Updates / 8);
+  double Passes = Holds(N) ? 1 : std::ceil(Updates / UpdatesPerVisit);
   return Written.Adjacent >> Cut & 1 && Passes * executions() >= 2
              ? Rows * Passes
              : 0;
@@ -169,7 +191,8 @@ void NodeSharing::offer(Sharing How, double Width, double Barriers) {
   // When forced, anything beats one thread.
   if (Cost.Rules.RequiresThreads)
     Cycles = Serial * Cycles / (Serial + Cycles);
-  if (Cycles * (Best.Parts.empty() && !Cost.Rules.RequiresThreads ? 1.5 : 1) <
+  if (Cycles *
+          (Best.Parts.empty() && !Cost.Rules.RequiresThreads ? TeamMargin : 1) <
       Best.Cycles)
     Best = {Cycles, {{&N, std::move(How), Serial, Barriers, Leader, T.Above}}};
 }
@@ -200,8 +223,8 @@ void NodeSharing::offerBoxes(bool Reduces) {
   double Width = 1, Margin = 1;
   for (unsigned Dim : Dims) {
     bool Fixed = Cost.Infos[Leader].Counts[Dim].first == 0;
-    if (How.Axes.size() == 3 ||
-        (Width > 1000 && (Dim == Dims.back() || How.Axes.size() == 2)))
+    if (How.Axes.size() == MaxBoxAxes ||
+        (Width > PlentyOfBoxes && (Dim == Dims.back() || How.Axes.size() > 1)))
       break;
     std::optional<Axis> A = Finder.align(Rest, Leader, Dim);
     if (!A ||
@@ -211,22 +234,20 @@ void NodeSharing::offerBoxes(bool Reduces) {
     double Boxes = count(Dim) / double(A->Step);
     if (Boxes < 2 && (Fixed || !Cost.Rules.AllSizes))
       continue;
-    // Each thread would pack the other operand for itself.
     for (const ScheduleNode *Leaf : leavesOf(N))
       if (Leaf->K == ScheduleNode::Contraction && Width < TypicalThreads)
         if (std::optional<unsigned> Own = A->At.at(Leaf->Stmt).Dim;
             Own == Leaf->Shape.Row || Own == Leaf->Shape.Column)
-          Margin = 2;
-    // A part of each row streams worse than whole rows do.
+          Margin = RepackingSlowdown;
     if (How.Axes.empty() && Dims.size() > 1 && A->Step > 1 && N.isPlain() &&
         Cost.Infos[Leader].Accesses.back().Adjacent >> Dim & 1 &&
         N.Axes[0].At.at(Leader).Dim != Dim)
-      Margin = 1.5;
+      Margin = PartRowSlowdown;
     if (Width < TypicalThreads)
       How.Even &= isEven(Dim);
     Width *= std::max(Boxes, 2.0);
     How.Axes.push_back(*A);
-    if (Fixed && Width > 1000)
+    if (Fixed && Width > PlentyOfBoxes)
       break;
   }
   if (!How.Axes.empty())
@@ -235,7 +256,7 @@ void NodeSharing::offerBoxes(bool Reduces) {
 
 void NodeSharing::offerTrapezoids(const Axis &Time, const Axis &Rising) {
   unsigned Dim = Rising.At.at(Leader).Dim.value();
-  for (int64_t Factor = 1; Factor <= 8; ++Factor) {
+  for (int64_t Factor = 1; Factor <= MaxSlope; ++Factor) {
     Axis Falling = Rising;
     for (auto &[Stmt, P] : Falling.At) {
       P.Dim.reset();
@@ -250,7 +271,7 @@ void NodeSharing::offerTrapezoids(const Axis &Time, const Axis &Rising) {
     double Steps =
         std::max(1.0, count(Dim) / TypicalThreads / 2 / double(Factor));
     if (How.slope() && keepsTemporaries(How.Axes))
-      offer(How, std::min(Strips, TypicalThreads) / 1.1,
+      offer(How, std::min(Strips, TypicalThreads) / TrapezoidSlowdown,
             2 * std::ceil(count(Dims[0]) / Steps));
     return;
   }
@@ -271,7 +292,7 @@ void NodeSharing::offerTileWaves() {
     return;
   double Tiles = count(*Dim) / double(Sides[0].Step);
   offer({Sharing::Wavefront, Sides, /*Even=*/true},
-        std::min(Tiles, TypicalThreads) * 0.6, 2 * Tiles);
+        std::min(Tiles, TypicalThreads) * WaveEfficiency, 2 * Tiles);
 }
 
 void NodeSharing::offerWaves() {
@@ -289,7 +310,6 @@ void NodeSharing::offerWaves() {
     return;
   Outer->Step = grain(Dims[0]);
   Inner->Step = grain(Dims[1]);
-  // Where the outer loop is not time, each thread streams only parts of rows.
   bool Revisits = all_of(Cost.Infos[Leader].Accesses.back().Factors,
                          [&](const auto &Row) { return Row[Dims[0]] == 0; });
   if (Revisits || Cost.Rules.RequiresThreads)
@@ -298,9 +318,10 @@ void NodeSharing::offerWaves() {
                           count(Dims[1]) / double(Inner->Step));
   if (keepsTemporaries({*Outer, *Inner}))
     offer({Sharing::Wavefront, {*Outer, *Inner}, false},
-          std::min(Boxes, TypicalThreads) *
-              (Revisits || Dims.size() > 2 ? 0.6 : 0.3),
-          10 * TypicalThreads);
+          std::min(Boxes, TypicalThreads) * (Revisits || Dims.size() > 2
+                                                 ? WaveEfficiency
+                                                 : StreamingWaveEfficiency),
+          WavesPerThread * TypicalThreads);
 }
 
 TeamPlan NodeSharing::best(bool OnlyBoxes) {

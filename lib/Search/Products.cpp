@@ -3,6 +3,7 @@
 #include "Search.h"
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Plan/Legality.h"
 
 using namespace llvm;
 
@@ -25,18 +26,6 @@ constexpr int64_t DepthUnit = 8, MaxBlockDepth = 384, MaxBlockRows = 480,
 constexpr int64_t SmallTile = 128;
 /// The most convex pieces of a bulk, each of which gets its own kernel.
 constexpr size_t MaxBulkPieces = 3;
-
-/// Whether the contraction's own loops can work out the bounds of \p Part.
-static bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims) {
-  if (isl::set(Part).involves_locals())
-    return false;
-  for (const Constraint &C : constraintsOf(Part))
-    for (unsigned Dim = 0; Dim < countOf(C.Value, isl_dim_in); ++Dim)
-      if (Dims >> Dim & 1 &&
-          std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) > 1)
-        return false;
-  return true;
-}
 
 /// The register tile with the fewest loads for each operation, and blocks such
 /// that a strip of columns stays in the first cache and the rows in the second.

@@ -57,6 +57,10 @@ public:
   ScheduleTree run();
   /// \p Tree, with its loops marked as parallel or promoting where they are.
   ScheduleTree annotate(const ScheduleTree &Tree);
+  /// \p Tree with its open parts scheduled, if they can be.
+  ScheduleTree complete(const ScheduleTree &Tree) {
+    return complete(whole(), Tree);
+  }
 
 private:
   friend class GpuPlanner;
@@ -97,6 +101,9 @@ private:
   std::optional<unsigned> leaderOf(const Task &T) const;
   bool sharesCopies(const Task &T, llvm::ArrayRef<unsigned> A,
                     llvm::ArrayRef<unsigned> B) const;
+
+  // Completion.cpp: the open parts of a given schedule.
+  ScheduleTree complete(const Task &Around, const ScheduleTree &Tree);
 
   // Axes.cpp: finding one dimension for several statements.
   std::optional<Axis> align(const Task &T, unsigned Leader, unsigned Dim,

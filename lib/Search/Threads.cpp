@@ -15,6 +15,37 @@ namespace polyloom {
 /// The least work for which a team is started, and the least for each thread
 /// between two barriers.
 constexpr double TeamCycles = 200000, ThreadCycles = 10000;
+/// The length of a vector: in a single loop, and in a nest.
+constexpr double LongVector = 1000000, NestedVector = 50000;
+/// A node within this factor of a perfect speed-up is not looked into, and the
+/// nodes inside must beat it by the margin.
+constexpr double NearlyIdeal = 1.05, InnerMargin = 1.1;
+/// Inside a loop, the first thread fetches what it works on from the others,
+/// and takes so much longer alone.
+constexpr double FetchSlowdown = 2;
+/// A team must take at most this share of the serial time, and its threads are
+/// taken to be so much slower than one alone.
+constexpr double TeamShare = 0.9, ThreadSlowdown = 1.3;
+/// A slower order reads more memory, which threads make up for only in part:
+/// it takes so many for each time that it is slower. Two do for an equal one.
+constexpr double ThreadsPerSlowdown = 1.95;
+/// No further schedule is tried within this factor of a perfect speed-up.
+constexpr double GoodEnough = 2.5;
+/// These only keep numbers finite: a volume, and a share of the serial time.
+constexpr double MaxTeamVolume = 1e9, LeastShareLeft = 1e-3;
+
+namespace {
+struct ThreadPlan {
+  Threading Team;
+  /// The estimated time with the typical team.
+  double Cycles;
+  /// The time of what the first thread does alone, and the serial time of the
+  /// rest.
+  double Alone = 0, Shared = 0;
+  /// The sizes at which a team pays.
+  SizeTest Sizes;
+};
+} // namespace
 
 double sizeForThreads(const Scop &S) {
   // Where all data is in vectors, those tend to be long.
@@ -23,8 +54,8 @@ double sizeForThreads(const Scop &S) {
       }))
     return typicalSize(S);
   return any_of(S.Statements, [](auto &Stmt) { return Stmt.depth() > 1; })
-             ? 50000
-             : 1000000;
+             ? NestedVector
+             : LongVector;
 }
 
 /// Those of \p Deps whose ends \p Keep leaves some pairs of.
@@ -79,8 +110,9 @@ static TeamPlan planBelow(const CostModel &Cost, const ScheduleNode &Root,
   }
 
   TeamPlan Here = shareNode(Cost, Root, N, Above, Open, OnlyBoxes);
-  bool Ideal = !Here.Parts.empty() &&
-               Here.Cycles < 1.05 * Here.Parts[0].Cycles / TypicalThreads;
+  bool Ideal =
+      !Here.Parts.empty() &&
+      Here.Cycles < NearlyIdeal * Here.Parts[0].Cycles / TypicalThreads;
   if (N.K != ScheduleNode::Loop || Ideal)
     return Here;
   Above.push_back(&N);
@@ -89,8 +121,9 @@ static TeamPlan planBelow(const CostModel &Cost, const ScheduleNode &Root,
                 narrowed(Open, [&](unsigned Stmt, const isl::space &Space) {
                   return inStep(Space.universe_set(), Stmt, N.Axes[0], Level);
                 }));
-  return !Inside.Parts.empty() && 1.1 * Inside.Cycles < Here.Cycles ? Inside
-                                                                    : Here;
+  return !Inside.Parts.empty() && InnerMargin * Inside.Cycles < Here.Cycles
+             ? Inside
+             : Here;
 }
 
 /// The most values that the iterator \p Dim takes between two barriers of \p
@@ -128,8 +161,9 @@ static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
     isl::val Count = Trips.intersect_params(Sample).max_val();
     Volume *= Count.is_int() ? double(toInt(Count)) : 1;
   }
-  Test.LeastVolume = std::llround(std::clamp(
-      Volume * Cycles * (InAll ? 1 : Main.Barriers) / Main.Cycles, 1.0, 1e9));
+  Test.LeastVolume = std::llround(
+      std::clamp(Volume * Cycles * (InAll ? 1 : Main.Barriers) / Main.Cycles,
+                 1.0, MaxTeamVolume));
   return Test;
 }
 
@@ -138,7 +172,7 @@ static ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
                               const ScheduleTree &Root,
                               bool OnlyBoxes = false) {
   TeamPlan Best = planBelow(Cost, *Root, *Root, {}, OnlyBoxes, Deps);
-  ThreadPlan Result{Root, {}, Best.Cycles};
+  ThreadPlan Result{{}, Best.Cycles};
   for (const TeamPlan::Part &Part : Best.Parts) {
     Result.Team.Shared.emplace(Part.Node, Part.How);
     if (Part.How.K != Sharing::Trapezoids)
@@ -153,13 +187,12 @@ static ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
   const TeamPlan::Part &Main = *max_element(
       Best.Parts, [](auto &A, auto &B) { return A.Cycles < B.Cycles; });
   if (Main.Cycles < TeamCycles)
-    return {Root, {}, Best.Cycles};
+    return {{}, Best.Cycles};
   double Shared = 0;
   for (const TeamPlan::Part &Part : Best.Parts)
     Shared += Part.Cycles;
-  // Inside a loop, the first thread fetches what it works on from the others.
   Result.Alone = (Cost.estimate(*Root, {sizeForThreads(Cost.S)}) - Shared) *
-                 (Main.Above.empty() ? 1 : 2);
+                 (Main.Above.empty() ? 1 : FetchSlowdown);
   Result.Shared = Shared;
   Result.Sizes = sizesFor(Cost, Main, TeamCycles * Main.Cycles / Shared, true);
   Result.Team.PerThread = sizesFor(Cost, Main, ThreadCycles, false);
@@ -177,18 +210,19 @@ bool dependsOnThread(const Statement &Stmt) {
 /// The smallest team with which \p Plan clearly beats one thread that takes
 /// \p Serial cycles, or some very large one.
 static int64_t leastThreads(const ThreadPlan &Plan, double Serial) {
-  double Left = std::max(0.9 * Serial - Plan.Alone, Serial / 1000);
-  // A slower order reads more memory, which threads make up for only in part.
-  double Slowdown = (Plan.Shared + Plan.Alone / 2) / Serial;
+  double Left =
+      std::max(TeamShare * Serial - Plan.Alone, Serial * LeastShareLeft);
+  double Slowdown = (Plan.Shared + Plan.Alone / FetchSlowdown) / Serial;
   return std::llround(
-      std::ceil(std::max({2.0, 1.3 * Plan.Shared / Left, 1.95 * Slowdown})));
+      std::ceil(std::max({2.0, ThreadSlowdown * Plan.Shared / Left,
+                          ThreadsPerSlowdown * Slowdown})));
 }
 
-std::optional<ThreadPlan>
-chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
-              ArrayRef<std::function<ScheduleTree()>> Trees,
-              const ScheduleTree &Source,
-              function_ref<void(const Failure &)> Dropped) {
+std::vector<Plan> chooseThreads(const CostModel &Cost,
+                                ArrayRef<Dependence> Deps, IslContext &Isl,
+                                ArrayRef<std::function<ScheduleTree()>> Trees,
+                                const ScheduleTree &Source,
+                                function_ref<void(const Failure &)> Dropped) {
   double Serial = Cost.estimate(*Trees[0](), {sizeForThreads(Cost.S)});
   // No new loops pass over sparse data as the old ones do.
   if (any_of(Cost.Infos, std::mem_fn(&StatementInfo::Skips))) {
@@ -196,43 +230,68 @@ chooseThreads(const CostModel &Cost, ArrayRef<Dependence> Deps, IslContext &Isl,
     Old.AsWritten = true;
     Serial = std::min(Serial, Cost.estimate(*Source, Old));
   }
-  std::optional<ThreadPlan> Best;
+  std::vector<Plan> Best;
+  double Cycles = Serial;
   for (const std::function<ScheduleTree()> &Make : Trees) {
-    if (Best && (Cost.Rules.RequiresThreads ||
-                 Best->Cycles < 2.5 * Serial / TypicalThreads))
+    if (!Best.empty() && (Cost.Rules.RequiresThreads ||
+                          Cycles < GoodEnough * Serial / TypicalThreads))
       break;
     try {
       Isl.phase("mapping to threads", [&] {
         ScheduleTree Tree = Make();
         if (!Tree)
           return;
-        ThreadPlan Plan = planThreads(Cost, Deps, Tree);
-        if (Plan.Team.Shared.empty() ||
-            (!Cost.Rules.RequiresThreads &&
-             1.5 * Plan.Cycles > (Best ? Best->Cycles : Serial)))
+        ThreadPlan New = planThreads(Cost, Deps, Tree);
+        if (New.Team.Shared.empty() ||
+            (!Cost.Rules.RequiresThreads && TeamMargin * New.Cycles > Cycles))
           return;
         if (!Cost.Rules.RequiresThreads)
-          Plan.Team.LeastThreads = leastThreads(Plan, Serial);
-        if (Plan.Team.LeastThreads > TypicalThreads)
+          New.Team.LeastThreads = leastThreads(New, Serial);
+        if (New.Team.LeastThreads > TypicalThreads)
           return;
-        std::string Violation = findViolation(Cost.S, Deps, *Tree, &Plan.Team);
-        if (!Violation.empty())
-          throw Unsupported(Violation);
+        std::vector<Plan> Plans = {planFor(Cost.S, Tree, New.Team)};
+        if (std::string Why = findViolation(Cost.S, Deps, Plans[0]);
+            !Why.empty())
+          throw Unsupported(Why);
         // Where the order is open, the thread count must not choose the code.
-        if (!Plan.Team.Rows.Extents.empty() &&
-            !Cost.S.fastMathFlags().allowReassoc())
-          if (Threading Boxes =
-                  planThreads(Cost, Deps, Source, /*OnlyBoxes=*/true).Team;
-              !Boxes.Shared.empty() &&
-              findViolation(Cost.S, Deps, *Source, &Boxes).empty())
-            Plan.Crowded = Boxes;
-        Best = Plan;
+        if (!New.Team.Rows.Extents.empty() &&
+            !Cost.S.fastMathFlags().allowReassoc()) {
+          New.Team.Rows = {};
+          New.Team.Shared =
+              planThreads(Cost, Deps, Source, /*OnlyBoxes=*/true).Team.Shared;
+          if (Plan Boxes = planFor(Cost.S, Source, New.Team);
+              !New.Team.Shared.empty() &&
+              findViolation(Cost.S, Deps, Boxes).empty())
+            Plans.push_back(Boxes);
+        }
+        Plans.back().Team->Rows = {};
+        for (Plan &P : Plans)
+          P.Sizes = New.Sizes;
+        Best = Plans;
+        Cycles = New.Cycles;
       });
     } catch (const Failure &Limit) {
       Dropped(Limit);
     }
   }
   return Best;
+}
+
+static bool hasLoop(const ScheduleTree &Tree) {
+  return Tree->K >= ScheduleNode::Loop || any_of(Tree->Children, hasLoop);
+}
+
+void shareOutermost(const ScheduleNode &N, Threading &Team, bool InLoop) {
+  // An innermost loop is not worth a barrier at each of its executions.
+  if (N.Parallel &&
+      any_of(N.Axes[0].At, [](const auto &At) { return At.second.Dim; }) &&
+      (!InLoop || hasLoop(N.Children[0])))
+    Team.Shared.emplace(&N, Sharing{Sharing::Boxes, {N.Axes[0]}, false});
+  else if (N.K == ScheduleNode::Contraction)
+    Team.Shared.emplace(&N, Sharing{Sharing::Product, {}, false});
+  else if (N.K != ScheduleNode::RegisterTile)
+    for (const ScheduleTree &Child : N.Children)
+      shareOutermost(*Child, Team, InLoop || N.K == ScheduleNode::Loop);
 }
 
 } // namespace polyloom

@@ -13,6 +13,8 @@ namespace polyloom {
 /// Schedules are compared for a team of this size, and must keep one of that
 /// size busy.
 constexpr double TypicalThreads = 16, ManyThreads = 64;
+/// Threads must be so much faster than one thread, or than an earlier choice.
+constexpr double TeamMargin = 1.5;
 
 /// The problem size that they are compared at.
 double sizeForThreads(const Scop &S);
@@ -20,24 +22,16 @@ double sizeForThreads(const Scop &S);
 /// A call without arguments that reads no memory may yet tell threads apart.
 bool dependsOnThread(const Statement &Stmt);
 
-struct ThreadPlan {
-  ScheduleTree Root;
-  Threading Team;
-  /// The estimated time with the typical team.
-  double Cycles;
-  /// The time of what the first thread does alone, and the serial time of the
-  /// rest.
-  double Alone = 0, Shared = 0;
-  /// The sizes at which a team pays.
-  SizeTest Sizes;
-  /// How a team with too few rows for its trapezoids runs the source's order.
-  std::optional<Threading> Crowded;
-};
+/// Gives \p Team the outermost parallel loops and the contractions of \p N,
+/// whatever they cost.
+void shareOutermost(const ScheduleNode &N, Threading &Team,
+                    bool InLoop = false);
 
 /// The fastest way for a team to run one of \p Trees, if that is clearly faster
 /// than one thread on the first. Each tree is only made if those before leave
-/// much to gain. \p Source is the order of the source.
-std::optional<ThreadPlan>
+/// much to gain. If it needs many rows, a plan follows that runs \p Source, the
+/// order of the source, with fewer.
+std::vector<Plan>
 chooseThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
               IslContext &Isl,
               llvm::ArrayRef<std::function<ScheduleTree()>> Trees,

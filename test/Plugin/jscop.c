@@ -30,7 +30,7 @@
 // RUN: %{set} %{scale} 'S0[i, j] -> [floor(j/5), 0, j, -i]' 'S1[i, j, k] -> [floor(j/5), 1, k, i, j]' 'S2[i, j] -> [floor(j/5), 2, i + j, i]'
 // RUN: %compare %s --with='import %{dir}' | FileCheck %s --check-prefix=TILED
 // TILED: in 'sweep': imported, skewed, tiled [
-// TILED: in 'scale': imported, distributed, interchanged, skewed, tiled [
+// TILED: in 'scale': imported, distributed, interchanged, skewed, tiled, register-tiled
 //
 // A wavefront, whose tiles on one diagonal are independent.
 // RUN: %{set} %{sweep} 'S0[i, j] -> [2i + j, floor(i/4), i]'

@@ -30,7 +30,9 @@ public:
   /// The same in the form of POLYLOOM_OPTIONS.
   std::string text() const;
   /// Whether compiling reads or writes files that no build tool knows of.
-  bool usesFiles() const { return Opts.Import || Opts.Export || Opts.Dot; }
+  bool usesFiles() const {
+    return Opts.Import || Opts.Export || Opts.Dot || !Opts.PlanPath.empty();
+  }
 
 private:
   void add(llvm::StringRef Word, const llvm::Twine &Origin);

@@ -29,6 +29,9 @@ std::vector<isl::multi_aff> sourceTimes(const Scop &S);
 /// \p S with the schedule of the source.
 std::string writeJScop(const Scop &S, llvm::StringRef Name);
 
+/// Whether the brackets in \p Text could exhaust the stack of a parser.
+bool nestsTooDeeply(llvm::StringRef Text);
+
 /// Whether writeJScop made \p Text, for any Scop, and nobody has changed it.
 bool isUneditedExport(llvm::StringRef Text);
 

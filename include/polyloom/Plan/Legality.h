@@ -1,4 +1,6 @@
-// The check that every plan must pass before it is emitted.
+// The check that every plan must pass before it is emitted, whether it was
+// found, imported or parsed. It shares no reasoning with the code that makes
+// plans.
 
 #ifndef POLYLOOM_PLAN_LEGALITY_H
 #define POLYLOOM_PLAN_LEGALITY_H
@@ -8,12 +10,18 @@
 
 namespace polyloom {
 
-/// How \p Root breaks a dependence, loses or repeats an instance, or claims
-/// something untrue of a loop; empty if it does not. This shares no reasoning
-/// with the code that makes schedules.
+/// How \p P has a flaw, loses or repeats an instance, breaks a dependence,
+/// claims something untrue of a loop, or puts two live values in one place;
+/// empty if it does not.
 std::string findViolation(const Scop &S, llvm::ArrayRef<Dependence> Deps,
-                          const ScheduleNode &Root,
-                          const Threading *Team = nullptr);
+                          const Plan &P);
+
+/// The first part of that check: a node that does not have the form of its
+/// kind, for a CPU. Nothing else may be asked of a tree that has such a flaw.
+std::string findFlaw(const Scop &S, const Plan &P);
+
+/// Whether a contraction over \p Dims can work out the bounds of \p Part.
+bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims);
 
 } // namespace polyloom
 

@@ -1,10 +1,12 @@
-// A Plan holds every decision about one variant of a nest: the rewrites of its
-// Scop, the schedule, the storage of temporaries, the mapping to threads or to
-// a GPU, and the precondition under which it is expected to win.
+// A Plan holds every decision about one variant of a nest: the schedule, the
+// storage of temporaries, the mapping to threads or to a GPU, and the
+// precondition under which it is expected to win. The rewrites are the same for
+// all plans of a nest, and are in its Decision.
 
 #ifndef POLYLOOM_PLAN_PLAN_H
 #define POLYLOOM_PLAN_PLAN_H
 
+#include "polyloom/Model/Dependences.h"
 #include "polyloom/Plan/GpuMapping.h"
 #include "polyloom/Plan/Threading.h"
 
@@ -12,8 +14,6 @@ namespace polyloom {
 
 struct Plan {
   ScheduleTree Root;
-  /// The names of the rewrites that made its Scop, in order.
-  std::vector<std::string> Rewrites;
   StorageMap Temporaries;
   std::optional<Threading> Team;
   /// For a GPU, in the order of the schedule. Above them, Root has only
@@ -39,6 +39,10 @@ struct Plan {
   std::optional<unsigned> kernelAt(const ScheduleNode &N) const;
 };
 
+/// The plan for a CPU that runs \p Root with the least storage, at all sizes.
+Plan planFor(const Scop &S, const ScheduleTree &Root,
+             std::optional<Threading> Team = std::nullopt);
+
 /// What the search has decided for a nest. All its plans are for one Scop.
 struct Decision {
   /// The plans for the CPU that are to become variants. The first one whose
@@ -47,6 +51,9 @@ struct Decision {
   /// The best serial plan, whether or not it is chosen.
   Plan Serial;
   ShortLoops Short;
+  /// The names of the rewrites that made the Scop, and its dependences.
+  std::vector<std::string> Rewrites;
+  std::vector<Dependence> Deps;
 
   /// The plan that remarks describe: the serial one, unless only threads pay.
   const Plan &lead() const;

@@ -10,6 +10,9 @@
 
 namespace polyloom {
 
+/// These limits on schedules from files keep loop bounds within 64 bits.
+constexpr int64_t MaxFactor = 1024, MaxStep = 65536, MaxPositionShift = 1 << 30;
+
 /// A linear function of a statement's iterators.
 struct Position {
   llvm::SmallVector<int64_t, 4> Factors;
@@ -60,6 +63,9 @@ struct ScheduleNode {
   std::vector<ScheduleTree> Children;
   llvm::SmallVector<Axis, 2> Axes;
   unsigned Lanes = 1;
+  /// Whether this Sequence of leaves stands for any schedule of them, which the
+  /// search is yet to find.
+  bool Open = false;
   /// No dependence crosses from one iteration of this Loop to another.
   bool Parallel = false;
   /// Whether this Loop is expected to have dozens of iterations or more.
@@ -78,12 +84,14 @@ struct ScheduleNode {
 
   /// Whether there are only loops with unit steps and leaves here and below.
   bool isPlain() const;
+  bool hasOpenPart() const;
   bool isLeaf() const { return K == Leaf || K == Contraction; }
   /// Whether \p Other is this node or lies below it.
   bool contains(const ScheduleNode *Other) const;
   isl::set instancesIn(const Scop &S) const;
 
   static ScheduleTree leaf(unsigned Stmt);
+  static ScheduleTree open(llvm::ArrayRef<unsigned> Stmts);
   static ScheduleTree sequence(std::vector<ScheduleTree> Children);
   static ScheduleTree loop(Axis A, ScheduleTree Body, bool Parallel = false);
 };

@@ -51,7 +51,7 @@ struct Options {
   bool Dot = false;
   bool Export = false;
   bool Import = false;
-  std::string JScopDirectory = ".", JScopPostfix;
+  std::string JScopDirectory = ".", JScopPostfix, PlanPath;
   Candidate Prefer = Candidate::Best;
   Sabotage Break = Sabotage::None;
   std::vector<uint64_t> TileSizes, CacheSizes;

@@ -15,7 +15,7 @@ Value *countThreads(Values &V, const Plan &P, const Options &Opts) {
   CodeBuilder &B = V.B;
   Value *Gnu = usesGnuInterface(B, Opts),
         *Requested = B.getInt64(Opts.NumThreads);
-  if (P.Sizes.Extents.empty())
+  if (P.Sizes.Extents.empty() || P.team()->PerThread.Extents.empty())
     return callEmbedded(B, "countAvailableThreads", B.getInt64Ty(),
                         {Gnu, Requested});
   auto Multiple = [&](const SizeTest &Test) {

@@ -9,10 +9,24 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// The threads of a warp, of a block, and along each side of a contraction's.
 constexpr unsigned WarpThreads = 32, BlockThreads = 256, ProductThreads = 16;
 /// Memory bounds plain kernels. A contraction counts each cell as a thread.
 constexpr Pace Coalesced = {40e-9, 4000}, Scattered = {40e-9, 1000},
                Staged = {100e-9, 100000};
+/// Those paces are for statements of up to so many operations.
+constexpr double PacedOperations = 10;
+/// A grid so many times as wide as an iterator's range would mostly be idle.
+constexpr int64_t MaxGridWaste = 8;
+/// The side of each thread's tile of a contraction, and the depth of its
+/// slices: for two operands of narrow numbers, which leave registers to spare,
+/// and for others. Thinner slices would be mostly barriers.
+constexpr int64_t LargeThreadTile = 8, LargeTileDepth = 8, ThreadTile = 4,
+                  ThreadTileDepth = 16, LeastSliceDepth = 4;
+constexpr unsigned NarrowBits = 32;
+/// A shorter sum does not pay for staging; a longer one is at least so many
+/// times as fast as in a plain kernel.
+constexpr double LeastProductDepth = 8, LeastStagingGain = 2;
 
 /// Whether subscript \p Dim of \p A takes only a few values, as over fields.
 static bool isNarrow(const Array &A, size_t Dim) {
@@ -53,7 +67,7 @@ bool GpuPlanner::slides(unsigned Stmt, unsigned Dim, unsigned Others) const {
       sampleParameters(S, int64_t(Size)));
   return Sample.dim_max_val(Dim)
       .sub(Sample.dim_min_val(Dim))
-      .gt(8 * int64_t(volume(Stmt, 1U << Dim)));
+      .gt(MaxGridWaste * int64_t(volume(Stmt, 1U << Dim)));
 }
 
 /// The one that is best for neighbouring threads comes last.
@@ -104,7 +118,8 @@ GpuPlanner::Subplan GpuPlanner::kernel(const Task &T, ArrayRef<Axis> Band,
         P.Spread |= 1U << *Dim;
     if (Stmt == Main && !P.Spread)
       return {};
-    P.Seconds *= std::max(1.0, double(S.Statements[Stmt].Nodes.size()) / 10);
+    P.Seconds *= std::max(1.0, double(S.Statements[Stmt].Nodes.size()) /
+                                   PacedOperations);
     Seconds +=
         volume(Stmt) * P.Seconds / std::min(volume(Stmt, P.Spread), P.Threads);
     double Steps = 1;
@@ -147,12 +162,14 @@ GpuPlanner::Subplan GpuPlanner::threads(const Task &T) {
 static bool sizeProduct(ScheduleNode::Product &P, const Operands &Parts,
                         double Shorter) {
   auto Count = int64_t(Parts.Rows.size() + Parts.Columns.size());
-  bool Large = Parts.Bits <= 32 && Count == 2 && Shorter >= 8 * ProductThreads;
-  P.TileRows = P.TileColumns = Large ? 8 : 4;
+  bool Large = Parts.Bits <= NarrowBits && Count == 2 &&
+               Shorter >= LargeThreadTile * ProductThreads;
+  P.TileRows = P.TileColumns = Large ? LargeThreadTile : ThreadTile;
   P.BlockRows = P.BlockColumns = P.TileRows * ProductThreads;
-  for (P.BlockDepth = Large ? 8 : 16; P.BlockDepth >= 4; P.BlockDepth /= 2)
+  for (P.BlockDepth = Large ? LargeTileDepth : ThreadTileDepth;
+       P.BlockDepth >= LeastSliceDepth; P.BlockDepth /= 2)
     if (2 * Count * P.BlockDepth * (P.BlockRows + SharedPadding) * Parts.Bits /
-            8 <=
+            CHAR_BIT <=
         SharedBytes)
       return true;
   return false;
@@ -197,7 +214,8 @@ GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
           operandsOf(Update, P.Row, P.Column, P.Depth);
       double Shorter =
           std::min(volume(Stmt, 1U << P.Row), volume(Stmt, 1U << P.Column));
-      if (!Parts || Shorter < ProductThreads || volume(Stmt, Depths) < 8 ||
+      if (!Parts || Shorter < ProductThreads ||
+          volume(Stmt, Depths) < LeastProductDepth ||
           !sizeProduct(N.Shape, *Parts, Shorter))
         continue;
       Band.erase(Band.begin() + Column);
@@ -210,7 +228,8 @@ GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
       Subplan Tiled = kernel(T, Band, K, [&](const Task &) {
         return std::make_shared<ScheduleNode>(N);
       });
-      Tiled.Seconds = std::min(Tiled.Seconds, threads(T).Seconds / 2);
+      Tiled.Seconds =
+          std::min(Tiled.Seconds, threads(T).Seconds / LeastStagingGain);
       return Tiled;
     }
   return {};

@@ -5,28 +5,23 @@
 #include "Planner.h"
 #include "Staging.h"
 
-#include "polyloom/Search/Scheduler.h"
+#include "polyloom/Model/Sizes.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
+/// A typical clock, by which the CPU's prices become times.
 constexpr double CyclesPerSecond = 3e9;
 /// The fewest instances of the main statement that go to the GPU on request,
 /// and for which it is worth working out whether they should.
 constexpr int64_t LeastForGpu = 1 << 12, LeastForAuto = 1 << 18;
 
-static SizeTest sizeTestFor(const Scop &S, const Statement &Main,
-                            int64_t Least) {
+static SizeTest sizeTestFor(const Scop &S, unsigned Main, int64_t Least) {
   SizeTest Test;
   Test.LeastVolume = Least;
-  isl::set Domain = Main.Domain.intersect_params(S.Context);
-  for (unsigned Dim = 0; Dim < Main.depth(); ++Dim) {
-    isl::pw_aff Count = highestOf(Domain, Dim)
-                            .sub(lowestOf(Domain, Dim))
-                            .add_constant(1)
-                            .coalesce()
-                            .gist_params(S.Context);
+  for (unsigned Dim = 0; Dim < S.Statements[Main].depth(); ++Dim) {
+    isl::pw_aff Count = tripCount(S, Main, Dim);
     if (!parametersOf(Count).empty())
       Test.Extents.push_back({Count, 1});
     else if (isl::val Fixed = Count.max_val(); Fixed.is_int())
@@ -78,7 +73,7 @@ Plan chooseMapping(const Scop &S, ArrayRef<Dependence> Deps, const Plan &OnCpu,
     DependenceGraph Pieces(Deps);
     GpuPlanner Planner(Cost, Pieces);
     if (!Rules.AllSizes)
-      Map.Sizes = sizeTestFor(S, S.Statements[Planner.mainStatement()],
+      Map.Sizes = sizeTestFor(S, Planner.mainStatement(),
                               Opts.RunOn == Processor::Gpu ? LeastForGpu
                                                            : LeastForAuto);
     GpuPlanner::Subplan Best = Planner.run();
@@ -100,7 +95,7 @@ Plan chooseMapping(const Scop &S, ArrayRef<Dependence> Deps, const Plan &OnCpu,
                          trafficOf(Cost, Planner) / BytesPerSecond);
   });
   std::string Violation = Isl.phase(
-      "the legality check", [&] { return findViolation(S, Deps, *Map.Root); });
+      "the legality check", [&] { return findViolation(S, Deps, Map); });
   if (!Violation.empty())
     throw Unsupported(Violation);
   Map.Summary = summarize(Map);

@@ -7,6 +7,10 @@ namespace polyloom {
 /// How much slower a kernel may be than two, if those would have to pass
 /// scalars through memory, whose size nothing bounds.
 constexpr double ExpansionPenalty = 8;
+/// The threads of a wavefront are uneven, and do not touch neighbouring cells.
+constexpr double WavefrontSlowdown = 2;
+/// A grid has two axes, which with time make the most that a wavefront sums.
+constexpr size_t MaxWavefrontAxes = 3;
 
 GpuPlanner::GpuPlanner(const CostModel &Cost, DependenceGraph &Deps)
     : Cost(Cost), S(Cost.S), Deps(Deps), Finder(Cost, Deps, Candidate::Best),
@@ -41,7 +45,8 @@ SmallVector<Axis, 2> GpuPlanner::wavefronts(const Task &T, const Axis &Outer) {
   SmallVector<Axis, 4> Band = {Outer};
   SmallVector<Axis, 2> Sums;
   for (unsigned Dim = Outer.At.at(Leader).Dim.value() + 1;
-       Dim < S.Statements[Leader].depth() && Band.size() < 3; ++Dim) {
+       Dim < S.Statements[Leader].depth() && Band.size() < MaxWavefrontAxes;
+       ++Dim) {
     std::optional<Axis> Next = T.freeDims(S, Leader) >> Dim & 1
                                    ? Finder.alignSkewed(T, Leader, Dim, Band)
                                    : std::nullopt;
@@ -102,9 +107,8 @@ GpuPlanner::Subplan GpuPlanner::component(const Task &T) {
       Offer(hostLoop(T, A));
   if (!Serial.empty() && !Settled())
     for (const Axis &A : wavefronts(T, Serial[0])) {
-      // Its threads are uneven, and do not touch neighbouring cells.
       Subplan Front = hostLoop(T, A);
-      Front.Seconds *= 2;
+      Front.Seconds *= WavefrontSlowdown;
       Offer(Front);
     }
   return Best;

@@ -54,8 +54,9 @@ private:
   Search Finder;
   double Size;
   unsigned Main = 0;
-  /// Once this runs out, a component takes the first plan that works.
-  int Effort = 100;
+  /// After so many kernels, a component takes the first plan that works.
+  static constexpr int MaxKernelsPriced = 100;
+  int Effort = MaxKernelsPriced;
 };
 
 } // namespace polyloom

@@ -8,6 +8,11 @@ namespace polyloom {
 constexpr double LeastSteps = 64;
 /// Leaves room for a second block on the smallest multiprocessor.
 constexpr int64_t MaxBytes = SharedBytes / 2;
+/// The steps in a slice, from a warp's worth down; the first that fits is
+/// taken.
+constexpr int64_t SliceSteps[] = {32, 16, 8};
+/// How often a block must read each staged cell, unless staging transposes.
+constexpr int64_t LeastStagedUses = 2;
 
 /// The loop directly in the body of \p K that has the most instances.
 static const ScheduleNode *longestLoop(const CostModel &Cost, const Kernel &K) {
@@ -91,7 +96,7 @@ static Staging slice(const Scop &S, const Kernel &K, const ScheduleNode &Loop,
           Same == Plan.Tiles.end() ? tileOf(Read, Cells) : std::nullopt;
       bool Transposes =
           !staysInRow(Read, *Thread) && staysInRow(Read, *Step.Dim);
-      if (New && (Transposes || 2 * New->Room <= K.Width * Steps))
+      if (New && (Transposes || LeastStagedUses * New->Room <= K.Width * Steps))
         Same = Plan.Tiles.insert(Same, *New);
       if (Same != Plan.Tiles.end())
         Same->Reads.push_back({Id, Index});
@@ -109,7 +114,7 @@ std::optional<Staging> planStaging(const CostModel &Cost, const Kernel &K) {
   if (!Cost.Rules.AllowsTiles || K.isContraction() || K.band().size() != 1 ||
       !Loop)
     return std::nullopt;
-  for (int64_t Steps : {32, 16, 8}) {
+  for (int64_t Steps : SliceSteps) {
     Staging Plan = slice(S, K, *Loop, Steps);
     int64_t Bytes = 0;
     for (const Staging::Tile &T : Plan.Tiles)

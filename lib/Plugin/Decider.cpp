@@ -1,0 +1,121 @@
+#include "Decider.h"
+
+#include "Remarks.h"
+
+#include "polyloom/Emit/GpuHost.h"
+#include "polyloom/Search/Import.h"
+#include "polyloom/Search/Mapper.h"
+#include "polyloom/Search/Scheduler.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+PlanFile loadPlans(LLVMContext &Context, const Options &Opts) {
+  try {
+    if (!Opts.PlanPath.empty())
+      return PlanFile(readFile(Opts.PlanPath));
+  } catch (const Failure &Why) {
+    Context.emitError("polyloom: " + Opts.PlanPath + ": " + Why.str());
+  }
+  return {};
+}
+
+void Decider::refuse(const Twine &Path, const Twine &Why) const {
+  F.getContext().emitError("polyloom: " + Path + ": " + Why);
+}
+
+std::optional<Decision>
+Decider::decide(Scop &S, const Placement &Where,
+                function_ref<void(const Failure &)> Dropped) {
+  const std::string &Nest = Nests.emplace_back(loopsNameOf(Where, FAM));
+  Constraints Rules(Opts);
+  // The file that is to blame if the search fails.
+  std::string Path;
+  const PlanFile::Header *Text = nullptr;
+  for (const PlanFile::Header &H : Given.headers())
+    if (H.Function == F.getName() && (H.Nest.empty() || H.Nest == Nest)) {
+      Path = Opts.PlanPath + ": " + Nest + " of " + H.Function;
+      if (std::exchange(Text, &H))
+        return refuse(Path, "it has two documents"), std::nullopt;
+    }
+  if (Text && Text->Rewrites)
+    Rules.Rewrites = *Text->Rewrites;
+  Rules.MayDeclineRewrites &= !Text || !Text->Rewrites;
+
+  auto Impose = [&](const Scop &New, const Decision &SoFar, Constraints &To) {
+    std::string Import = Files.exchange(New, Nest);
+    if (!Text && !Import.empty())
+      Isl.phase("importing", [&] {
+        importSchedule(New, SoFar.Deps, readJScop(New, readFile(Path = Import)),
+                       Target, To);
+      });
+    if (!Text)
+      return;
+    for (const std::string &Name : To.Rewrites)
+      if (Text->Rewrites && !is_contained(SoFar.Rewrites, Name))
+        throw Unsupported("the rewrite '" + Name + "' does not apply");
+    Isl.phase("importing", [&] { Given.impose(*Text, New, To); });
+    if (To.Mapping.value_or("") != "" && Opts.RunOn == Processor::Cpu)
+      throw Unsupported("a plan for a GPU needs -polyloom-target");
+  };
+  Trace Log(readableName(F), Nests.size() - 1, Target.Costs);
+  try {
+    Decision Order =
+        choosePlans(S, *F.getParent(), Target, Rules, Isl,
+                    {Impose, Dropped, Opts.Trace ? &Log : nullptr});
+    bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team;
+    Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
+    Mapping = Rules.Mapping;
+    return S.Statements.empty() ? std::nullopt : std::optional(Order);
+  } catch (const JScopError &Bad) {
+    refuse(Path, Bad.Field.empty() ? Bad.Cause : Bad.Field + ": " + Bad.Cause);
+  } catch (const Failure &Why) {
+    if (Path.empty())
+      throw;
+    refuse(Path, Why.str());
+  }
+  return std::nullopt;
+}
+
+Plan Decider::mapToGpu(const Scop &S, const Decision &OnCpu) {
+  if (Mapping == "")
+    throw Unsupported("its schedule comes from a file");
+  try {
+    if (!Target.HasHeap)
+      throw Unsupported(
+          "the GPU's runtime needs Linux and its C library's heap");
+    screenForGpu(S, F, Opts);
+    Plan Rival = OnCpu.Serial;
+    if (!OnCpu.Chosen.empty())
+      Rival.Team = OnCpu.Chosen.front().Team;
+    Plan Map = chooseMapping(S, OnCpu.Deps, Rival, Target, Opts, Isl);
+    if (Mapping &&
+        Mapping != Isl.phase("printing", [&] { return writeMapping(S, Map); }))
+      throw Unsupported("its plan for the GPU is not the one that the search "
+                        "finds, and only that can run");
+    return Map;
+  } catch (const Failure &Why) {
+    if (Mapping)
+      refuse(Opts.PlanPath + ": " + Nests.back() + " of " + F.getName(),
+             Why.str());
+    throw;
+  }
+}
+
+void Decider::warnOfUnused() const {
+  Files.warnOfUnused();
+  for (const PlanFile::Header &H : Given.headers())
+    if (H.Function == F.getName() &&
+        (H.Nest.empty() ? Nests.empty() : !is_contained(Nests, H.Nest)))
+      F.getContext().diagnose(DiagnosticInfoGeneric(
+          "polyloom: " + Opts.PlanPath + ": a plan for " + H.Function +
+              " is for no nest; it has " +
+              (Nests.empty() ? "none" : join(Nests, ", ")),
+          DS_Warning));
+}
+
+} // namespace polyloom

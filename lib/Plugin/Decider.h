@@ -1,0 +1,53 @@
+// A Decider takes the nests of one function to their plans: it gathers the
+// constraints from the options and from files, and runs the search.
+
+#ifndef POLYLOOM_PLUGIN_DECIDER_H
+#define POLYLOOM_PLUGIN_DECIDER_H
+
+#include "Files.h"
+
+#include "polyloom/Plan/PlanText.h"
+#include "polyloom/Target/Machine.h"
+
+namespace polyloom {
+
+/// The file of -polyloom-plan. A bad one is an error of the compilation.
+PlanFile loadPlans(llvm::LLVMContext &Context, const Options &Opts);
+
+class Decider {
+public:
+  Decider(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+          const Machine &Target, const Options &Opts, const PlanFile &Given,
+          IslContext &Isl)
+      : F(F), FAM(FAM), Target(Target), Opts(Opts), Given(Given), Isl(Isl) {}
+
+  /// Rewrites \p S. There is no Decision if it has no effect, or after an error
+  /// of the compilation, which a file that does not fit is.
+  std::optional<Decision>
+  decide(Scop &S, const Placement &Where,
+         llvm::function_ref<void(const Failure &)> Dropped);
+  /// The plan for a GPU of the nest that was decided last, which competes with
+  /// \p OnCpu. Throws a Failure if there is none.
+  Plan mapToGpu(const Scop &S, const Decision &OnCpu);
+  /// Warns of plans and files that are for the function, but for no nest of it.
+  void warnOfUnused() const;
+
+private:
+  void refuse(const llvm::Twine &Path, const llvm::Twine &Why) const;
+
+  llvm::Function &F;
+  llvm::FunctionAnalysisManager &FAM;
+  const Machine &Target;
+  const Options &Opts;
+  const PlanFile &Given;
+  IslContext &Isl;
+  JScopFiles Files{F, Opts, Isl};
+  /// The names of the nests so far.
+  std::vector<std::string> Nests;
+  /// What the last one's plan for a GPU must be.
+  std::optional<std::string> Mapping;
+};
+
+} // namespace polyloom
+
+#endif
