@@ -480,7 +480,7 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
         S.addTemporary("out" + std::to_string(Where.LiveOuts.size()),
                        At.I->getType(), 0),
         0);
-    S.Arrays.back().LiveOut = true;
+    S.Arrays.back().Life = Lifetime::Result;
     Where.LiveOuts.push_back({At.I, New.Write.ArrayId});
     break;
   }
@@ -500,10 +500,8 @@ void Builder::checkErrno() {
       return mathFunctionOf(*I, Library).has(P);
     });
   };
-  if (!AllHave(MathFunction::NoRangeError) &&
-      !AllHave(MathFunction::NoDomainError))
-    for (Statement &Each : S.Statements)
-      Each.OrderedEffect = Each.hasEffect();
+  S.OrdersErrno = !AllHave(MathFunction::NoRangeError) &&
+                  !AllHave(MathFunction::NoDomainError);
   for (const Accesses::Use &U : Memory.all()) {
     // errno is an int of its own, not an element or a field.
     MDNode *Tag = U.I->getMetadata(LLVMContext::MD_tbaa);

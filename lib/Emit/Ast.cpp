@@ -254,14 +254,12 @@ static bool gathers(const Scop &S, const ScheduleNode &Block) {
          any_of(leavesOf(Block), [&](const ScheduleNode *Leaf) {
            const Statement &Stmt = S.Statements[Leaf->Stmt];
            unsigned Dim = Block.Axes[0].At.at(Leaf->Stmt).Dim.value();
-           return any_of(concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)),
-                         [&](const Access &A) {
-                           return S.Arrays[A.ArrayId].K != Array::Temporary &&
-                                  !A.Subscripts.empty() &&
-                                  any_of(drop_end(A.Subscripts), [&](auto &F) {
-                                    return involves(F, Dim);
-                                  });
-                         });
+           return any_of(Stmt.accesses(), [&](const Access &A) {
+             return S.Arrays[A.ArrayId].K != Array::Temporary &&
+                    !A.Subscripts.empty() &&
+                    any_of(drop_end(A.Subscripts),
+                           [&](auto &F) { return involves(F, Dim); });
+           });
          });
 }
 

@@ -18,7 +18,7 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
       Across(Plan ? ArrayRef(Plan->In.Across) : ArrayRef<int64_t>()),
       Known(Stmt.Nodes.size()) {
   TouchesMemory =
-      !Mem.inRegisters(Stmt.Write) || Stmt.hasEffect() ||
+      !Mem.inRegisters(Stmt.Write) || Stmt.setsErrno() ||
       any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
 }
 

@@ -77,8 +77,7 @@ void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
   Point Ahead = First;
   Ahead.At[*Dim] = B.plus(Ahead.At[*Dim], RowsAhead);
   SmallVector<const Access *> Done;
-  for (const Access &A :
-       concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write))) {
+  for (const Access &A : Stmt.accesses()) {
     if (V.S.Arrays[A.ArrayId].K != Array::Memory ||
         Mem.stride(A, C, C.Directions.back()) != 1 ||
         Mem.stride(A, C, Position::iterator(*Dim, Stmt.depth()).Factors) ||

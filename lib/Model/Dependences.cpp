@@ -1,76 +1,59 @@
 #include "polyloom/Model/Dependences.h"
 
+#include "polyloom/Model/Effects.h"
 #include "polyloom/Model/Reductions.h"
 
 #include "llvm/Support/raw_ostream.h"
+
+#include <map>
 
 using namespace llvm;
 
 namespace polyloom {
 
-isl::map conflictsOf(const Scop &S, unsigned Source, const Access &From,
-                     unsigned Sink, const Access &To) {
-  return S.Statements[Source]
-      .relation(From)
-      .apply_range(S.Statements[Sink].relation(To).reverse())
-      .intersect(S.runsBefore(Source, Sink));
-}
-
 std::vector<Dependence> computeDependences(const Scop &S) {
   std::vector<Dependence> Deps;
-  auto Add = [&](Dependence D, const isl::map &Touching) {
-    D.Pairs = Touching.intersect(S.runsBefore(D.Source, D.Sink));
+  std::map<std::pair<unsigned, unsigned>, std::optional<isl::map>> Orders;
+  auto Add = [&](Dependence D) {
+    std::optional<isl::map> &Order = Orders[{D.Source, D.Sink}];
+    if (!Order)
+      Order = S.runsBefore(D.Source, D.Sink);
+    D.Pairs = D.Pairs.intersect(*Order);
     if (!D.Pairs.is_empty())
       Deps.push_back(D);
   };
-  std::vector<isl::map> Writes;
+  std::map<std::optional<unsigned>, std::vector<std::pair<unsigned, isl::map>>>
+      Writes;
   std::vector<std::optional<Reduction>> Folds;
-  for (const Statement &Stmt : S.Statements) {
-    Writes.push_back(Stmt.relation(Stmt.Write).intersect_params(S.Context));
+  for (auto [Index, Stmt] : enumerate(S.Statements)) {
+    for (const Effect &E : effectsOf(S, Index))
+      if (E.writes() && (E.Cells || S.OrdersErrno))
+        Writes[E.arrayId()].emplace_back(
+            Index, cellsOf(S, E).intersect_params(S.Context));
     Folds.push_back(reductionOf(Stmt));
   }
 
-  for (auto [B, Second] : enumerate(S.Statements)) {
-    unsigned User = B;
-    for (const Access &Read : Second.Reads) {
-      if (!S.Arrays[Read.ArrayId].Written)
+  for (auto [Index, Stmt] : enumerate(S.Statements))
+    for (const Effect &Use : effectsOf(S, Index)) {
+      // The read of an update in place conflicts with all that its write does.
+      std::optional<unsigned> Id = Use.arrayId();
+      if (!Writes.count(Id) || (Id && Use.writes() && Stmt.updatesInPlace()))
         continue;
-      // Such a read conflicts with exactly what the write conflicts with.
-      bool InPlace = Second.sameCells(Read, Second.Write);
-      isl::map Readers = Second.relation(Read).reverse();
-      for (unsigned A = 0; A < S.Statements.size(); ++A) {
-        if (S.Statements[A].Write.ArrayId != Read.ArrayId)
-          continue;
-        isl::map Touching = Writes[A].apply_range(Readers);
+      bool InPlace = !Use.writes() && Stmt.sameCells(*Use.Cells, Stmt.Write);
+      unsigned User = Use.Stmt;
+      isl::map Users = cellsOf(S, Use).reverse();
+      for (const auto &[Writer, Cells] : Writes[Id]) {
+        isl::map Touching = Cells.apply_range(Users);
         if (Touching.is_empty())
           continue;
-        bool Self = InPlace && A == User;
-        bool Commutes = InPlace && Folds[A] && Folds[User] &&
-                        Folds[A]->commutesWith(*Folds[User]);
-        Add({Dependence::Flow, A, User, Read.ArrayId, Self, Touching, Commutes},
-            Touching);
-        if (!InPlace)
-          Add({Dependence::Anti, User, A, Read.ArrayId, false, Touching},
-              Touching.reverse());
+        bool Commutes = InPlace && Folds[Writer] && Folds[User] &&
+                        Folds[Writer]->commutesWith(*Folds[User]);
+        Add({Use.writes() ? Dependence::Output : Dependence::Flow, Writer, User,
+             Id, InPlace && Writer == User, Touching, Commutes});
+        if (!Use.writes() && !InPlace)
+          Add({Dependence::Anti, User, Writer, Id, false, Touching.reverse()});
       }
     }
-    bool Updates = any_of(Second.Reads, [&, &Second = Second](const Access &R) {
-      return Second.sameCells(R, Second.Write);
-    });
-    for (unsigned A = 0; A < S.Statements.size(); ++A) {
-      const Statement &First = S.Statements[A];
-      if (First.Write.ArrayId == Second.Write.ArrayId && !Updates) {
-        isl::map Touching = Writes[A].apply_range(Writes[B].reverse());
-        Add({Dependence::Output, A, User, First.Write.ArrayId, false, Touching},
-            Touching);
-      }
-      if (First.OrderedEffect && Second.OrderedEffect) {
-        isl::map All = isl::manage(isl_map_from_domain_and_range(
-            First.Domain.copy(), Second.Domain.copy()));
-        Add({Dependence::Output, A, User, std::nullopt, false, All}, All);
-      }
-    }
-  }
   return Deps;
 }
 

@@ -60,7 +60,7 @@ std::optional<Operands> operandsOf(const Statement &S, unsigned Row,
                                    unsigned Column, unsigned Depth) {
   unsigned Cell = iteratorsOf(S.Write, S.depth());
   unsigned Both = 1U << Row | 1U << Column;
-  if ((S.Guard && !S.Speculable) || S.hasEffect() ||
+  if ((S.Guard && !S.Speculable) || S.setsErrno() ||
       (Cell & (Both | 1U << Depth)) != Both)
     return std::nullopt;
   std::vector<unsigned> Varies = S.iteratorsOfNodes();

@@ -1,6 +1,7 @@
 #include "polyloom/Model/Printing.h"
 
 #include "polyloom/Model/Dependences.h"
+#include "polyloom/Model/Effects.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Instructions.h"
@@ -179,10 +180,11 @@ std::string Scop::sourceOf(const Statement &S,
          AccessText(S.Write) + " = " + Texts[S.Value] + ";";
 }
 
-static void printArray(const Scop &S, const Array &A, raw_ostream &OS) {
+static void printArray(const Scop &S, unsigned Id, raw_ostream &OS) {
+  const Array &A = S.Arrays[Id];
   static const char *const Kinds[] = {"array", "swapped buffers",
                                       "row pointers", "temporary"};
-  OS << "  " << Kinds[A.K] << " " << A.Name;
+  OS << "  #" << Id << " " << Kinds[A.K] << " " << A.Name;
   for (const Range &R : A.Extent)
     OS << "[" << textOf(S, R.Low) << " .. " << textOf(S, R.High) << "]";
   ListSeparator Comma;
@@ -192,7 +194,8 @@ static void printArray(const Scop &S, const Array &A, raw_ostream &OS) {
     OS << Comma << S.nameOf(Stride);
   if (A.K == Array::Temporary)
     OS << ", private to " << A.Depth << " loops";
-  OS << (A.Indirect ? ", indirect" : "") << (A.LiveOut ? ", live-out" : "")
+  OS << (A.Indirect ? ", indirect" : "")
+     << (A.Life == Lifetime::Result ? ", live-out" : "")
      << (A.Written ? "" : ", read-only") << "\n";
 }
 
@@ -208,17 +211,15 @@ void Scop::print(raw_ostream &OS) const {
     OS << "\n";
   }
   for (auto [Id, A] : enumerate(Arrays))
-    if (A.K != Array::Temporary || any_of(Statements, [Id = Id](auto &S) {
-          return S.Write.ArrayId == Id;
-        }))
-      printArray(*this, A, OS);
+    if (A.isLiveIn() || !writesTo(*this, Id).empty())
+      printArray(*this, Id, OS);
   for (auto [Index, S] : enumerate(Statements)) {
     SmallVector<std::string> Iterators;
     for (unsigned Loop : S.Loops)
       Iterators.push_back(Loops[Loop].Name);
-    OS << "  " << statementName(Index) << "(" << join(Iterators, ", ")
-       << "): " << sourceOf(S, Iterators) << "\n    where "
-       << textOf(*this, S.Domain, Iterators) << "\n";
+    OS << "  #" << S.Id << " " << statementName(Index) << "("
+       << join(Iterators, ", ") << "): " << sourceOf(S, Iterators)
+       << "\n    where " << textOf(*this, S.Domain, Iterators) << "\n";
   }
 }
 

@@ -13,6 +13,18 @@ unsigned dataOperands(const Instruction &I) {
   return Call ? Call->arg_size() : I.getNumOperands();
 }
 
+bool Access::isAffine() const {
+  return !Address &&
+         all_of(Subscripts, [](const isl::pw_aff &F) { return F.isa_aff(); });
+}
+
+Access Access::resized(unsigned Dims) const {
+  Access A = *this;
+  for (isl::pw_aff &Subscript : A.Subscripts)
+    Subscript = polyloom::resized(Subscript, Dims);
+  return A;
+}
+
 isl::map Statement::relation(const Access &A) const {
   isl::map First = relationOf(Domain, A.Subscripts);
   isl::map All = First;
@@ -37,7 +49,11 @@ bool Statement::sameCells(const Access &A, const Access &B) const {
   return true;
 }
 
-bool Statement::hasEffect() const {
+bool Statement::updatesInPlace() const {
+  return any_of(Reads, [&](const Access &A) { return sameCells(A, Write); });
+}
+
+bool Statement::setsErrno() const {
   return any_of(Nodes, [](const Node &N) {
     return N.K == Node::Op && N.Operation->mayWriteToMemory();
   });
@@ -49,7 +65,7 @@ Statement Statement::interior() const {
     return Plain;
   Plain.Domain = Domain.intersect(*Interior);
   Plain.Interior.reset();
-  for (Access &A : concat<Access>(Plain.Reads, MutableArrayRef(Plain.Write)))
+  for (Access &A : Plain.accesses())
     for (isl::pw_aff &Subscript : A.Subscripts)
       if (Subscript.n_piece() > 1)
         for (const Piece &P : piecesOf(Subscript))
@@ -74,7 +90,7 @@ std::optional<unsigned> Statement::skip() const {
 
 void Statement::substitute(const isl::multi_aff &Old) {
   Domain = Domain.preimage(Old).coalesce();
-  for (Access &A : concat<Access>(Reads, MutableArrayRef(Write)))
+  for (Access &A : accesses())
     for (isl::pw_aff &Subscript : A.Subscripts)
       Subscript = Subscript.pullback(Old);
   for (Node &N : Nodes) {
@@ -148,6 +164,7 @@ unsigned Scop::addTemporary(std::string Name, Type *Ty, unsigned Depth) {
   A.Name = std::move(Name);
   A.Ty = Ty;
   A.Depth = Depth;
+  A.Life = Lifetime::Local;
   A.Written = true;
   return Arrays.size() - 1;
 }
@@ -211,13 +228,13 @@ unsigned Scop::commonDepth(unsigned A, unsigned B) const {
          X.begin();
 }
 
-isl::map Scop::runsBefore(unsigned A, unsigned B) const {
+isl::map Scop::runsBefore(unsigned A, unsigned B, unsigned Depth) const {
   isl::map All = isl::manage(isl_map_from_domain_and_range(
       setSpace(ctx(), Statements[A].depth()).universe_set().release(),
       setSpace(ctx(), Statements[B].depth()).universe_set().release()));
   unsigned Common = commonDepth(A, B);
   isl::map Before = A < B ? equated(All, Common) : isl::map::empty(All.space());
-  for (unsigned Dim = 0; Dim < Common; ++Dim)
+  for (unsigned Dim = Depth; Dim < Common; ++Dim)
     Before = Before.unite(isl::manage(isl_map_order_lt(
         equated(All, Dim).release(), isl_dim_in, Dim, isl_dim_out, Dim)));
   return Before;
@@ -256,7 +273,7 @@ std::string Scop::verify() const {
       for (unsigned Operand : N.Operands)
         if (Operand >= Index)
           return "a node comes before its operand";
-    for (const Access &A : concat<const Access>(S.Reads, ArrayRef(S.Write)))
+    for (const Access &A : S.accesses())
       if (std::string Problem = verifyAccess(*this, S, A); !Problem.empty())
         return Problem;
   }

@@ -49,8 +49,7 @@ isl::set sampleParameters(const Scop &S, int64_t Size) {
   std::map<std::string, Role> Roles;
   for (const Statement &Stmt : S.Statements) {
     noteBounds(Stmt.Domain, windowsOf(Stmt), true, Roles);
-    for (const Access &A :
-         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+    for (const Access &A : Stmt.accesses())
       for (const isl::pw_aff &Subscript : A.Subscripts) {
         if (!Subscript.isa_aff())
           for (const Piece &P : piecesOf(Subscript))

@@ -85,7 +85,8 @@ static const char *sharingFlaw(const Scop &S, const ScheduleNode &N,
   return nullptr;
 }
 
-static const char *tileFlaw(const ScheduleNode &N, const Statement &Stmt) {
+static const char *tileFlaw(const Scop &S, const ScheduleNode &N,
+                            const Statement &Stmt) {
   if (N.Axes.size() > (N.Lanes > 1 ? 2U : 1U) || !isPowerOf2_32(N.Lanes) ||
       N.Axes.back().Step % N.Lanes ||
       any_of(N.Axes, [](const Axis &A) { return A.Step == 1; }) ||
@@ -94,7 +95,7 @@ static const char *tileFlaw(const ScheduleNode &N, const Statement &Stmt) {
            "at most 4096 cells";
   if (!N.Children[0]->isPlain() || N.hasOpenPart())
     return "a register tile may only hold loops with unit steps";
-  if (Stmt.OrderedEffect || Stmt.Domain.involves_locals())
+  if ((S.OrdersErrno && Stmt.setsErrno()) || Stmt.Domain.involves_locals())
     return "it sets errno or has strides, and cannot run in a register tile";
   return nullptr;
 }
@@ -166,7 +167,7 @@ static const char *flawOf(const Scop &S, const Threading *Team,
        D.UsedInPlain & ~D.Taken || !keepsOneCell(Stmt, D)))
     return "its cell cannot stay in a register throughout the loop";
   if (N.K == ScheduleNode::RegisterTile)
-    if (const char *Flaw = tileFlaw(N, Stmt))
+    if (const char *Flaw = tileFlaw(S, N, Stmt))
       return Flaw;
   if (const char *Flaw = descend(N, Leaf.Stmt, D))
     return Flaw;

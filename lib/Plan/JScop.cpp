@@ -67,7 +67,7 @@ static std::string relationText(const Scop &S, const isl::map &Map) {
 static std::vector<isl::map> relationsOf(const Scop &S, unsigned Index) {
   const Statement &Stmt = S.Statements[Index];
   std::vector<isl::map> Relations;
-  for (const Access &A : concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+  for (const Access &A : Stmt.accesses())
     Relations.push_back(Stmt.relation(A)
                             .gist_domain(Stmt.Domain)
                             .set_domain_tuple(statementName(Index))
@@ -78,8 +78,7 @@ static std::vector<isl::map> relationsOf(const Scop &S, unsigned Index) {
 static json::Array arraysOf(const Scop &S) {
   std::map<unsigned, json::Object> Arrays;
   for (const Statement &Stmt : S.Statements)
-    for (const Access &A :
-         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+    for (const Access &A : Stmt.accesses())
       Arrays[A.ArrayId] = json::Object{
           {"name", arrayName(A.ArrayId)},
           {"sizes",

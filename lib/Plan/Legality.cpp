@@ -199,7 +199,7 @@ static const char *checkStorage(const Scop &S, unsigned ArrayId,
                             })))
     return "it does not fit into registers";
   if (Place.Shared != (Team && !Team->isPrivate(Place) &&
-                       (InTeam || Temp.LiveOut || !Place.InRegisters)))
+                       (InTeam || Temp.isLiveOut() || !Place.InRegisters)))
     return Place.Shared ? "it cannot be shared" : "the threads must share it";
   return Users.empty() || !Temp.Depth
              ? nullptr

@@ -90,7 +90,7 @@ static bool isShared(const Scop &S, unsigned ArrayId, const Storage &Place,
                      const Threading &Team) {
   if (Team.isPrivate(Place))
     return false;
-  return !Place.InRegisters || S.Arrays[ArrayId].LiveOut ||
+  return !Place.InRegisters || S.Arrays[ArrayId].isLiveOut() ||
          any_of(make_first_range(Team.Shared), [&](const ScheduleNode *N) {
            return any_of(leavesOf(*N), [&](const ScheduleNode *Leaf) {
              return touches(S.Statements[Leaf->Stmt], ArrayId);
@@ -103,7 +103,8 @@ StorageMap placeTemporaries(const Scop &S, const ScheduleNode &Root,
   StorageMap Places;
   for (auto [Id, A] : enumerate(S.Arrays))
     if (A.K == Array::Temporary &&
-        (A.LiveOut || any_of(S.Statements, [Id = Id](const Statement &Stmt) {
+        (A.isLiveOut() ||
+         any_of(S.Statements, [Id = Id](const Statement &Stmt) {
            return touches(Stmt, Id);
          })))
       Places[Id] = storageOf(S, Id, Root);

@@ -1,168 +1,101 @@
-// A temporary T moves into the cell that it is stored to if nobody can tell:
-// every value put into T is followed by a store to the cell, and while T is in
-// use nothing else looks at the cell or changes it.
+// A temporary moves into the cell that it is stored to if nobody can tell: with
+// the two in one place, each read still gets its value from a write to its own
+// variable or from a copy between them, and so does whatever comes afterwards.
 
 #include "Steps.h"
+#include "polyloom/Model/DataFlow.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-namespace {
-
-class Mapping {
-public:
-  Mapping(Scop &S, unsigned Temp, Access Cell)
-      : S(S), Temp(Temp), Depth(S.Arrays[Temp].Depth), Cell(std::move(Cell)) {}
-  bool isUnobservable() const;
-  void apply();
-
-private:
-  Access cellIn(const Statement &Stmt) const;
-  bool readsTemp(const Statement &Stmt) const {
-    return any_of(Stmt.Reads, [&](auto &A) { return A.ArrayId == Temp; });
-  }
-  bool storesToCell(const Statement &Stmt) const {
-    return Stmt.depth() >= Depth && Stmt.sameCells(Stmt.Write, cellIn(Stmt));
-  }
-  bool isSpill(const Statement &Stmt) const {
-    const Access *From = Stmt.copiedRead();
-    return From && From->ArrayId == Temp && storesToCell(Stmt);
-  }
-  bool isFill(const Statement &Stmt) const {
-    const Access *From = Stmt.copiedRead();
-    return From && Stmt.Write.ArrayId == Temp &&
-           Stmt.sameCells(*From, cellIn(Stmt));
-  }
-  bool mayPrecede(unsigned A, unsigned B, const isl::set &Copies) const;
-  std::optional<unsigned> storeAfter(unsigned Writer) const;
-
-  Scop &S;
-  unsigned Temp, Depth;
-  /// On the first Depth iterators.
-  Access Cell;
-};
-
-} // namespace
-
-Access Mapping::cellIn(const Statement &Stmt) const {
-  Access A = Cell;
-  for (isl::pw_aff &Subscript : A.Subscripts)
-    Subscript = resized(Subscript, Stmt.depth());
-  return A;
-}
-
-/// Whether \p A may run before \p B while they use one of these \p Copies.
-bool Mapping::mayPrecede(unsigned A, unsigned B, const isl::set &Copies) const {
-  return (A < B || S.commonDepth(A, B) > Depth) &&
-         !resized(S.Statements[A].Domain, Depth)
-              .intersect(resized(S.Statements[B].Domain, Depth))
-              .intersect(Copies)
-              .intersect_params(S.Context)
-              .is_empty();
-}
-
-/// The statement by which, after each instance of \p Writer, the cell is sure
-/// to have been stored to.
-std::optional<unsigned> Mapping::storeAfter(unsigned Writer) const {
-  const Statement &W = S.Statements[Writer];
-  isl::set Left = W.Domain.intersect_params(S.Context);
-  for (unsigned Index = Writer + 1; Index < S.Statements.size(); ++Index) {
-    const Statement &Store = S.Statements[Index];
-    unsigned Common = S.commonDepth(Writer, Index);
-    if (Common < Depth || Store.Guard || !storesToCell(Store))
-      continue;
-    Left = Left.subtract(resized(resized(Store.Domain, Common), W.depth()));
-    if (Left.is_empty())
-      return Index;
-  }
-  return std::nullopt;
-}
-
-bool Mapping::isUnobservable() const {
-  SmallVector<unsigned> Writers, Readers;
-  SmallVector<std::pair<unsigned, unsigned>> Dirty;
-  for (auto [Index, Stmt] : enumerate(S.Statements)) {
-    if (readsTemp(Stmt))
-      Readers.push_back(Index);
-    if (Stmt.Write.ArrayId != Temp)
-      continue;
-    Writers.push_back(Index);
-    if (isFill(Stmt))
-      continue;
-    std::optional<unsigned> Store = storeAfter(Index);
-    if (!Store)
-      return false;
-    Dirty.push_back({Index, *Store});
-  }
-
-  for (auto [Position, Stmt] : enumerate(S.Statements)) {
-    unsigned Index = Position;
-    if (S.commonDepth(Index, Writers[0]) < Depth)
-      continue;
-    auto CopiesHit = [&, &Stmt = Stmt](const Access &A) {
-      return resized(
-          Stmt.relation(A).intersect(Stmt.relation(cellIn(Stmt))).domain(),
-          Depth);
-    };
-    for (const Access &A : Stmt.Reads) {
-      if (A.ArrayId != Cell.ArrayId)
-        continue;
-      isl::set Copies = CopiesHit(A);
-      for (auto [Writer, Store] : Dirty)
-        if (mayPrecede(Writer, Index, Copies) &&
-            (Index <= Store || S.commonDepth(Index, Store) > Depth ||
-             S.commonDepth(Index, Writer) > Depth))
-          return false;
-    }
-    if (Stmt.Write.ArrayId != Cell.ArrayId || isSpill(Stmt))
-      continue;
-    isl::set Copies = CopiesHit(Stmt.Write);
-    if (any_of(Writers,
-               [&](unsigned W) { return mayPrecede(W, Index, Copies); }) &&
-        any_of(Readers,
-               [&](unsigned R) { return mayPrecede(Index, R, Copies); }))
-      return false;
-  }
-  return true;
-}
-
-void Mapping::apply() {
-  erase_if(S.Statements, [&](const Statement &Stmt) {
-    return !Stmt.hasEffect() && (isSpill(Stmt) || isFill(Stmt));
+/// Whether, in an inner loop around \p Write, anything but a copy from the
+/// temporary touches the cell that \p Write would have in \p Merged. Some such
+/// loops could be mapped, but JScop 1 files have their temporaries.
+static bool isCrowded(const Scop &S, const Scop &Merged, const Effect &Write,
+                      const std::vector<bool> &IsCopy, unsigned Depth) {
+  return any_of(effectsOn(S, Write.Cells->ArrayId), [&](const Effect &Other) {
+    return S.commonDepth(Write.Stmt, Other.Stmt) > Depth &&
+           !(Other.writes() && IsCopy[Other.Stmt]) &&
+           !equated(
+                cellsOf(Merged, Write).apply_range(cellsOf(S, Other).reverse()),
+                Depth)
+                .intersect_params(S.Context)
+                .is_empty();
   });
-  for (Statement &Stmt : S.Statements)
-    for (Access &A : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+}
+
+/// Moves \p Temp into \p Cell, an access on the loops that it is private to.
+static bool mapToCell(Scop &S, unsigned Temp, const Access &Cell) {
+  unsigned Depth = S.Arrays[Temp].Depth;
+  Effects Writes = writesTo(S, Temp);
+  if (Writes.empty())
+    return false;
+  unsigned First = Writes[0].Stmt;
+  Scop Merged = S;
+  std::vector<bool> IsCopy;
+  for (Statement &Stmt : Merged.Statements) {
+    const Access *From = Stmt.copiedRead();
+    bool Crosses =
+        From && (From->ArrayId == Temp) != (Stmt.Write.ArrayId == Temp);
+    for (Access &A : Stmt.accesses())
       if (A.ArrayId == Temp)
-        A = cellIn(Stmt);
+        A = Cell.resized(Stmt.depth());
+    IsCopy.push_back(Crosses && Stmt.sameCells(*From, Stmt.Write));
+  }
+
+  auto WritesTemp = [&](unsigned Stmt) {
+    return S.Statements[Stmt].Write.ArrayId == Temp;
+  };
+  for (const Effect &Write : writesTo(Merged, Cell.ArrayId))
+    if (WritesTemp(Write.Stmt) && !IsCopy[Write.Stmt] &&
+        (isCrowded(S, Merged, Write, IsCopy, Depth) ||
+         !lastingWrites(Merged, Write, Depth).is_empty()))
+      return false;
+  for (unsigned Index = 0; Index < S.Statements.size(); ++Index) {
+    if (S.commonDepth(Index, First) < Depth)
+      continue;
+    for (auto [Old, Read] :
+         zip(effectsOf(S, Index), effectsOf(Merged, Index))) {
+      bool OfTemp = Old.arrayId() == Temp;
+      auto IsForeign = [&](unsigned Writer) {
+        if (IsCopy[Writer] || WritesTemp(Writer) == OfTemp)
+          return false;
+        // Before its first write, the temporary has no value to lose. And
+        // isCrowded has seen to the inner loops that write it.
+        return OfTemp ? Writer > First || S.commonDepth(Writer, First) > Depth
+                      : S.commonDepth(Writer, Index) == Depth;
+      };
+      if (!Read.writes() && Read.arrayId() == Cell.ArrayId &&
+          !sourcesOf(Merged, Read, Depth, IsForeign).empty())
+        return false;
+    }
+  }
+
+  S.Statements.clear();
+  for (auto [Index, Stmt] : enumerate(Merged.Statements))
+    if (!IsCopy[Index] || Stmt.setsErrno())
+      S.Statements.push_back(std::move(Stmt));
+  return true;
 }
 
 bool mapAccumulators(Scop &S) {
   bool Changed = false;
   for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
     const Array &T = S.Arrays[Temp];
-    if (T.K != Array::Temporary || T.LiveOut)
+    if (T.Life != Lifetime::Local)
       continue;
-    bool Accumulates = any_of(S.Statements, [&](const Statement &Stmt) {
-      return Stmt.Write.ArrayId == Temp && Stmt.depth() > T.Depth;
+    bool Accumulates = any_of(writesTo(S, Temp), [&](const Effect &Write) {
+      return S.Statements[Write.Stmt].depth() > T.Depth;
     });
     for (const Statement &Store : S.Statements) {
-      Access Cell = Store.Write;
-      const Array &Target = S.Arrays[Cell.ArrayId];
-      if (Target.K == Array::Temporary || Target.Indirect || Cell.Ty != T.Ty ||
-          Store.Guard || !touches(Store, Temp) ||
-          !(Accumulates || Store.copiedRead()))
+      const Access &Cell = Store.Write;
+      if (S.Arrays[Cell.ArrayId].K == Array::Temporary || Cell.Address ||
+          Cell.Ty != T.Ty || Store.Guard || !touches(Store, Temp) ||
+          !(Accumulates || Store.copiedRead()) || !Cell.isAffine() ||
+          iteratorsOf(Cell, Store.depth()) >> T.Depth || Store.updatesInPlace())
         continue;
-      bool Fixed = true;
-      for (isl::pw_aff &Subscript : Cell.Subscripts) {
-        Fixed &= Subscript.isa_aff();
-        for (unsigned Dim = T.Depth; Dim < Store.depth(); ++Dim)
-          Fixed &= !involves(Subscript, Dim);
-        if (Fixed)
-          Subscript = resized(Subscript, T.Depth);
-      }
-      if (Mapping M(S, Temp, Cell); Fixed && M.isUnobservable()) {
-        M.apply();
+      if (mapToCell(S, Temp, Cell.resized(T.Depth))) {
         Changed = true;
         break;
       }

@@ -3,7 +3,9 @@
 // the load is put back.
 
 #include "Steps.h"
-#include "polyloom/Model/Dependences.h"
+#include "polyloom/Model/DataFlow.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -15,20 +17,20 @@ struct Mirror {
   unsigned From;
   Access Cell;
 };
+/// A Mirror, and the pairs of its instances and those that read the temporary.
+using Handover = std::pair<Mirror, isl::map>;
 } // namespace
 
 static std::optional<Mirror> mirrorOf(const Scop &S, unsigned Writer) {
   const Statement &W = S.Statements[Writer];
   auto IsPlain = [&](const Access &A) {
-    const Array &Arr = S.Arrays[A.ArrayId];
-    return Arr.K != Array::Temporary && !Arr.Indirect &&
-           all_of(A.Subscripts, [](auto &F) { return F.isa_aff(); });
+    return S.Arrays[A.ArrayId].K != Array::Temporary && A.isAffine();
   };
   if (W.Guard)
     return std::nullopt;
-  const Access *Source = W.copiedRead();
-  if (Source && IsPlain(*Source))
-    return Mirror{Writer, *Source};
+  const Access *Copied = W.copiedRead();
+  if (Copied && IsPlain(*Copied))
+    return Mirror{Writer, *Copied};
   for (auto [Index, Store] : enumerate(S.Statements)) {
     if (Store.Loops != W.Loops || Store.Guard || !IsPlain(Store.Write) ||
         !W.Domain.is_subset(Store.Domain))
@@ -55,88 +57,64 @@ static Access oneIterationBack(const Scop &S, Access A, unsigned Dim,
   return A;
 }
 
-/// Whether \p Reader finds in \p Cell what \p M left there. \p Pairs relates
-/// the instances of M.From to those of Reader.
-static bool survives(const Scop &S, const Mirror &M, unsigned Reader,
-                     const Access &Cell, const isl::map &Pairs) {
-  const Statement &From = S.Statements[M.From];
-  if (Cell.ArrayId != M.Cell.ArrayId || Cell.Ty != M.Cell.Ty ||
-      !Pairs.is_subset(relationOf(From.Domain, M.Cell.Subscripts)
-                           .apply_range(relationOf(S.Statements[Reader].Domain,
-                                                   Cell.Subscripts)
-                                            .reverse())))
-    return false;
-  for (auto [Index, Other] : enumerate(S.Statements))
-    if (Other.Write.ArrayId == Cell.ArrayId &&
-        !conflictsOf(S, M.From, M.Cell, Index, Other.Write)
-             .apply_range(S.runsBefore(Index, Reader))
-             .intersect(Pairs)
-             .is_empty())
+/// Whether \p Reader would find in \p Cell what the mirrors left, earlier in
+/// the same iteration of the outer \p Depth loops.
+static bool survives(const Scop &S, ArrayRef<Handover> Handovers,
+                     unsigned Reader, const Access &Cell, unsigned Depth) {
+  for (const auto &[M, Pairs] : Handovers)
+    if (Cell.ArrayId != M.Cell.ArrayId || Cell.Ty != M.Cell.Ty ||
+        !Pairs.is_subset(
+            relationOf(S.Statements[M.From].Domain, M.Cell.Subscripts)
+                .apply_range(
+                    relationOf(S.Statements[Reader].Domain, Cell.Subscripts)
+                        .reverse())))
       return false;
+  for (const Source &Last : sourcesOf(S, {Effect::Read, Reader, &Cell}, Depth))
+    for (const auto &[M, Pairs] : Handovers)
+      if (!S.runsBefore(M.From, Last.Stmt, Depth)
+               .apply_range(Last.Pairs)
+               .is_disjoint(Pairs))
+        return false;
   return true;
 }
 
-static bool reload(Scop &S, unsigned Temp) {
+static bool reload(Scop &S, unsigned Temp, unsigned Start, unsigned Update) {
   unsigned Dim = S.Arrays[Temp].Depth;
-  SmallVector<unsigned> Writers;
-  for (auto [Index, Stmt] : enumerate(S.Statements))
-    if (Stmt.Write.ArrayId == Temp)
-      Writers.push_back(Index);
-  if (Writers.size() != 2 || S.Statements[Writers[0]].depth() != Dim ||
-      S.Statements[Writers[1]].depth() != Dim + 1)
+  if (S.Statements[Start].depth() != Dim ||
+      S.Statements[Update].depth() != Dim + 1)
     return false;
-  unsigned Update = Writers[1];
-  std::optional<Mirror> First = mirrorOf(S, Writers[0]);
-  std::optional<Mirror> Later = mirrorOf(S, Update);
-  if (!First || !Later || none_of(Later->Cell.Subscripts, [&](auto &F) {
-        return involves(F, Dim);
-      }))
+  std::optional<Mirror> First = mirrorOf(S, Start), Later = mirrorOf(S, Update);
+  if (!First || !Later || !(iteratorsOf(Later->Cell, Dim + 1) >> Dim))
     return false;
 
-  isl::set Updates = S.Statements[Update].Domain.intersect_params(S.Context);
-  SmallVector<std::pair<unsigned, Access>> Reloads;
-  for (auto [Reader, R] : enumerate(S.Statements)) {
-    if (none_of(R.Reads, [&](const Access &A) { return A.ArrayId == Temp; }))
-      continue;
-    if (S.commonDepth(Reader, Update) <= Dim)
+  std::map<unsigned, Access> Reloads;
+  for (const Effect &Read : readsOf(S, Temp)) {
+    unsigned Reader = Read.Stmt;
+    // What comes after the update must get its value in the same iteration.
+    if (S.commonDepth(Reader, Update) <= Dim ||
+        !exposedCells(S, Read, Dim + (Reader > Update)).is_empty())
       return false;
-    isl::set Domain = R.Domain.intersect_params(S.Context);
-    if (Reader > Update) {
-      if (!resized(Domain, Dim + 1).is_subset(Updates))
-        return false;
+    if (Reader > Update || Reloads.count(Reader))
       continue;
-    }
-    isl::space Space = R.Domain.space();
-    SmallVector<isl::pw_aff> Previous;
-    for (unsigned D = 0; D <= Dim; ++D)
-      Previous.push_back(dimensionOn(Space, D).add_constant(D == Dim ? -1 : 0));
-    isl::map FromLoop =
-        relationOf(Domain, Previous).reverse().intersect_domain(Updates);
-    // Where the iteration before has no update, no earlier one may have.
-    isl::set Fresh = Domain.subtract(FromLoop.range());
-    if (!equated(S.runsBefore(Update, Reader), Dim)
-             .intersect_domain(Updates)
-             .intersect_range(Fresh)
-             .is_empty())
-      return false;
-    Previous.pop_back();
-    Access Cell = oneIterationBack(S, Later->Cell, Dim, R.depth());
-    if (First->From > Reader || !survives(S, *Later, Reader, Cell, FromLoop) ||
-        !survives(S, *First, Reader, Cell,
-                  relationOf(Fresh, Previous).reverse()))
+    SmallVector<Handover, 2> Handovers;
+    for (const Source &From : sourcesOf(S, Read, Dim))
+      Handovers.push_back({From.Stmt == Update ? *Later : *First, From.Pairs});
+    Access Cell =
+        oneIterationBack(S, Later->Cell, Dim, S.Statements[Reader].depth());
+    if (First->From > Reader || !survives(S, Handovers, Reader, Cell, Dim))
       return false;
     Cell.Alignment = std::min(Cell.Alignment, First->Cell.Alignment);
-    Reloads.push_back({Reader, Cell});
+    Reloads.emplace(Reader, Cell);
   }
 
   for (const auto &[Reader, Cell] : Reloads)
     for (Access &A : S.Statements[Reader].Reads)
       if (A.ArrayId == Temp)
         A = Cell;
-  S.Statements.erase(S.Statements.begin() + Writers[0]);
+  S.Statements.erase(S.Statements.begin() + Start);
   ++S.Arrays[Temp].Depth;
   for (Statement &Stmt : S.Statements)
-    for (Access &A : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+    for (Access &A : Stmt.accesses())
       if (A.ArrayId == Temp)
         A = S.temporaryAccess(Temp, Stmt.depth());
   return true;
@@ -144,25 +122,20 @@ static bool reload(Scop &S, unsigned Temp) {
 
 /// Replaces a temporary that only holds a cell by that cell, where the cell
 /// still has the value.
-static bool forward(Scop &S, unsigned Temp) {
-  auto Writes = [&](const Statement &X) { return X.Write.ArrayId == Temp; };
-  if (count_if(S.Statements, Writes) != 1)
-    return false;
-  unsigned Writer = find_if(S.Statements, Writes) - S.Statements.begin();
-  const Statement &W = S.Statements[Writer];
+static bool forward(Scop &S, unsigned Temp, unsigned Writer) {
+  unsigned Depth = S.Arrays[Temp].Depth;
   std::optional<Mirror> M = mirrorOf(S, Writer);
-  if (!M || M->From != Writer || W.depth() != S.Arrays[Temp].Depth)
+  if (!M || M->From != Writer || S.Statements[Writer].depth() != Depth)
     return false;
   bool Changed = false;
   for (auto [Reader, R] : enumerate(S.Statements))
     for (Access &A : R.Reads) {
       if (A.ArrayId != Temp)
         continue;
-      Access Cell = M->Cell;
-      for (isl::pw_aff &Subscript : Cell.Subscripts)
-        Subscript = resized(Subscript, R.depth());
+      // Each copy of the temporary is named for the one instance that fills it.
       isl::map Pairs = R.relation(A).reverse().intersect_params(S.Context);
-      if (survives(S, *M, Reader, Cell, Pairs)) {
+      if (Access Cell = M->Cell.resized(R.depth());
+          survives(S, Handover(*M, Pairs), Reader, Cell, Depth)) {
         A = Cell;
         Changed = true;
       }
@@ -174,9 +147,15 @@ bool reloadCarriedValues(Scop &S) {
   bool Changed = false;
   // A value may be carried through several temporaries in turn.
   for (bool Again = true; std::exchange(Again, false); Changed |= Again)
-    for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp)
-      if (S.Arrays[Temp].K == Array::Temporary && !S.Arrays[Temp].LiveOut)
-        Again |= reload(S, Temp) || forward(S, Temp);
+    for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
+      if (S.Arrays[Temp].Life != Lifetime::Local)
+        continue;
+      Effects Writes = writesTo(S, Temp);
+      if (Writes.size() == 1)
+        Again |= forward(S, Temp, Writes[0].Stmt);
+      else if (Writes.size() == 2)
+        Again |= reload(S, Temp, Writes[0].Stmt, Writes[1].Stmt);
+    }
   return Changed;
 }
 

@@ -1,3 +1,9 @@
+// The interior of a statement is the bulk of its domain, where subscripts that
+// clamp or wrap are plain. It is only marked here, and split off when the loops
+// are generated. Splitting the statement would give the search one more for
+// each border and corner, all to be kept in the same tiles, and JScop 1 files
+// name it whole.
+
 #include "Steps.h"
 #include "polyloom/Model/Sizes.h"
 
@@ -10,8 +16,7 @@ bool findInteriors(Scop &S) {
   constexpr int64_t Size = 256;
   for (Statement &Stmt : S.Statements) {
     SmallVector<isl::pw_aff> Cased;
-    for (const Access &A :
-         concat<const Access>(Stmt.Reads, ArrayRef(Stmt.Write)))
+    for (const Access &A : Stmt.accesses())
       for (const isl::pw_aff &Subscript : drop_begin(
                A.Subscripts, S.Arrays[A.ArrayId].K == Array::Alternating))
         if (Subscript.n_piece() > 1)

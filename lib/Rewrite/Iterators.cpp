@@ -58,7 +58,7 @@ Trial::Trial(const Scop &S, unsigned First, unsigned Dim)
 std::set<unsigned> Trial::temporaries() {
   std::set<unsigned> Ids;
   for (Statement &Stmt : body())
-    for (Access &A : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+    for (Access &A : Stmt.accesses())
       if (New.Arrays[A.ArrayId].Depth > Dim)
         Ids.insert(A.ArrayId);
   return Ids;
@@ -115,7 +115,7 @@ bool Trial::dropTileLoop() {
       return false;
     --Temp.Depth;
     for (Statement &Stmt : body())
-      for (Access &A : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+      for (Access &A : Stmt.accesses())
         if (A.ArrayId == Id)
           A.Subscripts.erase(A.Subscripts.begin() + Dim);
   }
@@ -156,7 +156,7 @@ bool Trial::change(unsigned Inner, function_ref<void(Functions &)> Edit) {
     isl::multi_aff Back = tupleOf(Space, Old);
     Moves.push_back(Back.as_map().reverse());
     Stmt.substitute(Back);
-    for (Access &A : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+    for (Access &A : Stmt.accesses())
       if (Temps.count(A.ArrayId))
         A = New.temporaryAccess(A.ArrayId, Stmt.depth());
   }

@@ -4,6 +4,7 @@
 // first.
 
 #include "Steps.h"
+#include "polyloom/Model/Effects.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -49,7 +50,7 @@ static std::optional<unsigned> definitionOf(const Scop &S, unsigned User,
     return std::nullopt;
   for (auto [Index, Stmt] : enumerate(ArrayRef(S.Statements).take_front(User)))
     if (Stmt.Write.ArrayId == A.ArrayId) {
-      if (Writer || Stmt.Guard || Stmt.hasEffect() || Stmt.Loops != Use.Loops ||
+      if (Writer || Stmt.Guard || Stmt.setsErrno() || Stmt.Loops != Use.Loops ||
           !Use.Domain.is_subset(Stmt.Domain))
         return std::nullopt;
       Writer = Index;

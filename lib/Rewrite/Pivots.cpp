@@ -1,6 +1,14 @@
-// In Floyd-Warshall and its kin, each step reads a row and a column that one
-// iteration of the step overwrites. The loops are split around that iteration,
-// and the parts read copies. What is left of each is a plain accumulation.
+// Index-set splitting at a pivot: an iteration that overwrites a cell which all
+// iterations of its loop read. The dependences run towards it from one side and
+// away from it on the other, so the parts before and after it are parallel.
+// Any loop with such an iteration is split, if it is innermost.
+//
+// An outer loop is split only in a sweep, as of Floyd-Warshall and its kin,
+// where each step updates a matrix from one of its own rows and columns. There
+// the parts read copies, and what is left of each is a plain accumulation. A
+// split triples the statements, and pays in an outer loop only because a
+// contraction then takes them. JScop 1 files name the parts, so a wider rule
+// would have to be another step.
 
 #include "Steps.h"
 
@@ -98,8 +106,7 @@ static bool leavesAlone(ArrayRef<Statement> Part, const Statement &User,
 /// is needed to tell the copies of a temporary apart.
 static void dropLoop(const Scop &S, Statement &Stmt, unsigned Dim,
                      const isl::aff &Distance) {
-  auto Accesses = concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write));
-  if (any_of(Accesses,
+  if (any_of(Stmt.accesses(),
              [&](const Access &A) { return S.Arrays[A.ArrayId].Depth > Dim; }))
     return;
   isl::space Space = setSpace(S.ctx(), Stmt.depth() - 1);
@@ -115,9 +122,29 @@ static void dropLoop(const Scop &S, Statement &Stmt, unsigned Dim,
   Stmt.Loops.erase(Stmt.Loops.begin() + Dim);
 }
 
-/// Splits the loop \p Dim, which holds the statements from \p First up to \p
-/// End.
-/// \p Copies has the temporaries for its two sides, once there are any.
+/// The instances in \p Where of the statements \p Body, in loops of their own
+/// from \p Dim inwards.
+static std::vector<Statement> partOf(Scop &S, ArrayRef<Statement> Body,
+                                     unsigned Dim, const isl::set &Where) {
+  std::vector<Statement> Part = Body.vec();
+  std::map<unsigned, unsigned> Renamed;
+  for (Statement &Stmt : Part) {
+    Stmt.Domain =
+        Stmt.Domain.intersect(resized(Where, Stmt.depth())).coalesce();
+    for (unsigned &Loop : drop_begin(Stmt.Loops, Dim)) {
+      if (Renamed.try_emplace(Loop, S.Loops.size()).second) {
+        S.Loops.push_back(SourceLoop(S.Loops[Loop]));
+        S.Loops.back().IsPart = true;
+      }
+      Loop = Renamed[Loop];
+    }
+  }
+  return Part;
+}
+
+/// Splits the loop \p Dim, which holds the statements from \p First up to
+/// \p End. The first part keeps their ids. \p Copies has the temporaries for
+/// the two sides, once there are any.
 static void split(Scop &S, unsigned First, unsigned End, unsigned Dim,
                   const Pivot &P, SmallVectorImpl<unsigned> &Copies) {
   std::vector<Statement> Parts;
@@ -125,22 +152,11 @@ static void split(Scop &S, unsigned First, unsigned End, unsigned Dim,
   for (int Side : {-1, 0, 1}) {
     isl::set Where =
         Side ? whereNegative(P.Distance.scale(-Side)) : whereZero(P.Distance);
-    std::vector<Statement> Part(S.Statements.begin() + First,
-                                S.Statements.begin() + End);
-    std::map<unsigned, unsigned> Renamed;
-    for (Statement &Stmt : Part) {
-      if (Side >= 0)
+    std::vector<Statement> Part =
+        partOf(S, ArrayRef(S.Statements).slice(First, End - First), Dim, Where);
+    if (Side >= 0)
+      for (Statement &Stmt : Part)
         Stmt.Id = S.newStatementId();
-      Stmt.Domain =
-          Stmt.Domain.intersect(resized(Where, Stmt.depth())).coalesce();
-      for (unsigned &Loop : drop_begin(Stmt.Loops, Dim)) {
-        if (Renamed.try_emplace(Loop, S.Loops.size()).second) {
-          S.Loops.push_back(SourceLoop(S.Loops[Loop]));
-          S.Loops.back().IsPart = true;
-        }
-        Loop = Renamed[Loop];
-      }
-    }
     Statement &User = Part[P.Stmt - First];
     const Access &Read = Main.Reads[P.Read];
     if (Side && isSweep(Main) && leavesAlone(Part, User, Read, Dim)) {

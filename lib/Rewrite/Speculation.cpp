@@ -1,7 +1,12 @@
 // A guarded update can be computed for all instances, and stored for some, if
 // nothing in it can trap. That lets it into a contraction.
+//
+// A skip is a guard by which the source passes over a whole loop, as where a
+// graph has no edge. Its update is speculated like any other. But that pays
+// only on dense data, so the Scop gets a probe, by which a variant can tell.
 
 #include "Steps.h"
+#include "polyloom/Model/Effects.h"
 #include "polyloom/Model/Operands.h"
 
 #include "llvm/IR/Constants.h"
@@ -12,38 +17,6 @@
 using namespace llvm;
 
 namespace polyloom {
-
-/// The reads that each instance of \p Stmt makes, whatever its guard says.
-static SmallVector<const Access *> certainReads(const Statement &Stmt) {
-  std::vector<bool> Runs(Stmt.Nodes.size());
-  Runs[Stmt.Guard.value_or(Stmt.Value)] = true;
-  SmallVector<const Access *> Reads;
-  for (size_t Index = Runs.size(); Index-- > 0;) {
-    const Node &N = Stmt.Nodes[Index];
-    if (!Runs[Index])
-      continue;
-    for (unsigned Operand : N.K == Node::Op ? ArrayRef(N.Operands)
-                                            : ArrayRef(N.Operands).take_front())
-      Runs[Operand] = true;
-    if (N.K == Node::Read)
-      Reads.push_back(&Stmt.Reads[N.Id]);
-  }
-  return Reads;
-}
-
-isl::set certainCells(const Scop &S, unsigned ArrayId) {
-  const Array &A = S.Arrays[ArrayId];
-  isl::set Cells = isl::set::empty(setSpace(S.ctx(), A.Strides.size()));
-  for (const Statement &Stmt : S.Statements) {
-    SmallVector<const Access *> Uses = certainReads(Stmt);
-    if (!Stmt.Guard)
-      Uses.push_back(&Stmt.Write);
-    for (const Access *Use : Uses)
-      if (Use->ArrayId == ArrayId)
-        Cells = Cells.unite(Stmt.relation(*Use).range());
-  }
-  return Cells.coalesce();
-}
 
 static bool isSpeculable(const Scop &S, const Statement &Stmt) {
   auto IsMapped = [&](const Access &A) {
@@ -76,9 +49,9 @@ bool unguardUpdates(Scop &S, Module &M) {
       continue;
     isl::set Left =
         Stmt.relation(Stmt.Write).range().intersect_params(S.Context);
-    for (const Statement &Other : S.Statements)
-      if (!Other.Guard && Other.Write.ArrayId == Stmt.Write.ArrayId)
-        Left = Left.subtract(Other.relation(Other.Write).range());
+    for (const Effect &Write : writesTo(S, Stmt.Write.ArrayId))
+      if (Write.isCertain())
+        Left = Left.subtract(cellsOf(S, Write).range());
     if (!Left.is_empty())
       continue;
     unsigned Old =
@@ -114,10 +87,7 @@ bool unguardUpdates(Scop &S, Module &M) {
 bool speculateUpdates(Scop &S) {
   bool Changed = false;
   for (Statement &Stmt : S.Statements) {
-    bool Updates = any_of(Stmt.Reads, [&](const Access &A) {
-      return Stmt.sameCells(A, Stmt.Write);
-    });
-    if (!Stmt.Guard || !Updates || Stmt.depth() < 3 ||
+    if (!Stmt.Guard || Stmt.depth() < 3 || !Stmt.updatesInPlace() ||
         unsigned(popcount(iteratorsOf(Stmt.Write, Stmt.depth()))) ==
             Stmt.depth() ||
         !isSpeculable(S, Stmt))
@@ -137,6 +107,40 @@ bool speculateUpdates(Scop &S) {
     }
   }
   return Changed;
+}
+
+/// Has \p Stmt read the cell that the temporary of \p A is a copy of, if it is.
+static bool readOriginal(const Scop &S, const Statement &Stmt, Access &A) {
+  Effects Writes = writesTo(S, A.ArrayId);
+  if (Writes.size() != 1 || !Writes[0].isCertain())
+    return false;
+  const Statement &Writer = S.Statements[Writes[0].Stmt];
+  if (!Writer.copiedRead() || Writer.depth() != S.Arrays[A.ArrayId].Depth)
+    return false;
+  A = Writer.copiedRead()->resized(Stmt.depth());
+  return !A.Address && S.Arrays[A.ArrayId].isLiveIn();
+}
+
+bool probeSkips(Scop &S) {
+  for (Statement &Stmt : S.Statements) {
+    std::optional<unsigned> Test = Stmt.skip();
+    if (!Test || !Stmt.Speculable)
+      continue;
+    Statement Probe = Stmt;
+    Probe.Value = *Test;
+    Probe.Guard.reset();
+    // What other statements write is not there yet. A closure's own table only
+    // fills up.
+    Stmt.Probed = all_of(Probe.Reads, [&](Access &A) {
+      return (S.Arrays[A.ArrayId].isLiveIn() || readOriginal(S, Stmt, A)) &&
+             all_of(writesTo(S, A.ArrayId), [&](const Effect &Write) {
+               return S.Statements[Write.Stmt].Id == Stmt.Id;
+             });
+    });
+    if (Stmt.Probed)
+      S.Probes.push_back(Probe);
+  }
+  return !S.Probes.empty();
 }
 
 } // namespace polyloom

@@ -46,8 +46,6 @@ bool speculateUpdates(Scop &S);
 bool unguardUpdates(Scop &S, llvm::Module &M);
 /// Adds a probe for each of the others by which the source passes over loops.
 bool probeSkips(Scop &S);
-/// The cells of an array in memory that \p S is sure to touch.
-isl::set certainCells(const Scop &S, unsigned ArrayId);
 
 /// Splits a loop around the one iteration that overwrites what all the others
 /// read, so that the parts before and after are parallel.

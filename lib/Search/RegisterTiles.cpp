@@ -48,7 +48,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   bool Guarded = false;
   for (unsigned Stmt : T.Stmts) {
     const Statement &Each = S.Statements[Stmt];
-    if (Each.OrderedEffect || Each.Domain.involves_locals())
+    if ((S.OrdersErrno && Each.setsErrno()) || Each.Domain.involves_locals())
       return;
     Scalar += Cost.Infos[Stmt].TileVectorizable ? 0 : Each.Nodes.size();
     Guarded |= Cost.Infos[Stmt].Guarded;

@@ -27,11 +27,6 @@ struct Dependence {
 /// is exact but for guarded statements and indirect arrays.
 std::vector<Dependence> computeDependences(const Scop &S);
 
-/// The pairs in which an instance of \p Source touches through \p From a cell
-/// that a later instance of \p Sink touches through \p To.
-isl::map conflictsOf(const Scop &S, unsigned Source, const Access &From,
-                     unsigned Sink, const Access &To);
-
 /// The name of a statement in printed and in named isl objects.
 std::string statementName(unsigned Index);
 /// The relation of \p D between named statements.

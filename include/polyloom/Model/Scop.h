@@ -14,6 +14,7 @@
 #include "polyloom/Model/Polynomial.h"
 #include "polyloom/Support/Isl.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/FMF.h"
 #include "llvm/IR/Instruction.h"
@@ -56,6 +57,13 @@ struct Invariant {
   int64_t Step = 0;
 };
 
+/// When the contents of an array matter outside the Scop.
+enum class Lifetime {
+  Callers, ///< Before and after.
+  Result,  ///< It is born inside, and the code after uses its last value.
+  Local    ///< It is born and dies inside.
+};
+
 struct Array {
   enum Kind {
     Memory,      ///< Starts at Bases[0] + Offset.
@@ -72,6 +80,7 @@ struct Array {
   llvm::SmallVector<Polynomial, 3> Strides;
   /// The values that each subscript takes, unless the array is Unbounded.
   llvm::SmallVector<Range, 3> Extent;
+  Lifetime Life = Lifetime::Callers;
   bool Written = false;
   /// Accesses compute their own addresses and have no subscripts, so each may
   /// touch any byte of the extent.
@@ -85,9 +94,9 @@ struct Array {
   /// iterators: each of their iterations has a copy of its own.
   llvm::Type *Ty = nullptr;
   unsigned Depth = 0;
-  /// Whether the code after the Scop uses this temporary's last value.
-  bool LiveOut = false;
 
+  bool isLiveIn() const { return Life == Lifetime::Callers; }
+  bool isLiveOut() const { return Life != Lifetime::Local; }
   /// The first subscript that is multiplied by a stride from one pointer.
   unsigned firstStrided() const { return K == Alternating || K == Rows; }
 };
@@ -101,6 +110,11 @@ struct Access {
   unsigned Cells = 1;
   /// For an indirect array, the node that computes the address.
   std::optional<unsigned> Address;
+
+  /// Whether it has subscripts for an address, and none of them has cases.
+  bool isAffine() const;
+  /// The same on \p Dims iterators, which include all that it depends on.
+  Access resized(unsigned Dims) const;
 };
 
 /// One operation of a statement. Operands come before their users.
@@ -139,8 +153,6 @@ struct Statement {
   Access Write;
   unsigned Value = 0;
   std::optional<unsigned> Guard;
-  /// It may set errno, and keeps its order with all others that may.
-  bool OrderedEffect = false;
   llvm::DebugLoc Loc;
   /// If some subscripts have cases, the bulk of the domain, where none has.
   std::optional<isl::set> Interior;
@@ -150,14 +162,24 @@ struct Statement {
   bool Probed = false;
 
   unsigned depth() const { return Loops.size(); }
+  /// The reads and then the write, for their subscripts. Effects.h says what
+  /// they do.
+  auto accesses() {
+    return llvm::concat<Access>(Reads, llvm::MutableArrayRef(Write));
+  }
+  auto accesses() const {
+    return llvm::concat<const Access>(Reads, llvm::ArrayRef(Write));
+  }
   /// The instances with the cells that they touch through \p A.
   isl::map relation(const Access &A) const;
   /// The read that this statement does nothing but copy, if any.
   const Access *copiedRead() const;
   /// Whether \p A and \p B always name the same cells.
   bool sameCells(const Access &A, const Access &B) const;
-  /// Whether it calls a function that writes errno.
-  bool hasEffect() const;
+  /// Whether it reads the very cells that it writes.
+  bool updatesInPlace() const;
+  /// Whether it calls a function that may write errno.
+  bool setsErrno() const;
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;
   /// The first part of the guard, if that is the same throughout the last loop,
@@ -224,6 +246,9 @@ public:
   /// which are truths about arrays in memory, hold at many points when it
   /// starts.
   std::vector<Statement> Probes;
+  /// Whether its calls may set errno to different values, and so keep their
+  /// order.
+  bool OrdersErrno = false;
   llvm::DebugLoc Loc;
 
   isl::ctx ctx() const { return Context.ctx(); }
@@ -249,8 +274,9 @@ public:
 
   /// How many loops the statements \p A and \p B share.
   unsigned commonDepth(unsigned A, unsigned B) const;
-  /// The pairs of instances in which that of \p A runs before that of \p B.
-  isl::map runsBefore(unsigned A, unsigned B) const;
+  /// The pairs of instances in which that of \p A runs before that of \p B,
+  /// in one iteration of the outer \p Depth loops, which they must share.
+  isl::map runsBefore(unsigned A, unsigned B, unsigned Depth = 0) const;
 
   void print(llvm::raw_ostream &OS) const;
   /// \p S as one line of C, with the given texts for its iterators.

@@ -119,7 +119,7 @@ void DeviceArrays::relocate(DeviceScop &D, unsigned Id) {
                             B.module().getDataLayout())
                       : commonAlignment(Align(16), F.CellBytes);
   for (Statement &Stmt : D.Model.Statements) {
-    for (Access &Use : concat<Access>(Stmt.Reads, MutableArrayRef(Stmt.Write)))
+    for (Access &Use : Stmt.accesses())
       if (Use.ArrayId == Id) {
         Use.Subscripts = to_vector<3>(map_range(
             F.Dims, [&](unsigned Dim) { return Use.Subscripts[Dim]; }));
@@ -190,7 +190,7 @@ void DeviceArrays::copyOut(Value *Run, Values &OnDevice) {
     if (F.Out)
       copy("copy_out", Run, OnDevice, Id, *F.Out);
   for (auto &[Id, L] : Layouts)
-    if (S.Arrays[Id].LiveOut)
+    if (S.Arrays[Id].Life == Lifetime::Result)
       Fetch(L, Prints.at(Id).CellBytes);
   if (Root)
     Fetch(Errors, 1);

@@ -1,6 +1,6 @@
 #include "Footprints.h"
 
-#include "polyloom/Model/Dependences.h"
+#include "polyloom/Model/DataFlow.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -9,23 +9,6 @@
 using namespace llvm;
 
 namespace polyloom {
-
-/// For each read of \p Stmt, whether every instance makes it.
-static std::vector<bool> sureReads(const Statement &Stmt) {
-  std::vector<bool> Runs(Stmt.Nodes.size()), Sure(Stmt.Reads.size());
-  Runs[Stmt.Guard.value_or(Stmt.Value)] = true;
-  for (size_t Index = Runs.size(); Index-- > 0;) {
-    const Node &N = Stmt.Nodes[Index];
-    if (!Runs[Index])
-      continue;
-    if (N.K == Node::Read)
-      Sure[N.Id] = true;
-    bool Lazy = N.K == Node::AndThen || N.K == Node::OrElse;
-    for (unsigned Operand : ArrayRef(N.Operands).drop_back(Lazy))
-      Runs[Operand] = true;
-  }
-  return Sure;
-}
 
 /// The size of the variable that \p A starts at, or zero.
 static int64_t objectBytes(const Scop &S, const Array &A,
@@ -48,17 +31,6 @@ static Footprint indirect(const Scop &S, const Array &A, const DataLayout &DL) {
   return F;
 }
 
-/// The cells that \p Read finds as they were before the Scop, or may.
-static isl::set exposed(const Scop &S, unsigned Reader, const Access &Read) {
-  isl::map Cells = S.Statements[Reader].relation(Read);
-  for (auto [Writer, Stmt] : enumerate(S.Statements))
-    if (Stmt.Write.ArrayId == Read.ArrayId && !Stmt.Guard && Read.Cells == 1 &&
-        (Writer != Reader || !Stmt.sameCells(Read, Stmt.Write)))
-      Cells = Cells.intersect_domain(Cells.domain().subtract(
-          conflictsOf(S, Writer, Stmt.Write, Reader, Read).range()));
-  return Cells.range();
-}
-
 static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
   const Array &A = S.Arrays[Id];
   Footprint F;
@@ -71,17 +43,15 @@ static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
   auto Add = [&](isl::set &To, const isl::set &Cells) {
     To = To.unite(Cells.intersect_params(S.Context)).coalesce();
   };
-  for (auto [Index, Stmt] : enumerate(S.Statements)) {
-    std::vector<bool> Sure = sureReads(Stmt);
-    for (auto [Use, IsSure] : zip(Stmt.Reads, Sure))
-      if (Use.ArrayId == Id) {
-        isl::set All = Stmt.relation(Use).range();
-        if (!All.intersect_params(S.Context).is_subset(In))
-          Add(In, exposed(S, Index, Use));
-        Add(IsSure ? Read : MayRead, All);
-      }
-    if (Stmt.Write.ArrayId == Id)
-      Add(Stmt.Guard ? Out : Written, Stmt.relation(Stmt.Write).range());
+  for (const Effect &Use : effectsOn(S, Id)) {
+    isl::set All = cellsOf(S, Use).range();
+    if (Use.writes()) {
+      Add(Use.isCertain() ? Written : Out, All);
+      continue;
+    }
+    if (A.isLiveIn() && !All.intersect_params(S.Context).is_subset(In))
+      Add(In, exposedCells(S, Use));
+    Add(Use.isCertain() ? Read : MayRead, All);
   }
   F.Masked = !Out.is_subset(Written);
   Add(Out, Written);
@@ -160,7 +130,7 @@ static Footprint temporary(const Scop &S, unsigned Id, const Plan &Map,
     Loops = Loops.drop_back();
   Footprint F;
   F.Private = Where.Inside && Loops.size() >= Where.Inside->Around.size() &&
-              A.Extent.empty() && !A.LiveOut &&
+              A.Extent.empty() && !A.isLiveOut() &&
               usesOf(S, Id, Loops).is_injective();
   if (F.Private)
     return F;

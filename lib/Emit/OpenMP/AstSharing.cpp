@@ -65,7 +65,7 @@ AstNode AstBuilder::reduce(const ScheduleNode &N, AstNode &Shared,
     Join.Domain = cellsOf(*Leaf, {});
     Joins = sequence(Joins, call({Join, Leaf->Stmt}, Join.Domain, {}));
     Statement InBox = Update;
-    for (Access &A : concat<Access>(InBox.Reads, MutableArrayRef(InBox.Write)))
+    for (Access &A : InBox.accesses())
       if (A.ArrayId == Update.Write.ArrayId)
         A = Part;
     Reducing.emplace(Leaf->Stmt, InBox);
