@@ -59,7 +59,8 @@ void IslContext::end() {
 static bool isExpectedForm(StringRef Message) {
   return any_of(ArrayRef<StringRef>{"unbounded", "unknown divs",
                                     "existentially", "not supported",
-                                    "cannot handle", NotAnInt64},
+                                    "cannot handle", "unable to carry",
+                                    NotAnInt64},
                 [&](StringRef Words) { return Message.contains(Words); });
 }
 
