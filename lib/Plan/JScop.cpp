@@ -200,17 +200,7 @@ struct Field {
 template <typename T> static T parse(const Scop &S, const Field &F) {
   constexpr bool IsSet = std::is_same_v<T, isl::set>;
   std::string Text = F.text();
-  std::optional<T> Result;
-  try {
-    // isl would stop reading at the first closing brace.
-    if (StringRef(Text).split('}').second.trim().empty() &&
-        !nestsTooDeeply(Text))
-      Result.emplace(S.ctx(), Text);
-  } catch (const isl::exception_quota &) {
-    throw;
-  } catch (const isl::exception &) {
-    Result.reset();
-  }
+  std::optional<T> Result = parseIsl<T>(S.ctx(), Text);
   if (!Result)
     F.refuse("'" + Text + "' is not one quasi-affine " +
              (IsSet ? "set" : "map") + " in isl's notation");

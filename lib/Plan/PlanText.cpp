@@ -37,6 +37,10 @@ struct NestText : PlanFile::Header {
   bool ShortLoops = false;
   std::optional<Lines> Gpu;
 };
+/// Text has no counts; they are worked out again.
+struct ExtentText {
+  std::optional<SizeTest::Extent> E;
+};
 /// The storage of one temporary.
 struct Placed {
   unsigned Array = 0;
@@ -145,42 +149,33 @@ static Position positionIn(yaml::IO &Y, StringRef Text, unsigned Depth) {
   return P;
 }
 
-/// Reads a set or a function, on the parameters of the Scop and on the origins
-/// of the tiles around.
-template <typename T>
-static T islIn(yaml::IO &Y, const std::string &Text, const isl::space &Like) {
+/// Reads instances of \p Stmt, on the parameters and on the origins above.
+static isl::set instancesIn(yaml::IO &Y, const std::string &Text,
+                            const Statement &Stmt) {
   const TextState &State = stateOf(Y);
-  std::optional<T> Value;
-  try {
-    // isl would stop reading at the first closing brace.
-    if (StringRef(Text).split('}').second.trim().empty())
-      Value.emplace(State.S->ctx(), Text);
-  } catch (const isl::exception_quota &) {
-    throw;
-  } catch (const isl::exception &) {
-    Value.reset();
-  }
+  std::optional<isl::set> Set = parseIsl<isl::set>(State.S->ctx(), Text);
   expectText(Y,
-             Value && isl_space_has_equal_tuples(Value->space().get(),
-                                                 Like.get()) == isl_bool_true,
-             "'" + Text + "' is not in isl's notation, with the form " +
-                 toString(Like));
-  // Larger numbers could overflow in a loop's bounds.
-  expectText(
-      Y, !Regex("[0-9]{7} ?[a-z*]|[0-9]{14}|NaN|infty").match(toString(*Value)),
-      "'" + Text + "' has too large a number");
-  for (const std::string &Name : parametersOf(*Value)) {
+             Set && Set->tuple_dim() == Stmt.depth() &&
+                 isl_set_is_wrapping(Set->get()) == isl_bool_false &&
+                 isl_set_is_params(Set->get()) == isl_bool_false &&
+                 isl_set_has_tuple_id(Set->get()) == isl_bool_false,
+             formatv("'{0}' is not in isl's notation, or no set of {1} "
+                     "iterators without a name",
+                     Text, Stmt.depth()));
+  // Larger factors or constants could overflow in a loop's bounds.
+  expectText(Y, !Regex("[0-9]{7} ?[a-z*]|[0-9]{14}").match(toString(*Set)),
+             "'" + Text + "' has too large a number");
+  for (const std::string &Name : parametersOf(*Set))
     if (Name[0] == originName(0)[0])
       numberIn(Y, Name, "o", State.Axes.size(), "origin");
     else
       numberIn(Y, Name, "p", State.S->Parameters.size(), "parameter");
-  }
-  return *Value;
+  return *Set;
 }
 
-/// As isl prints it after reading it, so that it stays the same from then on.
-template <typename T> static std::string islText(const T &Value) {
-  return toString(T(Value.ctx(), toString(Value)));
+/// As isl prints it after reading it, which sorts its constraints.
+static std::string instancesText(const isl::set &Set) {
+  return toString(isl::set(Set.ctx(), toString(Set)));
 }
 
 template <> struct yaml::ScalarTraits<Word> {
@@ -201,7 +196,7 @@ template <> struct yaml::BlockScalarTraits<Lines> {
 LLVM_YAML_IS_FLOW_SEQUENCE_VECTOR(Word)
 LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::Axis)
 LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::ScheduleTree)
-LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::SizeTest::Extent)
+LLVM_YAML_IS_SEQUENCE_VECTOR(ExtentText)
 LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::Plan)
 LLVM_YAML_IS_SEQUENCE_VECTOR(Placed)
 LLVM_YAML_IS_DOCUMENT_LIST_VECTOR(NestText)
@@ -233,20 +228,40 @@ template <> struct yaml::MappingTraits<Axis> {
   }
 };
 
-template <> struct yaml::MappingTraits<SizeTest::Extent> {
-  static void mapping(IO &Y, SizeTest::Extent &E) {
-    std::string Count = Y.outputting() ? islText(E.Count) : "";
-    Y.mapRequired("count", Count);
-    if (!Y.outputting())
-      E.Count = islIn<isl::pw_aff>(Y, Count, setSpace(stateOf(Y).S->ctx(), 1));
-    mapNumber(Y, "least", E.Least, 0, ParameterLimit, 1);
-    Y.mapOptional("in-volume", E.CountsToVolume, true);
+template <> struct yaml::MappingTraits<ExtentText> {
+  static const bool flow = true; // NOLINT(readability-identifier-naming)
+  static void mapping(IO &Y, ExtentText &Text) {
+    const Scop &S = *stateOf(Y).S;
+    std::optional<SizeTest::Extent> &E = Text.E;
+    Word Name{E ? statementName(E->Stmt) : ""}, Sum;
+    for (unsigned Dims = E ? E->Dims : 0; Dims; Dims &= Dims - 1)
+      Sum.Text += (Sum.Text.empty() ? "i" : " + i") + itostr(countr_zero(Dims));
+    int64_t Most = E ? E->Most : 0;
+    Y.mapRequired("of", Name);
+    Y.mapRequired("count", Sum);
+    mapNumber(Y, "cut-to", Most, 0, ParameterLimit, 0);
+    if (!E) {
+      unsigned Stmt = statementIn(Y, Name.Text), Dims = 0;
+      for (StringRef Iterator : split(Sum.Text, '+'))
+        Dims |= 1U << numberIn(Y, Iterator.trim(), "i",
+                               S.Statements[Stmt].depth(), "iterator");
+      expectText(Y, Dims, "it counts no iterator");
+      E.emplace(S, Stmt, Dims, Most);
+    }
+    mapNumber(Y, "least", E->Least, 0, ParameterLimit, 1);
+    Y.mapOptional("in-volume", E->CountsToVolume, true);
   }
 };
 
 template <> struct yaml::MappingTraits<SizeTest> {
   static void mapping(IO &Y, SizeTest &Test) {
-    Y.mapOptional("extents", Test.Extents);
+    std::vector<ExtentText> Extents;
+    for (const SizeTest::Extent &E : Test.Extents)
+      Extents.push_back({E});
+    Y.mapRequired("extents", Extents);
+    expectText(Y, true);
+    for (const ExtentText &Read : drop_begin(Extents, Test.Extents.size()))
+      Test.Extents.push_back(*Read.E);
     mapNumber(Y, "least-volume", Test.LeastVolume, 0, INT64_MAX, 0);
   }
 };
@@ -423,13 +438,12 @@ template <> struct yaml::MappingTraits<ScheduleTree> {
       expectText(Y, !N.Axes.empty(), "a register tile needs an axis");
     } else {
       std::string Name = Y.outputting() ? statementName(N.Stmt) : "";
-      std::string Where = N.Instances ? islText(*N.Instances) : "";
+      std::string Where = N.Instances ? instancesText(*N.Instances) : "";
       Y.mapRequired(Key, Name);
       Y.mapOptional("instances", Where, "");
       N.Stmt = statementIn(Y, Name);
       if (!Y.outputting() && !Where.empty())
-        N.Instances = islIn<isl::set>(
-            Y, Where, stateOf(Y).S->Statements[N.Stmt].Domain.space());
+        N.Instances = instancesIn(Y, Where, stateOf(Y).S->Statements[N.Stmt]);
     }
     if (N.K == ScheduleNode::Contraction)
       Y.mapRequired("shape", N.Shape);

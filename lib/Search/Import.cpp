@@ -8,7 +8,6 @@
 #include "Threads.h"
 
 #include "polyloom/Model/Printing.h"
-#include "polyloom/Model/Sizes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -318,8 +317,7 @@ static SizeTest deepestHas(const Scop &S, int64_t Instances) {
       S.Statements, [](auto &A, auto &B) { return A.depth() < B.depth(); });
   SizeTest Test{{}, Instances};
   for (unsigned Dim = 0; Dim < Deepest->depth(); ++Dim)
-    Test.Extents.push_back(
-        {tripCount(S, Deepest - S.Statements.begin(), Dim), 1});
+    Test.Extents.emplace_back(S, Deepest - S.Statements.begin(), 1U << Dim);
   return Test;
 }
 

@@ -269,8 +269,8 @@ Decision choosePlans(Scop &S, Module &M, const Machine &Target,
     try {
       Scheduler Without(Plain, M, Rules, /*AllRewrites=*/false, Isl, Client);
       Without.run(Target, &With);
-      if (!Without.Result.Chosen.empty() &&
-          Without.price() * DeclineMargin < With.price()) {
+      // This may leave the old loops, which a rewrite had made look slower.
+      if (Without.price() * DeclineMargin < With.price()) {
         S = Plain;
         return Without.Result;
       }

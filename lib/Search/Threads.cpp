@@ -127,15 +127,14 @@ static TeamPlan planBelow(const CostModel &Cost, const ScheduleNode &Root,
 }
 
 /// The most values that the iterator \p Dim takes between two barriers of \p
-/// Part, if a longer loop only means more of them.
-static std::optional<int64_t> stepBetweenBarriers(const TeamPlan::Part &Part,
-                                                  unsigned Dim) {
+/// Part, if a longer loop only means more of them; or else zero.
+static int64_t stepBetweenBarriers(const TeamPlan::Part &Part, unsigned Dim) {
   for (const ScheduleNode *Outer : reverse(Part.Above))
     if (Outer->Axes[0].At.at(Part.Leader).Dim == Dim)
       return Outer->Axes[0].Step;
   if (Part.How.K == Sharing::Product && Part.Node->Shape.Depth == Dim)
     return Part.Node->Shape.BlockDepth;
-  return std::nullopt;
+  return 0;
 }
 
 /// The sizes at which the dearest shared node takes \p Cycles, in all of its
@@ -153,12 +152,10 @@ static SizeTest sizesFor(const CostModel &Cost, const TeamPlan::Part &Main,
   for (unsigned Dim = 0; Dim < P.Counts.size(); ++Dim) {
     if (!InAll && !(Free >> Dim & 1))
       continue;
-    isl::pw_aff Trips = tripCount(Cost.S, Main.Leader, Dim);
-    if (std::optional<int64_t> Most =
-            InAll ? std::nullopt : stepBetweenBarriers(Main, Dim))
-      Trips = Trips.min(constantOn(Trips.domain().space(), *Most));
-    Test.Extents.push_back({Trips, 1});
-    isl::val Count = Trips.intersect_params(Sample).max_val();
+    Test.Extents.emplace_back(Cost.S, Main.Leader, 1U << Dim,
+                              InAll ? 0 : stepBetweenBarriers(Main, Dim));
+    isl::val Count =
+        Test.Extents.back().Count.intersect_params(Sample).max_val();
     Volume *= Count.is_int() ? double(toInt(Count)) : 1;
   }
   Test.LeastVolume = std::llround(
@@ -180,7 +177,7 @@ static ThreadPlan planThreads(const CostModel &Cost, ArrayRef<Dependence> Deps,
     unsigned Dim = Part.How.Axes[1].At.at(Part.Leader).Dim.value();
     if (Cost.Infos[Part.Leader].count(Dim, sizeForThreads(Cost.S)) <
         LeastStrip * ManyThreads)
-      Result.Team.Rows.Extents = {{tripCount(Cost.S, Part.Leader, Dim), 1}};
+      Result.Team.Rows.Extents = {{Cost.S, Part.Leader, 1U << Dim}};
   }
   if (Best.Parts.empty() || Cost.Rules.AllSizes)
     return Result;

@@ -9,7 +9,8 @@ namespace polyloom {
 
 /// Sizes are tried in steps of this factor, down to the least.
 constexpr double SizeStep = 1.25, LeastSize = 6;
-/// On loops shorter than this the estimate is least sure, and must promise more.
+/// On loops shorter than this the estimate is least sure, and must promise
+/// more.
 constexpr double ShortSize = 64, ShortGain = 1.6;
 /// The gain that a single short loop must leave, and one of fixed sizes.
 constexpr double OddLoopGain = 1.2, FixedSizeGain = 1.1;
@@ -20,7 +21,8 @@ constexpr double MaxVolume = 1e15;
 
 double gainOf(const CostModel &Cost, const ScheduleNode &Source,
               const ScheduleNode &Root, Scenario When) {
-  double New = Cost.M.Costs.price(Cost.features(Root, When) + Cost.entry(Root, When));
+  double New =
+      Cost.M.Costs.price(Cost.features(Root, When) + Cost.entry(Root, When));
   When.AsWritten = true;
   return Cost.estimate(Source, When) / New;
 }
@@ -58,8 +60,8 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   const Statement &Stmt = S.Statements[Main];
   double Least = 1;
   for (auto [Dim, Loop] : enumerate(Stmt.Loops)) {
-    isl::pw_aff Count = tripCount(S, Main, Dim);
-    if (parametersOf(Count).empty())
+    SizeTest::Extent Length(S, Main, 1U << Dim);
+    if (parametersOf(Length.Count).empty())
       continue;
     double Full = Cost.Infos[Main].count(Dim, Size);
     double Most = IsDeep ? Cost.Infos[Main].count(Dim, Typical / 2) : Full;
@@ -67,7 +69,7 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
     while (double(2 * Short) <= Most &&
            !Wins({Typical, Loop, double(Short)}, OddLoopGain))
       Short *= 2;
-    Test.Extents.push_back({Count, Short});
+    Test.Extents.emplace_back(Length).Least = Short;
     // A loop that adds no data, such as one over time steps, need not be long.
     bool Repeats = all_of(Cost.Infos[Main].Accesses, [Dim = Dim](auto &T) {
       return all_of(T.Factors, [&](auto &Row) { return Row[Dim] == 0; });
@@ -86,10 +88,14 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
     while (Side < std::min(Size, MaxShortSide) &&
            !Wins({Side, Stmt.Loops[Long], Typical}, OddLoopGain))
       Side *= SizeStep;
-    if (Side > 2)
-      Test.Extents.push_back({Test.Extents[(Long + 1) % 3].Count.add(
-                                  Test.Extents[(Long + 2) % 3].Count),
-                              int64_t(2 * Side), false});
+    if (Side <= 2)
+      continue;
+    SizeTest::Extent Others = Test.Extents[(Long + 1) % 3];
+    Others.Count = Others.Count.add(Test.Extents[(Long + 2) % 3].Count);
+    Others.Dims |= Test.Extents[(Long + 2) % 3].Dims;
+    Others.Least = int64_t(2 * Side);
+    Others.CountsToVolume = false;
+    Test.Extents.push_back(Others);
   }
   Test.LeastVolume = int64_t(std::min(Least, MaxVolume));
   return Test;

@@ -26,6 +26,7 @@
 // CHECK-LABEL: function: product
 // CHECK-NEXT:  nest: loop0---loop2
 // CHECK-NEXT:  rewrites: [
+// CHECK:       { of: S1, count: i0
 // CHECK:       least-volume:
 // CHECK:       copies: [
 // CHECK:       contraction: S1

@@ -32,6 +32,22 @@ std::string writeJScop(const Scop &S, llvm::StringRef Name);
 /// Whether the brackets in \p Text could exhaust the stack of a parser.
 bool nestsTooDeeply(llvm::StringRef Text);
 
+/// The isl::set or isl::map that all of \p Text is, if any.
+template <typename T>
+std::optional<T> parseIsl(isl::ctx Ctx, const std::string &Text) {
+  try {
+    // isl would stop reading at the first closing brace.
+    if (llvm::StringRef(Text).split('}').second.trim().empty() &&
+        !nestsTooDeeply(Text))
+      return T(Ctx, Text);
+  } catch (const isl::exception_quota &) {
+    throw;
+  } catch (const isl::exception &) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
 /// Whether writeJScop made \p Text, for any Scop, and nobody has changed it.
 bool isUneditedExport(llvm::StringRef Text);
 

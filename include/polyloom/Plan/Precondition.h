@@ -4,15 +4,20 @@
 #ifndef POLYLOOM_PLAN_PRECONDITION_H
 #define POLYLOOM_PLAN_PRECONDITION_H
 
-#include "polyloom/Support/Isl.h"
+#include "polyloom/Model/Scop.h"
 
 namespace polyloom {
 
 struct SizeTest {
   struct Extent {
-    /// The number of values that one iterator takes.
+    Extent(const Scop &S, unsigned Stmt, unsigned Dims, int64_t Most = 0);
+
+    /// The sum of the numbers of values that the iterators Dims, as bits, of
+    /// Stmt take; but no more than Most, unless that is zero.
     isl::pw_aff Count;
-    int64_t Least;
+    unsigned Stmt, Dims;
+    int64_t Most;
+    int64_t Least = 1;
     bool CountsToVolume = true;
   };
   llvm::SmallVector<Extent, 4> Extents;

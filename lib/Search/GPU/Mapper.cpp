@@ -5,8 +5,6 @@
 #include "Planner.h"
 #include "Staging.h"
 
-#include "polyloom/Model/Sizes.h"
-
 using namespace llvm;
 
 namespace polyloom {
@@ -21,10 +19,10 @@ static SizeTest sizeTestFor(const Scop &S, unsigned Main, int64_t Least) {
   SizeTest Test;
   Test.LeastVolume = Least;
   for (unsigned Dim = 0; Dim < S.Statements[Main].depth(); ++Dim) {
-    isl::pw_aff Count = tripCount(S, Main, Dim);
-    if (!parametersOf(Count).empty())
-      Test.Extents.push_back({Count, 1});
-    else if (isl::val Fixed = Count.max_val(); Fixed.is_int())
+    SizeTest::Extent Length(S, Main, 1U << Dim);
+    if (!parametersOf(Length.Count).empty())
+      Test.Extents.push_back(Length);
+    else if (isl::val Fixed = Length.Count.max_val(); Fixed.is_int())
       Test.LeastVolume = divideCeilSigned(Test.LeastVolume, toInt(Fixed));
   }
   if (Test.Extents.empty() && Test.LeastVolume > 1)
