@@ -21,15 +21,33 @@ static void dropUnusedTemporaries(Scop &S) {
   erase_if(S.Statements, std::not_fn(IsLive));
 }
 
-/// Whether \p Victim is worth the exact test, which is slow. It is if its nest
-/// does not read the array, or the next statement stores to the same place; and
-/// if more than an update in place follows it.
-static bool mayBeDead(const Scop &S, const Effect &Victim) {
+/// Whether the next statement stores to the same place as \p Victim.
+static bool isRepeated(const Scop &S, const Effect &Victim) {
   const Statement &V = S.Statements[Victim.Stmt];
-  unsigned Id = Victim.Cells->ArrayId, Next = Victim.Stmt + 1;
-  bool Repeated = Next < S.Statements.size() &&
-                  S.Statements[Next].Loops == V.Loops &&
-                  V.sameCells(*Victim.Cells, S.Statements[Next].Write);
+  unsigned Next = Victim.Stmt + 1;
+  return Next < S.Statements.size() && S.Statements[Next].Loops == V.Loops &&
+         V.sameCells(*Victim.Cells, S.Statements[Next].Write);
+}
+
+/// Whether that one also replaces all of its values unseen, as where an
+/// accumulator starts in a cell that was just cleared. This takes no data flow.
+static bool isReplacedAtOnce(const Scop &S, const Effect &Victim) {
+  unsigned Next = Victim.Stmt + 1;
+  return isRepeated(S, Victim) &&
+         all_of(effectsOf(S, Next),
+                [&](const Effect &E) {
+                  return E.arrayId() != Victim.arrayId() ||
+                         (E.K == Effect::Write &&
+                          E.Cells->Cells == Victim.Cells->Cells);
+                }) &&
+         S.Statements[Victim.Stmt].Domain.is_subset(S.Statements[Next].Domain);
+}
+
+/// Whether \p Victim is worth the exact test, which is slow. It is if it is
+/// repeated or its nest does not read the array, and if more than an update in
+/// place follows it.
+static bool mayBeDead(const Scop &S, const Effect &Victim) {
+  unsigned Id = Victim.Cells->ArrayId;
   auto IsInNest = [&](const Effect &Read) {
     return S.commonDepth(Victim.Stmt, Read.Stmt) > 0;
   };
@@ -37,7 +55,7 @@ static bool mayBeDead(const Scop &S, const Effect &Victim) {
     return Write.isCertain() && !S.Statements[Write.Stmt].updatesInPlace() &&
            !conflictsOf(S, Victim, Write).is_empty();
   };
-  return (Repeated || none_of(readsOf(S, Id), IsInNest)) &&
+  return (isRepeated(S, Victim) || none_of(readsOf(S, Id), IsInNest)) &&
          any_of(writesTo(S, Id), Replaces);
 }
 
@@ -48,11 +66,13 @@ bool eliminateDeadCode(Scop &S) {
     Statement &V = S.Statements[Index];
     // The last effect is on errno, if any is.
     Effect Victim = effectsOf(S, Index).back();
-    if (!Victim.Cells ||
-        S.Arrays[Victim.Cells->ArrayId].K == Array::Temporary ||
-        !mayBeDead(S, Victim))
+    if (!Victim.Cells || S.Arrays[Victim.Cells->ArrayId].K == Array::Temporary)
       continue;
-    isl::set Live = liveWrites(S, Victim);
+    bool Replaced = isReplacedAtOnce(S, Victim);
+    if (!Replaced && !mayBeDead(S, Victim))
+      continue;
+    isl::set Live =
+        Replaced ? isl::set::empty(V.Domain.space()) : liveWrites(S, Victim);
     // A domain in many pieces costs more than the stores that it saves.
     if (Live.is_empty())
       S.Statements.erase(S.Statements.begin() + Index);
