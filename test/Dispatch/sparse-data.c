@@ -1,6 +1,17 @@
 // Unforced, a closure that passes over missing edges runs in its new version only
 // if the graph has many.
 // RUN: %compare %s %native --with=
+//
+// The team and the serial variant share one sampling of the data, which is known
+// by its first step. It follows the guard.
+// RUN: %ir %s | opt -passes='thinlto-pre-link<O3>' \
+// RUN:   | %opt -passes='polyloom<parallel>' -S -o %t.ll
+// RUN: grep -w 27146 %t.ll | count 1
+// RUN: %python %S/Inputs/paths.py routes.polyloom guard=1099511627776 probe=27146 \
+// RUN:   team='call.*@GOMP_parallel' < %t.ll | FileCheck %s --match-full-lines
+// CHECK: entry -> guard
+// CHECK-NEXT: guard -> probe return
+// CHECK-NEXT: probe -> team return
 
 #include "../Inputs/harness.h"
 
