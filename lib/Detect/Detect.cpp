@@ -15,7 +15,7 @@ using namespace llvm;
 
 namespace polyloom {
 
-constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxLinkLength = 10;
+constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxPathLength = 10;
 
 static unsigned heightOf(const Loop &L) {
   unsigned Height = 0;
@@ -99,12 +99,13 @@ public:
   std::vector<Miss> Misses;
 
 private:
-  using Link = SmallVector<BasicBlock *>;
-  Loop *follow(BasicBlock *BB, const Loop &From, Link &Path);
+  using BlockPath = SmallVector<BasicBlock *>;
+  Loop *follow(BasicBlock *BB, const Loop &From, BlockPath &Path);
   Instruction *funcletOf(const Region &R) const;
   Detected model(const Region &R, const Hints &H);
-  std::optional<Refusal> attempt(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
-  void visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links);
+  std::optional<Refusal> attempt(ArrayRef<Loop *> Nests,
+                                 ArrayRef<BlockPath> Paths);
+  void visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths);
 
   LoopInfo &LI;
   DominatorTree &DT;
@@ -122,7 +123,7 @@ private:
 
 /// Finds the loop that runs after \p From when no loop is empty: the earliest
 /// and then the deepest one that \p BB leads to. Extends \p Path up to it.
-Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
+Loop *Detector::follow(BasicBlock *BB, const Loop &From, BlockPath &Path) {
   Loop *L = LI.getLoopFor(BB);
   if (L != From.getParentLoop()) {
     bool Usable = L && L->getHeader() == BB &&
@@ -131,7 +132,7 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
                   !getBooleanLoopAttribute(L, VisitedLoop);
     return Usable ? L : nullptr;
   }
-  if ((L && L->getHeader() == BB) || Path.size() >= MaxLinkLength ||
+  if ((L && L->getHeader() == BB) || Path.size() >= MaxPathLength ||
       is_contained(Path, BB) || Planned.contains(BB) ||
       !isa<BranchInst>(BB->getTerminator()) || any_of(*BB, [](Instruction &I) {
         return isa<MemIntrinsic>(I) || I.isLifetimeStartOrEnd() || screen(I);
@@ -139,9 +140,9 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, Link &Path) {
     return nullptr;
   Path.push_back(BB);
   Loop *Best = nullptr;
-  Link BestPath;
+  BlockPath BestPath;
   for (BasicBlock *Next : successors(BB)) {
-    Link Longer = Path;
+    BlockPath Longer = Path;
     Loop *Found = follow(Next, From, Longer);
     if (!Found)
       continue;
@@ -198,10 +199,10 @@ Detected Detector::model(const Region &R, const Hints &H) {
 }
 
 std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
-                                         ArrayRef<Link> Links) {
+                                         ArrayRef<BlockPath> Paths) {
   DebugLoc Loc = locationOf(*Nests[0]);
   try {
-    Region R(Nests, Links, LI, DT);
+    Region R(Nests, Paths, LI, DT);
     Hints H(Taken);
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {
@@ -230,10 +231,10 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   }
 }
 
-void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links) {
+void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths) {
   if (none_of(Nests, [&](Loop *L) { return isCandidate(*L, Opts); }))
     return;
-  std::optional<Refusal> Why = attempt(Nests, Links);
+  std::optional<Refusal> Why = attempt(Nests, Paths);
   if (!Why)
     return;
   if (Nests.size() == 1) {
@@ -242,8 +243,8 @@ void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<Link> Links) {
     return;
   }
   size_t Half = Nests.size() / 2;
-  visitRun(Nests.take_front(Half), Links);
-  visitRun(Nests.drop_front(Half), Links.drop_front(Half));
+  visitRun(Nests.take_front(Half), Paths);
+  visitRun(Nests.drop_front(Half), Paths.drop_front(Half));
 }
 
 void Detector::visit(ArrayRef<Loop *> Siblings) {
@@ -261,7 +262,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
   };
   struct Run {
     SmallVector<Loop *> Nests;
-    SmallVector<Link> Links;
+    SmallVector<BlockPath> Paths;
   };
   std::map<Loop *, Run> Runs;
   SmallVector<Loop *> Starts = Sorted;
@@ -277,7 +278,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
       New.Nests.push_back(Next);
       Planned.insert(Next->getHeader());
       BasicBlock *Exit = Region::exitOf(*Next);
-      Link &Path = New.Links.emplace_back();
+      BlockPath &Path = New.Paths.emplace_back();
       Next = Exit && New.Nests.size() < MaxRunLength ? follow(Exit, *Next, Path)
                                                      : nullptr;
       if (Next)
@@ -286,7 +287,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
   }
   for (Loop *L : Sorted) {
     if (auto Found = Runs.find(L); Found != Runs.end()) {
-      visitRun(Found->second.Nests, Found->second.Links);
+      visitRun(Found->second.Nests, Found->second.Paths);
     } else if (std::optional<Refusal> Why = screen(*L, Opts);
                Why && isCandidate(*L, Opts)) {
       Misses.push_back({locationOf(*L), *Why});

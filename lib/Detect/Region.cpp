@@ -73,13 +73,13 @@ void Region::addLoop(Loop &L) {
 }
 
 Region::Region(ArrayRef<Loop *> Nests,
-               ArrayRef<SmallVector<BasicBlock *>> Links, LoopInfo &LI,
+               ArrayRef<SmallVector<BasicBlock *>> Paths, LoopInfo &LI,
                DominatorTree &DT)
     : LI(LI), DT(DT), Around(Nests[0]->getParentLoop()) {
   for (auto [Index, L] : enumerate(Nests)) {
     addLoop(*L);
     if (Index + 1 < Nests.size())
-      for (BasicBlock *BB : Links[Index])
+      for (BasicBlock *BB : Paths[Index])
         addBlock(BB);
   }
   addBlock(exitOf(*Nests.back()));

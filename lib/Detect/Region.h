@@ -14,10 +14,10 @@ namespace polyloom {
 /// ends after the PHIs of the last loop's exit block.
 class Region {
 public:
-  /// \p Links holds the path after each loop of \p Nests but the last. Throws
+  /// \p Paths holds the path after each loop of \p Nests but the last. Throws
   /// a Refusal if the control flow inside is not structured.
   Region(llvm::ArrayRef<llvm::Loop *> Nests,
-         llvm::ArrayRef<llvm::SmallVector<llvm::BasicBlock *>> Links,
+         llvm::ArrayRef<llvm::SmallVector<llvm::BasicBlock *>> Paths,
          llvm::LoopInfo &LI, llvm::DominatorTree &DT);
 
   /// Where \p L goes when it ends without failing, if that is one place.

@@ -12,7 +12,7 @@ namespace polyloom {
 /// RunSeconds, its kernels and its transfers.
 constexpr double LaunchSeconds = 5e-6, RunSeconds = 1e-4, BytesPerSecond = 6e9;
 
-struct Pace {
+struct StatementTime {
   /// For one instance in one thread.
   double Seconds;
   /// More threads than these make it no faster.
@@ -57,7 +57,7 @@ struct Kernel {
   /// or in a contraction's columns.
   unsigned Width = 1, Height = 1;
   /// For each of its statements.
-  std::map<unsigned, Pace> Paces;
+  std::map<unsigned, StatementTime> Times;
   std::optional<Staging> Staged;
 
   llvm::ArrayRef<const Axis *> host() const {

@@ -38,7 +38,7 @@ public:
   /// Phases do not nest.
   template <typename Fn> auto phase(llvm::StringRef Phase, Fn Work) {
     begin(Phase);
-    Settlement Settle{*this};
+    PhaseEnd End{*this};
     try {
       return Work();
     } catch (const isl::exception &E) {
@@ -47,9 +47,9 @@ public:
   }
 
 private:
-  struct Settlement {
+  struct PhaseEnd {
     IslContext &Owner;
-    ~Settlement() { Owner.end(); }
+    ~PhaseEnd() { Owner.end(); }
   };
   void begin(llvm::StringRef Phase);
   void end();

@@ -40,7 +40,7 @@ Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
       Launches = B.CreateFMul(Launches, Count(*K.Body, *A));
     Add(OnGpu, Launches, LaunchSeconds);
 
-    for (const auto &[Stmt, P] : K.Paces) {
+    for (const auto &[Stmt, P] : K.Times) {
       const Statement &Each = V.S.Statements[Stmt];
       Value *Instances = Number(densityOf(Each.Domain)), *Threads = Number(1);
       for (unsigned Dim = 0; Dim < Each.depth(); ++Dim) {

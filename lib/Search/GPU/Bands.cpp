@@ -12,8 +12,8 @@ namespace polyloom {
 /// The threads of a warp, of a block, and along each side of a contraction's.
 constexpr unsigned WarpThreads = 32, BlockThreads = 256, ProductThreads = 16;
 /// Memory bounds plain kernels. A contraction counts each cell as a thread.
-constexpr Pace Coalesced = {40e-9, 4000}, Scattered = {40e-9, 1000},
-               Staged = {100e-9, 100000};
+constexpr StatementTime Coalesced = {40e-9, 4000}, Scattered = {40e-9, 1000},
+                        Staged = {100e-9, 100000};
 /// Those paces are for statements of up to so many operations.
 constexpr double PacedOperations = 10;
 /// A grid so many times as wide as an iterator's range would mostly be idle.
@@ -95,7 +95,7 @@ SmallVector<Axis, 4> GpuPlanner::parallelAxes(const Task &T) {
   return SmallVector<Axis, 4>(make_second_range(Ranked));
 }
 
-/// Completes \p K, which has its paces, with loops for \p Band around \p Body.
+/// Completes \p K, which has its times, with loops for \p Band around \p Body.
 GpuPlanner::Subplan GpuPlanner::kernel(const Task &T, ArrayRef<Axis> Band,
                                        Kernel K, Search::Completion Body) {
   --Effort;
@@ -112,7 +112,7 @@ GpuPlanner::Subplan GpuPlanner::kernel(const Task &T, ArrayRef<Axis> Band,
     K.Around.push_back(&K.Body->Axes[0]);
 
   double Launches = 1, Seconds = 0;
-  for (auto &[Stmt, P] : K.Paces) {
+  for (auto &[Stmt, P] : K.Times) {
     for (const Axis &A : Band)
       if (std::optional<unsigned> Dim = A.At.at(Stmt).Dim)
         P.Spread |= 1U << *Dim;
@@ -138,7 +138,7 @@ GpuPlanner::Subplan GpuPlanner::threads(const Task &T) {
   SmallVector<Axis, 4> Band = parallelAxes(T);
   Kernel K{};
   for (unsigned Stmt : T.Stmts)
-    K.Paces[Stmt] =
+    K.Times[Stmt] =
         !Band.empty() && scattered(Stmt, Band.back()) ? Scattered : Coalesced;
   auto Fit = [&](const Axis &A, unsigned Most) {
     unsigned Leader = Finder.leaderOf(T).value();
@@ -222,7 +222,7 @@ GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
       Band.erase(Band.begin() + Row);
       Kernel K{};
       K.Width = K.Height = ProductThreads;
-      K.Paces[Stmt] = {Staged.Seconds, Staged.Threads,
+      K.Times[Stmt] = {Staged.Seconds, Staged.Threads,
                        1U << P.Row | 1U << P.Column};
       // Where the threads are too few, a plain kernel has no more of them.
       Subplan Tiled = kernel(T, Band, K, [&](const Task &) {

@@ -89,7 +89,7 @@ GpuPlanner::Subplan GpuPlanner::component(const Task &T) {
                               Best.Kernels,
                               [&](const Kernel &K) {
                                 return K.HostLoops == 0 &&
-                                       all_of(K.Paces, [&](const auto &Of) {
+                                       all_of(K.Times, [&](const auto &Of) {
                                          return volume(Of.first,
                                                        Of.second.Spread) >=
                                                 Of.second.Threads;

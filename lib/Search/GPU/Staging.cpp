@@ -39,7 +39,7 @@ static bool isCandidate(const Scop &S, const Kernel &K, const Access &Read) {
   const Array &A = S.Arrays[Read.ArrayId];
   return A.K != Array::Temporary && !A.Indirect && Read.Cells == 1 &&
          all_of(Read.Subscripts, std::mem_fn(&isl::pw_aff::isa_aff)) &&
-         none_of(make_first_range(K.Paces), [&](unsigned Stmt) {
+         none_of(make_first_range(K.Times), [&](unsigned Stmt) {
            return S.Statements[Stmt].Write.ArrayId == Read.ArrayId;
          });
 }
