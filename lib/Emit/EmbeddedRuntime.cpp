@@ -111,8 +111,8 @@ static void inlineDeeply(CallBase &Call) {
 static void adoptSymbols(Module &Runtime, Module &M) {
   for (Function &F : Runtime)
     F.dropAllReferences();
-  for (GlobalValue *G :
-       to_vector(make_pointer_range(Runtime.global_values()))) {
+  for (GlobalValue *G : to_vector(map_range(
+           Runtime.global_values(), [](GlobalValue &Each) { return &Each; }))) {
     G->removeDeadConstantUsers();
     if (G->use_empty()) {
       // Its initializer may hold the only use of a later variable.
