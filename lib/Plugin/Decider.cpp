@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -22,6 +23,22 @@ PlanFile loadPlans(LLVMContext &Context, const Options &Opts) {
     Context.emitError("polyloom: " + Opts.PlanPath + ": " + Why.str());
   }
   return {};
+}
+
+static void warnAboutPlans(LLVMContext &Context, const Options &Opts,
+                           const Twine &What) {
+  Context.diagnose(DiagnosticInfoGeneric(
+      "polyloom: " + Opts.PlanPath + ": " + What, DS_Warning));
+}
+
+void warnOfStrayPlans(const Module &M, const PlanFile &Given,
+                      const Options &Opts) {
+  if (!Opts.PlanPath.empty() && Given.headers().empty())
+    warnAboutPlans(M.getContext(), Opts, "no plan was read from it");
+  for (const PlanFile::Header &H : Given.headers())
+    if (const Function *F = M.getFunction(H.Function); !F || F->isDeclaration())
+      warnAboutPlans(M.getContext(), Opts,
+                     "there is no function '" + H.Function + "' to plan");
 }
 
 void Decider::refuse(const Twine &Path, const Twine &Why) const {
@@ -111,11 +128,9 @@ void Decider::warnOfUnused() const {
   for (const PlanFile::Header &H : Given.headers())
     if (H.Function == F.getName() &&
         (H.Nest.empty() ? Nests.empty() : !is_contained(Nests, H.Nest)))
-      F.getContext().diagnose(DiagnosticInfoGeneric(
-          "polyloom: " + Opts.PlanPath + ": a plan for " + H.Function +
-              " is for no nest; it has " +
-              (Nests.empty() ? "none" : join(Nests, ", ")),
-          DS_Warning));
+      warnAboutPlans(F.getContext(), Opts,
+                     "a plan for " + H.Function + " is for no nest; it has " +
+                         (Nests.empty() ? "none" : join(Nests, ", ")));
 }
 
 } // namespace polyloom

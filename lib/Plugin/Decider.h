@@ -13,6 +13,9 @@ namespace polyloom {
 
 /// The file of -polyloom-plan. A bad one is an error of the compilation.
 PlanFile loadPlans(llvm::LLVMContext &Context, const Options &Opts);
+/// Warns if \p Given is empty, or has plans for functions that \p M lacks.
+void warnOfStrayPlans(const llvm::Module &M, const PlanFile &Given,
+                      const Options &Opts);
 
 class Decider {
 public:

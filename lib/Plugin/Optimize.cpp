@@ -190,6 +190,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
       M.getContext().getLLVMRemarkStreamer() ||
       M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
   PlanFile Given = loadPlans(M.getContext(), Opts);
+  warnOfStrayPlans(M, Given, Opts);
   uint64_t Transformed = 0;
   bool LacksThreads = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
