@@ -64,7 +64,7 @@ struct Weights {
 
   double price(const Features &Counted) const;
   /// Of two things that run side by side, the one that takes longer.
-  const Features &slower(const Features &A, const Features &B) const {
+  Features slower(const Features &A, const Features &B) const {
     return price(A) < price(B) ? B : A;
   }
 };
