@@ -23,6 +23,8 @@ constexpr double PrefetchedRows = 6, TlbEntries = 64;
 constexpr double LuckyWindow = 2;
 /// LLVM's vector loop is entered if there is work for so many vectors.
 constexpr double LeastVectors = 2;
+/// What it leaves over takes at most so many passes, in shorter vectors.
+constexpr double MaxRemainder = 8;
 /// A transposed run goes on in registers, which saves this part of a reload.
 constexpr double HeldRunShare = 0.5;
 
@@ -285,9 +287,10 @@ Features Estimate::inLanes(const InnermostBody &Body,
   if (Lucky && Body.Trips < ShortLoops::Below) {
     Total[Feature::UnrolledEntry] += Entries;
   } else {
-    // A vector loop leaves half a vector to its scalar remainder.
+    // A vector loop leaves half a vector to its remainder.
+    double Remainder = std::min(LoopLanes / 2.0, MaxRemainder);
     if (LoopLanes > 1)
-      Total += Total * (Entries / D.Passes * LoopLanes / 2) +
+      Total += Total * (Entries / D.Passes * Remainder) +
                Features(Feature::VectorEntry, Entries);
     Total[Feature::LoopEntry] += Entries;
   }

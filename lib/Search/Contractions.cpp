@@ -37,11 +37,11 @@ Features Estimate::contraction(const LeafState &V) const {
   auto Cells = double(P.TileRows * P.TileColumns);
   double Vectors = Cells / V.Leaf->Lanes, Blocks = Steps(Depth, P.BlockDepth);
   bool Adjacent = V.P->Accesses.back().Adjacent >> P.Column & 1;
-  Features Once =
-      M.Costs.slower(PerVector * Vectors, {Feature::ChainCycle, LeastStepCycles}) *
-          (Down * Across * Depth * KernelSlowdown) +
-      PerColumn * (Depth * Columns) +
-      PerRow * (Depth * Rows * Steps(Columns, P.BlockColumns));
+  Features Once = M.Costs.slower(PerVector * Vectors,
+                                 {Feature::ChainCycle, LeastStepCycles}) *
+                      (Down * Across * Depth * KernelSlowdown) +
+                  PerColumn * (Depth * Columns) +
+                  PerRow * (Depth * Rows * Steps(Columns, P.BlockColumns));
   Once[Feature::ProductEntry] = 1;
   Once[Feature::KernelEntry] = Blocks * Down * Across;
   Once[Feature::KernelTransfer] =

@@ -32,7 +32,8 @@ Features Estimate::withTraffic(const Features &Core, ArrayRef<LeafState> Group,
     for (auto [F, Lines] :
          zip(std::array{Feature::MissL1, Feature::MissL2, Feature::MissL3},
              Misses[V.Slot]))
-      Traffic[F] += Lines * (When.Cautious && When.AsWritten ? LuckyMissShare : 1);
+      Traffic[F] +=
+          Lines * (When.Cautious && When.AsWritten ? LuckyMissShare : 1);
   return M.Costs.price(Core) < M.Costs.price(Traffic)
              ? Traffic + Core * ExposedShare
              : Core + Traffic * ExposedShare;
@@ -77,7 +78,7 @@ Features Estimate::visit(const ScheduleNode &N, SmallVector<LeafState, 4> Group,
 }
 
 Features Estimate::run(const ScheduleNode &Root,
-                     ArrayRef<const ScheduleNode *> Above) {
+                       ArrayRef<const ScheduleNode *> Above) {
   SmallVector<LeafState, 4> Group;
   for (const ScheduleNode *Leaf : leavesOf(Root)) {
     LeafState V{Leaf, &Model.Infos[Leaf->Stmt]};
@@ -89,8 +90,9 @@ Features Estimate::run(const ScheduleNode &Root,
     auto Near = [&](int64_t Width) {
       return std::min(1.0, BandWidths * double(Width) / Longest);
     };
-    V.Volume *= std::max(LeastBandShare, (Leaf->Within ? Near(Leaf->Within) : 1) -
-                                   Near(Leaf->Beyond));
+    V.Volume *=
+        std::max(LeastBandShare,
+                 (Leaf->Within ? Near(Leaf->Within) : 1) - Near(Leaf->Beyond));
     // The data may be sparse, and the new loops visit every instance.
     if (When.AsWritten && V.P->Skips)
       V.Volume /= Longest;
@@ -148,7 +150,8 @@ static void countSetUp(const ScheduleNode &N, Features &All) {
     countSetUp(*Child, All);
 }
 
-Features CostModel::entry(const ScheduleNode &Root, const Scenario &When) const {
+Features CostModel::entry(const ScheduleNode &Root,
+                          const Scenario &When) const {
   Features All(Feature::GuardEntry, 1);
   All[Feature::GuardAssumption] = double(S.Assumptions.size());
   for (const Array &A : S.Arrays) {

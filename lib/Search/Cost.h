@@ -1,10 +1,10 @@
 // The CostModel counts the features of a schedule, and prices them with the
 // weights of the target.
 //
-// An innermost loop counts the slowest of its arithmetic, its loads, its stores,
-// its instructions and its recurrences, and a share of the others. Each cache
-// level is charged the footprint of the outermost loop whose single iterations
-// fit into it.
+// An innermost loop counts the slowest of its arithmetic, its loads, its
+// stores, its instructions and its recurrences, and a share of the others. Each
+// cache level is charged the footprint of the outermost loop whose single
+// iterations fit into it.
 
 #ifndef POLYLOOM_SEARCH_COST_H
 #define POLYLOOM_SEARCH_COST_H

@@ -61,7 +61,8 @@ static void findCouplings(StatementInfo &P, const Statement &Stmt,
         P.Coupled.push_back({Dims, Slack.abs().le(M.Counts[Log2_32(Dims)])});
         for (unsigned Dim = 0; Dim < Log2_32(Dims); ++Dim)
           if (P.Coupled.back().Binds &&
-              std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) >= LeastSourceTile)
+              std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) >=
+                  LeastSourceTile)
             P.TileLoops |= 1U << Dim;
       }
 }
@@ -80,7 +81,8 @@ static std::set<std::string> offsetsOf(const isl::set &Domain, unsigned Dim) {
              : Low;
 }
 
-std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M, const SampleSizes &Samples) {
+std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
+                                              const SampleSizes &Samples) {
   std::vector<StatementInfo> Infos;
   StatementBody::Numbering Known;
   for (auto [Index, Stmt] : enumerate(S.Statements)) {

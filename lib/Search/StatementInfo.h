@@ -52,7 +52,8 @@ struct StatementInfo : StatementBody {
   llvm::SmallVector<std::set<std::string>, 4> Offsets;
 };
 
-std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M, const SampleSizes &Samples);
+std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
+                                              const SampleSizes &Samples);
 
 /// The problem size that schedules are compared at.
 double typicalSize(const Scop &S);

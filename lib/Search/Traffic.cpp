@@ -12,8 +12,8 @@ namespace polyloom {
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
 /// The guessed length of a scratch row.
 constexpr double ScratchRow = 256;
-/// Two accesses to an array cover one area if their spans are within this factor
-/// of each other. It is widened by offsets of less than so many cells.
+/// Two accesses to an array cover one area if their spans are within this
+/// factor of each other. It is widened by offsets of less than so many cells.
 constexpr double SameSpan = 1.3;
 constexpr int64_t NearOffset = 16;
 /// Each run of adjacent lines counts as so many lines longer: for the room that
@@ -143,22 +143,24 @@ double Estimate::footprint(ArrayRef<LeafState> Group) const {
 
 /// Charges \p Group for bringing its data into \p Level at each execution.
 void Estimate::charge(ArrayRef<LeafState> Group, unsigned Level) {
-  forAreas(Group, [&](const LeafState &V, double Lines, double Run, bool Writes) {
-    double Inside = 1;
-    for (double Free : V.Free)
-      Inside *= Free;
-    double Scatter = 1 + RunMisses[Level] / Run;
-if (Level && V.RowsAtOnce > MaxStreams && Run > LongRunLines)
-Scatter *= std::min(MaxStreamSlowdown, V.RowsAtOnce / MaxStreams);
-// A line that is written also goes back.
-Misses[V.Slot][Level] += V.Volume / Inside * Lines * Scatter * (1 + (Writes && Level));
-  });
+  forAreas(
+      Group, [&](const LeafState &V, double Lines, double Run, bool Writes) {
+        double Inside = 1;
+        for (double Free : V.Free)
+          Inside *= Free;
+        double Scatter = 1 + RunMisses[Level] / Run;
+        if (Level && V.RowsAtOnce > MaxStreams && Run > LongRunLines)
+          Scatter *= std::min(MaxStreamSlowdown, V.RowsAtOnce / MaxStreams);
+        // A line that is written also goes back.
+        Misses[V.Slot][Level] +=
+            V.Volume / Inside * Lines * Scatter * (1 + (Writes && Level));
+      });
 }
 
 /// Narrows \p Group to one step of \p N, and settles the cache levels below
 /// \p Level into which that fits. Returns the number that are left.
-unsigned Estimate::enter(const ScheduleNode &N, SmallVectorImpl<LeafState> &Group,
-                         unsigned Level) {
+unsigned Estimate::enter(const ScheduleNode &N,
+                         SmallVectorImpl<LeafState> &Group, unsigned Level) {
   for (const Axis &A : N.Axes) {
     for (LeafState &V : Group)
       if (N.K == ScheduleNode::RegisterTile &&

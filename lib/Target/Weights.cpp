@@ -126,6 +126,13 @@ Weights::Weights(const Function &F, const TargetTransformInfo &TTI,
     Cycles[Feature::WideMultiply] =
         std::max(Cycles[Feature::Multiply],
                  double(Parts.getValue()) * Cycles[Feature::IntegerOp]);
+  // A mask register makes a store no slower, but a mask in a vector does.
+  if (InstructionCost Stores = TTI.getMemIntrinsicInstrCost(
+          {Intrinsic::masked_store, Longs, Align(1)},
+          TargetTransformInfo::TCK_RecipThroughput);
+      Stores.isValid() && TTI.isLegalMaskedStore(Longs, Align(1), 0))
+    Cycles[Feature::MaskedStore] =
+        double(Stores.getValue()) * Cycles[Feature::Store];
 }
 
 double Weights::price(const Features &Counted) const {

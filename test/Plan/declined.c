@@ -28,5 +28,6 @@ KERNEL void mirror(long n, long m, double *restrict c, const double *restrict a,
 }
 
 DRIVER int main(void) {
-  FOR_SIZES(n) TRY(mirror(n, n, doubles(n * n), doubles(n * n), doubles(n)));
+  FOR_SIZES(n)
+    TRY(mirror(n, n, doubles(n * n), doubles(n * n), doubles(n)));
 }

@@ -4,8 +4,8 @@
 #ifndef POLYLOOM_TARGET_MACHINE_H
 #define POLYLOOM_TARGET_MACHINE_H
 
-#include "polyloom/Target/Weights.h"
 #include "polyloom/Support/Options.h"
+#include "polyloom/Target/Weights.h"
 
 #include <array>
 
