@@ -58,9 +58,11 @@ def build_and_run(args, flags, name, options=None):
                     POLYLOOM_OPTIONS=options or "", RUSTC_BOOTSTRAP="1")
     counts = args.threads.split(",") if options is not None else ["1"]
     runs = [execute([*args.emulator.split(), program], OMP_NUM_THREADS=count,
-                    OMP_WAIT_POLICY="passive") for count in counts]
+                    OMP_WAIT_POLICY="passive", POLYLOOM_VARIANT=pin)
+            for count in counts for pin in args.pins.split(",")]
     if len({run.stdout for run in runs}) > 1:
-        sys.exit(f"with '{options}', the output depends on the thread count")
+        sys.exit(f"with '{options}', the output depends on the thread count "
+                 "or on the variant")
     return runs[0].stdout, built.stderr + "".join(run.stderr for run in runs)
 
 
@@ -112,6 +114,11 @@ def main():
                         help="flags for the build without the plugin alone")
     parser.add_argument("--threads", default="2",
                         help="run with each of these values of OMP_NUM_THREADS")
+    parser.add_argument("--pins", default="model",
+                        help="and with each of these of POLYLOOM_VARIANT, "
+                        "where an empty one leaves it to the clock")
+    parser.add_argument("--inexact", action="store_true",
+                        help="only the runs of one build must agree")
     parser.add_argument("--emulator", default="")
     parser.add_argument("--results-only", action="store_true",
                         help="ignore the comments in the source")
@@ -132,7 +139,7 @@ def main():
         actual, log = build_and_run(args, flags, str(index), options)
         print(f"with '{options}':\n{log}")
         found = []
-        if actual != expected:
+        if actual != expected and not args.inexact:
             lines = set(actual.splitlines()) ^ set(expected.splitlines())
             found.append(f"the output differs: {sorted(lines)[:6]}")
         for line, kind, text in marks if options.endswith("profile") else []:

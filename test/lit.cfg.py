@@ -123,6 +123,7 @@ offer("m32", x86 and links("-m32") and answer(output / "probe") is not None,
       "32-bit x86 programs do not link or run here")
 offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
       "install qemu-user, lld-22 and the arm64 cross libraries")
+offer("qemu-x86_64", shutil.which("qemu-x86_64"), "install qemu-user")
 offer("aarch64-c", has_header("gnu/stubs-lp64.h", aarch64[0]),
       "install libc6-dev-arm64-cross")
 offer("aarch64-cxx", has_header("bits/c++config.h", aarch64[0]),

@@ -137,6 +137,7 @@ static void runPipeline(Module &M, TargetMachine &Machine,
                                                ThinOrFullLTOPhase Phase) {
     Passes.addPass(PipelinePass{{}, Opts, {}, Level, Phase});
   });
+  Builder.registerOptimizerLastEPCallback(FencePass::append);
   Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(M, MAM);
 }
 

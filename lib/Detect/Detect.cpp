@@ -2,12 +2,16 @@
 
 #include "polyloom/Detect/Detect.h"
 
+#include "Reshapes.h"
 #include "RowLengths.h"
 #include "Statements.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/IVDescriptors.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -164,6 +168,27 @@ Instruction *Detector::funcletOf(const Region &R) const {
              : dyn_cast<FuncletPadInst>(Owners[0]->getFirstNonPHIIt());
 }
 
+static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
+  if (!L.isInnermost() || hasSingleElement(L.getHeader()->phis()))
+    return false;
+  Function &F = *L.getHeader()->getParent();
+  ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  bool Any = false;
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    if (InductionDescriptor Step;
+        InductionDescriptor::isInductionPHI(&Phi, &L, &SE, Step))
+      continue;
+    RecurrenceDescriptor How;
+    if (!RecurrenceDescriptor::isReductionPHI(
+            &Phi, &L, How, nullptr, nullptr,
+            &FAM.getResult<DominatorTreeAnalysis>(F), &SE) ||
+        How.hasExactFPMath())
+      return false;
+    Any = true;
+  }
+  return Any;
+}
+
 Detected Detector::model(const Region &R, const Hints &H) {
   Detected Result{std::make_unique<Scop>(Isl.get()),
                   {R.preheader()->getTerminator(), R.exit()}};
@@ -187,10 +212,14 @@ Detected Detector::model(const Region &R, const Hints &H) {
   spanRowLengths(S, R, Syms, Forms, Doms);
   Doms.stageHoisted();
   checkRowLengthStages(S, Invariants);
+  if (!Opts.keepsLoops())
+    refuseReshapedArrays(S);
 
   append_range(Result.Where.Blocks, R.blocks().drop_back());
-  for (Loop *L : R.loops())
+  for (auto [L, Modelled] : zip_first(R.loops(), S.Loops)) {
     Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
+    Modelled.Reduces = reducesInLanes(*L, FAM);
+  }
   for (Instruction *I : R.instructions())
     if (I->isLifetimeStartOrEnd())
       if (auto *Local = dyn_cast<AllocaInst>(I->getOperand(0)))

@@ -47,7 +47,8 @@ static bool isZeroSignSeen(Instruction &Start,
         continue;
       // These give equal results for equal operands, but for the sign of zero.
       if (!isa<PHINode, SelectInst, FPExtInst, FPTruncInst>(User) &&
-          !isExtremum(User) && Math.Intrinsic != Intrinsic::sqrt &&
+          !isExtremum(User) &&
+          !is_contained({Intrinsic::sqrt, Intrinsic::fma}, Math.Intrinsic) &&
           !PatternMatch::match(
               User, PatternMatch::m_Intrinsic<Intrinsic::fmuladd>()) &&
           User->getOpcode() != Instruction::FNeg &&

@@ -1,7 +1,7 @@
 #include "polyloom/Dispatch/Dispatcher.h"
 
 #include "Guard.h"
-#include "Probes.h"
+#include "Preconditions.h"
 #include "ShortLoops.h"
 #include "Verify.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
@@ -27,20 +27,6 @@ static bool computesWithFloats(const Scop &S) {
   });
 }
 
-/// The index of \p Wanted in \p Tests, or else their number.
-static size_t indexIn(ArrayRef<SizeTest> Tests, const SizeTest &Wanted) {
-  auto SameExtent = [](const SizeTest::Extent &A, const SizeTest::Extent &B) {
-    return A.Least == B.Least && A.CountsToVolume == B.CountsToVolume &&
-           A.Count.plain_is_equal(B.Count);
-  };
-  return find_if(Tests,
-                 [&](const SizeTest &Test) {
-                   return Test.LeastVolume == Wanted.LeastVolume &&
-                          equal(Test.Extents, Wanted.Extents, SameExtent);
-                 }) -
-         Tests.begin();
-}
-
 namespace {
 
 /// Writes the function of a Dispatcher.
@@ -53,13 +39,14 @@ public:
         Body(Parent, Name, Type::getInt32Ty(Parent.getContext()), S.Loc) {}
 
   /// \p List has only new variants.
-  void emit(ArrayRef<Variant> List);
+  void emit(ArrayRef<Variant> List, const std::optional<Trials> &Timed);
 
 private:
   void checkTraps();
-  void tryVariant(const Variant &Each, Checks &Exits);
-  Value *checkPrecondition(const Variant &Each, Checks &Exits);
+  void tryVariant(const Variant &Each, int64_t Number, Checks &Exits);
   Value *runOnGpu(const GpuHost &Host, Checks &Exits);
+  void storeResults(Values &Of, Memory &Mem);
+  void runWider(const Variant &Each, const Memory &Mem);
   Value *runOnCpu(const Variant &Each, Value *Threads, Checks &Exits);
 
   const Scop &S;
@@ -71,16 +58,10 @@ private:
   CodeBuilder &B = Body.builder();
   Values V{S, B, Body.bindings()};
   Guard G{V, Opts};
-  SmallVector<Value *> Outputs;
+  Preconditions When{V, G, Opts};
+  SmallVector<Value *> Outputs, Timer;
   Value *Snapshot = nullptr, *SnapshotOutput = nullptr;
   bool MayTrap = computesWithFloats(S);
-
-  /// The different size tests of the variants.
-  SmallVector<SizeTest, 3> Tests;
-  /// What several preconditions share is found out once, where the first
-  /// variant that asks begins. That place dominates all later variants.
-  std::map<size_t, Value *> Large, Threads;
-  Value *Dense = nullptr;
 };
 
 } // namespace
@@ -90,41 +71,6 @@ private:
 void DispatchEmitter::checkTraps() {
   if (std::exchange(MayTrap, false))
     G.require(trapsAreMasked(B), "floating-point exceptions trap");
-}
-
-/// Returns the number of threads that \p Each gets.
-Value *DispatchEmitter::checkPrecondition(const Variant &Each, Checks &Exits) {
-  const Variant::Condition &When = Each.When;
-  auto Once = [](Value *&Known, function_ref<Value *()> FindOut) {
-    return Known ? Known : Known = FindOut();
-  };
-  Value *Yes = B.getTrue(), *Count = B.index(1);
-  size_t Index = indexIn(Tests, When.Sizes);
-  Value *IsLarge = When.Sizes.Extents.empty() ? Yes : Once(Large[Index], [&] {
-    return emitSizeTest(V, When.Sizes);
-  });
-  Value *IsDense = When.DenseData
-                       ? Once(Dense, [&] { return emitProbes(V, *Each.Loops); })
-                       : Yes;
-  if (Each.K == Variant::Team)
-    Count = Once(Threads[Index], [&] {
-      return B.chooseValue(
-          B.both(IsLarge, IsDense),
-          [&] { return countThreads(V, *Each.From, Opts); },
-          [&] { return B.index(1); });
-    });
-
-  Exits.require(IsLarge, Guard::TooShort);
-  Exits.require(IsDense,
-                "the data is sparse, and the old loops pass over most of it");
-  if (When.LeastThreads > 1)
-    Exits.require(B.atMost(B.index(When.LeastThreads), Count),
-                  "it has too few threads");
-  if (!When.Rows.Extents.empty())
-    Exits.require(
-        B.atMost(B.times(Count, LeastStrip), emitVolume(V, When.Rows)),
-        "it has too few rows for its threads");
-  return Count;
 }
 
 Value *DispatchEmitter::runOnGpu(const GpuHost &Host, Checks &Exits) {
@@ -150,6 +96,35 @@ Value *DispatchEmitter::runOnGpu(const GpuHost &Host, Checks &Exits) {
   return ConstantInt::getSigned(B.getInt32Ty(), Dispatcher::OnGpu);
 }
 
+void DispatchEmitter::storeResults(Values &Of, Memory &Mem) {
+  Of.locate(S.Loc);
+  for (auto [Out, Address] : zip_equal(D.Where.LiveOuts, Outputs)) {
+    Type *Ty = Out.first->getType();
+    Value *Last = Of.B.CreateLoad(Mem.storedType({Out.second, {}, Ty}),
+                                  Mem.slotOf(Out.second));
+    Of.B.CreateStore(Of.B.CreateTrunc(Last, Ty),
+                     &Of == &V ? Address : Of.imported(Address));
+  }
+}
+
+/// Runs the serial variant \p Each in a function for its instruction set.
+void DispatchEmitter::runWider(const Variant &Each, const Memory &Mem) {
+  Outline Wide(Parent, Name + "." + nameOf(Each.When.Needs), B.getVoidTy(),
+               S.Loc);
+  Values Inner(V, Wide.builder(), Wide.bindings());
+  Inner.locate(S.Loc);
+  Memory Own(Inner, Mem, B.index(0));
+  Inner.computeInvariantsHere();
+  Inner.B.NoWrap = true;
+  emitLoops(Inner, Own, *Each.Loops);
+  storeResults(Inner, Own);
+  Inner.B.CreateRetVoid();
+  widen(Inner.B.function(), Each.When.Needs);
+  SmallVector<Value *> Arguments;
+  D.Callees.push_back(Wide.finish(Arguments));
+  B.CreateCall(D.Callees.back(), Arguments);
+}
+
 Value *DispatchEmitter::runOnCpu(const Variant &Each, Value *Count,
                                  Checks &Exits) {
   Memory Mem(V, *Each.Loops);
@@ -158,34 +133,32 @@ Value *DispatchEmitter::runOnCpu(const Variant &Each, Value *Count,
   SaveAndRestore Bounded(B.NoWrap, true);
   Value *Outcome = B.getInt32(Dispatcher::Serially);
   if (Each.K == Variant::Team) {
-    ParallelRegion Region =
-        emitRegion(V, Mem, *Each.Loops, Count, Parent, Name, Opts);
+    ParallelRegion Region = emitRegion(V, Mem, *Each.Loops, Each.When.Needs,
+                                       Count, Parent, Name, Opts);
     D.Callees.append({Region.Worker, Region.Entry});
     D.WritesGlobals = true;
     Outcome = B.CreateSelect(
         Region.Forked,
         ConstantInt::getSigned(B.getInt32Ty(), Dispatcher::OnThreads), Outcome);
-  } else {
+    storeResults(V, Mem);
+  } else if (Each.When.Needs == InstructionSet::Own) {
     emitLoops(V, Mem, *Each.Loops);
-  }
-  V.locate(S.Loc);
-  for (auto [Out, Address] : zip_equal(D.Where.LiveOuts, Outputs)) {
-    Type *Ty = Out.first->getType();
-    Value *Last = B.CreateLoad(Mem.storedType({Out.second, {}, Ty}),
-                               Mem.slotOf(Out.second));
-    B.CreateStore(B.CreateTrunc(Last, Ty), Address);
+    storeResults(V, Mem);
+  } else {
+    runWider(Each, Mem);
   }
   Mem.release();
   return Outcome;
 }
 
 /// Runs \p Each and returns from the function, unless one of \p Exits fails.
-void DispatchEmitter::tryVariant(const Variant &Each, Checks &Exits) {
+void DispatchEmitter::tryVariant(const Variant &Each, int64_t Number,
+                                 Checks &Exits) {
   // The GPU's runtime looks for traps itself, and tells the user of them.
   if (Each.K != Variant::Gpu)
     checkTraps();
   V.computeInvariantsHere();
-  Value *Count = checkPrecondition(Each, Exits);
+  Value *Count = When.check(Each, Number, Exits);
   Value *Outcome = Each.K == Variant::Gpu ? runOnGpu(*Each.Host, Exits)
                                           : runOnCpu(Each, Count, Exits);
   if (Snapshot) {
@@ -195,42 +168,42 @@ void DispatchEmitter::tryVariant(const Variant &Each, Checks &Exits) {
   B.CreateRet(Outcome);
 }
 
-void DispatchEmitter::emit(ArrayRef<Variant> List) {
+void DispatchEmitter::emit(ArrayRef<Variant> List,
+                           const std::optional<Trials> &Timed) {
   V.locate(S.Loc);
   for (size_t Left = D.Where.LiveOuts.size(); Left; --Left)
     Outputs.push_back(Body.extraParameter());
+  if (Timed)
+    Timer = {Body.extraParameter(), Body.extraParameter(),
+             Body.extraParameter()};
   if (Opts.Verify)
     SnapshotOutput = Body.extraParameter();
   bool HasGpu = List[0].K == Variant::Gpu;
   Value *GpuFailure = HasGpu && Opts.Profile ? Body.extraParameter() : nullptr;
 
-  for (const Variant &Each : reverse(List))
-    if (indexIn(Tests, Each.When.Sizes) == Tests.size())
-      Tests.push_back(Each.When.Sizes);
-  // No variant runs unless one of these passes. If there is just one, it holds.
-  ArrayRef<SizeTest> Entry;
-  if (none_of(Tests, [](const SizeTest &T) { return T.Extents.empty(); }))
-    Entry = Tests;
-  if (Entry.size() == 1)
-    Large[0] = B.getTrue();
+  SmallVector<SizeTest, 3> Entry = When.entryTests(List, Timed);
   bool Inline = !Entry.empty() && stageOf(S, Entry) == 0;
 
   if (!HasGpu)
     checkTraps();
-  G.emit(Inline ? ArrayRef<SizeTest>() : Entry);
+  When.requireInstructions(List);
+  G.emit(Inline ? ArrayRef<SizeTest>() : Entry, [&](unsigned Stage) {
+    if (Timed && Stage == choosingStage(S, List, *Timed))
+      When.chooseByTiming(D, List, *Timed, Timer);
+  });
   if (Opts.Verify) {
     Snapshot = takeSnapshot(V, G);
     G.BeforeReturn = [&] { release(B, Snapshot); };
   }
-  for (const Variant &Each : drop_end(List)) {
+  for (auto [Index, Each] : enumerate(drop_end(List))) {
     BasicBlock *Next = B.newBlock("next");
     Checks Exits(G, Next);
-    tryVariant(Each, Exits);
+    tryVariant(Each, int64_t(Index) + 1, Exits);
     B.SetInsertPoint(Next);
     if (GpuFailure && Each.K == Variant::Gpu)
       B.CreateStore(Exits.failure(), GpuFailure);
   }
-  tryVariant(List.back(), G);
+  tryVariant(List.back(), int64_t(List.size()), G);
 
   if (List.back().K != Variant::Gpu)
     D.Reasons = G.reasons();
@@ -243,7 +216,8 @@ void DispatchEmitter::emit(ArrayRef<Variant> List) {
 }
 
 Dispatcher emitDispatcher(const Scop &S, const Placement &Where,
-                          ArrayRef<Variant> Variants, StringRef Name,
+                          ArrayRef<Variant> Variants,
+                          const std::optional<Trials> &Timed, StringRef Name,
                           const Options &Opts) {
   Dispatcher D{Where, S.Loc};
   D.Arrays = describeArrays(S);
@@ -251,7 +225,7 @@ Dispatcher emitDispatcher(const Scop &S, const Placement &Where,
     if (Each.K == Variant::Short)
       D.IsShort = outlineShortTest(S, Where, Each.When.Inner);
   DispatchEmitter(S, D, Name + ".polyloom", Opts)
-      .emit(Variants.take_while(std::mem_fn(&Variant::isNew)));
+      .emit(Variants.take_while(std::mem_fn(&Variant::isNew)), Timed);
   return D;
 }
 

@@ -10,6 +10,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
@@ -70,6 +71,14 @@ static void keepExtremaInOrder(LoopInfo &LI) {
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
 }
 
+/// x86's vectorizers would make gathers of the loads of jammed rows, which take
+/// several times as long as was priced.
+static void keepLoadsApart(Function &F) {
+  if (F.getParent()->getTargetTriple().isX86() &&
+      F.hasFnAttribute("target-cpu"))
+    addFeatures(F, "prefer-no-gather,prefer-no-scatter");
+}
+
 /// Simplifies \p F as far as the passes after the plugin would not.
 static void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   FunctionPassManager Passes;
@@ -83,6 +92,7 @@ static void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
   keepStoresWhole(F);
+  keepLoadsApart(F);
   hideQuotients(F);
   keepExtremaInOrder(FAM.getResult<LoopAnalysis>(F));
   FAM.invalidate(F, PreservedAnalyses::none());

@@ -172,13 +172,15 @@ void Guard::checkRows() {
   require(Apart, hasManyPairs(S) ? "arrays overlap" : "rows overlap");
 }
 
-void Guard::emit(ArrayRef<SizeTest> Tests) {
+void Guard::emit(ArrayRef<SizeTest> Tests,
+                 function_ref<void(unsigned)> AtStage) {
   unsigned Stages = 0;
   for (const Invariant &I : S.Invariants)
     Stages = std::max(Stages, I.Stage);
   for (unsigned Stage = 0; Stage <= Stages; ++Stage) {
     if (!Tests.empty() && stageOf(S, Tests) == Stage)
       require(emitSizeTest(V, Tests), TooShort);
+    AtStage(Stage);
     for (auto [Id, I] : enumerate(S.Invariants))
       if (I.Slots && I.Stage == Stage)
         checkColumn(Id);

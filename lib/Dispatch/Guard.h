@@ -25,8 +25,10 @@ public:
   }
 
   /// Checks the assumptions, that one of \p Tests passes if there are any, as
-  /// early as it can, and overlap.
-  void emit(llvm::ArrayRef<SizeTest> Tests);
+  /// early as it can, and overlap. \p AtStage hears when the invariants of each
+  /// stage may be computed.
+  void emit(llvm::ArrayRef<SizeTest> Tests,
+            llvm::function_ref<void(unsigned)> AtStage);
 
   /// Visits the spans of the arrays that pass \p Wanted.
   void forSpans(llvm::function_ref<bool(const Array &)> Wanted,

@@ -5,6 +5,7 @@
 #include "Guard.h"
 #include "Profile.h"
 #include "ShortLoops.h"
+#include "Timing.h"
 #include "Verify.h"
 #include "polyloom/Emit/SizeTest.h"
 
@@ -41,7 +42,7 @@ public:
       B.CreateStore(B.getInt32(0), GpuFailure);
     }
     if (!D.Reasons.empty())
-      Cpu.emplace(B, Place, D.Reasons);
+      Cpu.emplace(B, Place, D.Reasons, D.Record, D.VariantNames);
   }
 
   void start() {
@@ -125,6 +126,9 @@ void install(const Dispatcher &D, const DebugLoc &Loc, const std::string &Place,
   for (auto [Value, Id] : Where.LiveOuts)
     Slots.push_back(B.slot(Value->getType()));
   Arguments.append(Slots);
+  Value *Watch = D.Record ? makeWatch(B) : nullptr;
+  if (Watch)
+    Arguments.append({D.Record, D.Forecast, Watch});
   AllocaInst *Snapshot = Opts.Verify ? B.slot(B.getPtrTy()) : nullptr;
   Constant *None = ConstantPointerNull::get(B.getPtrTy());
   if (Snapshot) {
@@ -152,6 +156,8 @@ void install(const Dispatcher &D, const DebugLoc &Loc, const std::string &Place,
   BasicBlock *Ran = B.newBlock("polyloom.ran");
   B.CreateCondBr(B.CreateICmpSLE(Outcome, B.getInt32(0)), Ran, Old);
   B.SetInsertPoint(Ran);
+  if (Watch)
+    stopWatch(B, Watch, Opts);
   if (Profile) {
     B.branch(
         OnGpu, [&] { Profile->stopOnGpu(); },
@@ -175,6 +181,8 @@ void install(const Dispatcher &D, const DebugLoc &Loc, const std::string &Place,
   B.CreateBr(Snapshot ? Old : After);
 
   B.SetInsertPoint(Where.Exit);
+  if (Watch)
+    stopWatch(B, Watch, Opts);
   if (Profile)
     Profile->stopOnCpu(false);
   if (Snapshot) {

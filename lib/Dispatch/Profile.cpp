@@ -15,7 +15,8 @@ namespace polyloom {
 constexpr size_t FixedCounters = 4;
 
 NestProfile::NestProfile(CodeBuilder &B, StringRef Place,
-                         ArrayRef<std::string> Reasons)
+                         ArrayRef<std::string> Reasons, Value *Record,
+                         ArrayRef<std::string> Variants)
     : B(B), Started(B.slot(B.getInt64Ty())) {
   Module &M = B.module();
   IRBuilder<>(Started->getParent(), std::next(Started->getIterator()))
@@ -32,10 +33,15 @@ NestProfile::NestProfile(CodeBuilder &B, StringRef Place,
   inheritAttributes(*Report, B.function());
   CodeBuilder R(BasicBlock::Create(M.getContext(), "entry", Report));
   Value *PlaceText = R.CreateGlobalString(Place);
-  callEmbedded(R, "printCounters",
-               {Counters, PlaceText,
-                R.CreateGlobalString(join(Reasons, StringRef("\0", 1))),
-                R.getInt64(Reasons.size())});
+  auto Listed = [&](ArrayRef<std::string> Texts) {
+    return R.CreateGlobalString(join(Texts, StringRef("\0", 1)));
+  };
+  callEmbedded(
+      R, "printCounters",
+      {Counters, PlaceText, Listed(Reasons), R.getInt64(Reasons.size())});
+  if (Record)
+    callShared(R, "printChoices", R.getVoidTy(),
+               {Record, PlaceText, Listed(Variants)});
   R.CreateRetVoid();
   appendToGlobalDtors(M, Report, 65535);
 }

@@ -9,9 +9,12 @@ namespace polyloom {
 
 class NestProfile {
 public:
-  /// Adds the counters, and a destructor that prints them under \p Place.
+  /// Adds the counters, and a destructor that prints them under \p Place, and
+  /// what \p Record knows of the \p Variants if there is one.
   NestProfile(CodeBuilder &B, llvm::StringRef Place,
-              llvm::ArrayRef<std::string> Reasons);
+              llvm::ArrayRef<std::string> Reasons,
+              llvm::Value *Record = nullptr,
+              llvm::ArrayRef<std::string> Variants = {});
 
   /// Starts the clock.
   void start();

@@ -11,12 +11,15 @@ static Variant variantOf(const Scop &S, const Plan &P) {
               : P.Team    ? Variant::Team
                           : Variant::Serial,
               &P};
+  New.When.Needs = P.Needs;
   New.When.Sizes = P.Sizes;
+  New.When.OddStrides = P.OddStrides;
+  New.When.OnTrial = P.OnTrial;
   New.When.DenseData = P.NeedsDenseData;
   if (P.Team) {
     New.When.Rows = P.Team->Rows;
-    // Where the order is open, the thread count must not choose the code.
-    if (!S.fastMathFlags().allowReassoc())
+    // Where the bits are open, the thread count must not choose the code.
+    if (!S.hasOpenBits())
       New.When.LeastThreads = P.Team->LeastThreads;
   }
   return New;
@@ -24,7 +27,7 @@ static Variant variantOf(const Scop &S, const Plan &P) {
 
 std::vector<Variant> listVariants(const Scop &S, const Placement &Where,
                                   const Decision &Order,
-                                  const std::deque<Ast> &Code,
+                                  const std::list<Ast> &Code,
                                   const GpuHost *Gpu) {
   std::vector<Variant> List;
   if (Gpu)

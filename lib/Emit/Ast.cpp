@@ -126,6 +126,7 @@ AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
       if (C.Stmt.sameCells(A, C.Stmt.Write))
         A = Register;
     C.Stmt.Write = Register;
+    C.Promoted = true;
   }
   isl::set Points = C.Stmt.Domain =
       instancesOf(N, In.Block ? Outside : Axes.size());
@@ -369,7 +370,7 @@ AstNode AstBuilder::serial(const ScheduleNode &N, const isl::set &Context) {
   return All;
 }
 
-Ast::Ast(Scop &S, const Plan &P) : S(S), Places(P.Temporaries), Team(P.team()) {
+Ast::Ast(Scop &S, const Plan &P) : S(S), Places(P.Temporaries), Team(P.Team) {
   build(S, *P.Root);
 }
 
@@ -391,26 +392,49 @@ void Ast::build(Scop &S, const ScheduleNode &Schedule,
     Last->K = AstNode::Sequence;
 }
 
-std::deque<Ast> buildLoops(Scop &S, Decision &D, IslContext &Isl,
-                           function_ref<void(const Failure &)> Dropped) {
-  std::deque<Ast> Code;
-  bool HasSerial = !D.Chosen.back().Team;
-  if (HasSerial)
-    Isl.phase("loop generation",
-              [&] { Code.emplace_back(S, D.Chosen.back()); });
-  try {
-    for (const Plan &P : reverse(drop_end(D.Chosen, HasSerial)))
-      Isl.phase("loop generation for threads",
-                [&] { Code.emplace_front(S, P); });
-  } catch (const Failure &Why) {
-    if (!HasSerial)
-      throw;
-    while (Code.size() > 1)
-      Code.pop_front();
-    D.Chosen.erase(D.Chosen.begin(), D.Chosen.end() - 1);
-    Dropped(Why);
-  }
+std::list<Ast> buildLoops(Scop &S, Decision &D, IslContext &Isl,
+                          function_ref<void(const Failure &)> Dropped) {
+  // The lead comes first, then its teams, and then the narrowest of the others.
+  auto RankOf = [&](size_t Index) {
+    return D.isLead(D.Chosen[Index]) ? 0 : 2 - D.isLeadTeam(D.Chosen[Index]);
+  };
+  SmallVector<size_t> Order(reverse(seq(D.Chosen.size())));
+  stable_sort(Order, [&](size_t A, size_t B) { return RankOf(A) < RankOf(B); });
+
+  std::list<Ast> Code;
+  std::set<size_t> Built;
+  for (size_t Index : Order)
+    try {
+      const Plan &P = D.Chosen[Index];
+      if (RankOf(Index) > 1 && !Isl.hasRoom())
+        throw LimitExceeded{"half of the function's budget is spent",
+                            "function-budget"};
+      auto Place = std::next(
+          Code.begin(), std::distance(Built.begin(), Built.lower_bound(Index)));
+      Isl.phase(P.Team ? "loop generation for threads" : "loop generation",
+                [&] { Code.emplace(Place, S, P); });
+      Built.insert(Index);
+    } catch (const Failure &Why) {
+      if (RankOf(Index) == 0)
+        throw;
+      Dropped(Why);
+    }
+  std::vector<Plan> Kept;
+  for (size_t Index : Built)
+    Kept.push_back(D.Chosen[Index]);
+  D.Chosen = Kept;
   return Code;
+}
+
+bool keepOnlyLead(Decision &D, std::list<Ast> &Code) {
+  if (Code.size() < 2)
+    return false;
+  auto Lead = find_if(D.Chosen, [&](const Plan &P) { return D.isLead(P); });
+  auto Loops = std::next(Code.begin(), Lead - D.Chosen.begin());
+  Code.erase(std::next(Loops), Code.end());
+  Code.erase(Code.begin(), Loops);
+  D.Chosen = {*Lead};
+  return true;
 }
 
 const AstStatement &Ast::statementOf(const isl::ast_node_user &Call) const {

@@ -165,12 +165,13 @@ void AstPrinter::print(const AstNode &N) {
 
 void Ast::print(raw_ostream &OS) const { AstPrinter(*this, OS).print(Root); }
 
-void printLoops(const Decision &D, const std::deque<Ast> &Code,
+void printLoops(const Decision &D, const std::list<Ast> &Code,
                 raw_ostream &OS) {
-  if (!D.Chosen.back().Team)
-    Code.back().print(OS);
   for (auto [P, Loops] : zip(D.Chosen, Code))
-    if (P.Team)
+    if (!P.Team && D.isLead(P))
+      Loops.print(OS);
+  for (auto [P, Loops] : zip(D.Chosen, Code))
+    if (D.isLeadTeam(P))
       Loops.print(OS << "  // on each thread of a team:\n");
 }
 

@@ -10,6 +10,9 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Targets with such vectors have masks for such lanes.
+constexpr unsigned LeastMaskedBits = 32, LeastMaskedVectorBits = 256;
+
 namespace {
 
 class ContractionEmitter : Packing {
@@ -22,7 +25,16 @@ private:
   void forCells(const isl::set &Set, const Point &P, Interval R, Interval C,
                 function_ref<void(const Point &)> Each);
   void storeChanged(Value *New, Value *Cells);
-  void kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> Cells);
+  void accumulate(Interval R, Interval C, Interval Steps,
+                  ArrayRef<Value *> Registers, int64_t Used);
+  void kernel(Interval R, Interval C, Interval Steps, ArrayRef<Value *> Cells,
+              Value *Width);
+  /// Whether an edge tile can stay in place, with masks on its lanes.
+  bool masksEdges() const {
+    unsigned Bits = Stmt.Write.Ty->getScalarSizeInBits();
+    return !Stmt.Guard && Bits >= LeastMaskedBits &&
+           Bits * Lanes >= LeastMaskedVectorBits;
+  }
   void update(Interval R, Interval C, Interval Steps, Value *Inside);
   void tile(Interval R, Interval C);
   void tiles(Interval R, Interval C);
@@ -71,27 +83,11 @@ void ContractionEmitter::storeChanged(Value *New, Value *Cells) {
            [&] { B.CreateMaskedStore(New, Cells, Alignment, Changed); });
 }
 
-/// \p Cells has the address of each row of the tile.
-void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
-                                ArrayRef<Value *> Cells) {
-  Type *Ty = Stmt.Write.Ty, *Wide = FixedVectorType::get(Ty, Lanes);
+/// The kernel's loop, for the first \p Used vectors of each row.
+void ContractionEmitter::accumulate(Interval R, Interval C, Interval Steps,
+                                    ArrayRef<Value *> Registers, int64_t Used) {
+  Type *Wide = FixedVectorType::get(Stmt.Write.Ty, Lanes);
   int64_t Vectors = Shape.TileColumns / Lanes;
-  SmallVector<Value *> Registers;
-  auto Transfer = [&](bool In) {
-    for (auto [Index, Register] : enumerate(Registers)) {
-      Value *Cell =
-          B.CreateConstGEP1_64(Wide, Cells[Index / Vectors], Index % Vectors);
-      Align Alignment = Mem.alignment(Stmt.Write);
-      if (In)
-        B.CreateStore(B.CreateAlignedLoad(Wide, Cell, Alignment), Register);
-      else if (!Stmt.Guard)
-        B.CreateAlignedStore(B.CreateLoad(Wide, Register), Cell, Alignment);
-      else
-        storeChanged(B.CreateLoad(Wide, Register), Cell);
-    }
-  };
-  for (int64_t Index = 0; Index < Shape.TileRows * Vectors; ++Index)
-    Registers.push_back(B.slot(Wide));
   auto Read = [&](const Side &Of, Value *Strip, Value *Step, int64_t Offset,
                   unsigned Width) {
     SmallVector<Value *, 2> Loaded;
@@ -106,15 +102,14 @@ void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
     return Loaded;
   };
 
-  Transfer(true);
   auto Continues = [&](Value *Step) { return B.atMost(Step, Steps.Last); };
   auto Each = [&](Value *Step) {
     SmallVector<SmallVector<Value *, 2>> Across;
-    for (int64_t Vector = 0; Vector < Vectors; ++Vector)
+    for (int64_t Vector = 0; Vector < Used; ++Vector)
       Across.push_back(Read(Columns, C.First, Step, Vector * Lanes, Lanes));
     for (int64_t Row = 0; Row < Shape.TileRows; ++Row) {
       SmallVector<Value *, 2> Down = Read(Rows, R.First, Step, Row, 1);
-      for (int64_t Vector = 0; Vector < Vectors; ++Vector) {
+      for (int64_t Vector = 0; Vector < Used; ++Vector) {
         Value *Register = Registers[Row * Vectors + Vector];
         Instance Cell(V, Mem, Stmt, Outer, Lanes);
         for (auto [Index, Given] : zip(Parts.Rows, Down))
@@ -132,8 +127,65 @@ void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
     }
   };
   B.loop(Steps.First, Continues, B.index(1), Each,
-         {B.property("llvm.loop.unroll.count", 2),
+         {B.property("llvm.loop.unroll.count", Used == Vectors ? 2 : 1),
           B.property("llvm.loop.isvectorized", 1)});
+}
+
+/// \p Cells has the address of each row of the tile, where there is room for
+/// \p Width cells.
+void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
+                                ArrayRef<Value *> Cells, Value *Width) {
+  Type *Wide = FixedVectorType::get(Stmt.Write.Ty, Lanes);
+  int64_t Vectors = Shape.TileColumns / Lanes;
+  Align Alignment = Mem.alignment(Stmt.Write);
+  SmallVector<Value *> Registers;
+  for (int64_t Index = 0; Index < Shape.TileRows * Vectors; ++Index)
+    Registers.push_back(B.slot(Wide));
+  auto Move = [&](bool In, ArrayRef<Value *> Masks) {
+    for (auto [Index, Register] : enumerate(Registers)) {
+      Value *Cell =
+          B.CreateConstGEP1_64(Wide, Cells[Index / Vectors], Index % Vectors);
+      Value *Mask = Masks.empty() ? nullptr : Masks[Index % Vectors];
+      if (In && Mask)
+        B.CreateStore(B.CreateMaskedLoad(Wide, Cell, Alignment, Mask,
+                                         Constant::getNullValue(Wide)),
+                      Register);
+      else if (In)
+        B.CreateStore(B.CreateAlignedLoad(Wide, Cell, Alignment), Register);
+      else if (Mask)
+        B.CreateMaskedStore(B.CreateLoad(Wide, Register), Cell, Alignment,
+                            Mask);
+      else if (!Stmt.Guard)
+        B.CreateAlignedStore(B.CreateLoad(Wide, Register), Cell, Alignment);
+      else
+        storeChanged(B.CreateLoad(Wide, Register), Cell);
+    }
+  };
+  auto Transfer = [&](bool In) {
+    if (!masksEdges())
+      return Move(In, {});
+    B.branch(
+        B.atMost(B.index(Shape.TileColumns), Width), [&] { Move(In, {}); },
+        [&] {
+          Type *Index = B.getIntNTy(Wide->getScalarSizeInBits());
+          Value *Lane = B.CreateStepVector(Wide->getWithNewType(Index));
+          SmallVector<Value *> Masks;
+          for (int64_t First = 0; First < Shape.TileColumns; First += Lanes)
+            Masks.push_back(B.CreateICmpSLT(
+                Lane,
+                B.spread(B.CreateTrunc(B.plus(Width, -First), Index), Lane)));
+          Move(In, Masks);
+        });
+  };
+  std::function<void(int64_t)> From = [&](int64_t Used) {
+    B.branch(
+        Used == 1 ? B.getTrue()
+                  : B.CreateICmpSGT(B.length(C), B.index((Used - 1) * Lanes)),
+        [&] { accumulate(R, C, Steps, Registers, Used); },
+        [&] { From(Used - 1); });
+  };
+  Transfer(true);
+  From(Vectors);
   Transfer(false);
 }
 
@@ -147,7 +199,9 @@ void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
     Direct = B.both(
         Inside,
         B.both(B.atMost(B.plus(R.First, Shape.TileRows - 1), R.Last),
-               B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
+               masksEdges()
+                   ? B.getTrue()
+                   : B.atMost(B.plus(C.First, Shape.TileColumns - 1), C.Last)));
   auto Exchange = [&](bool In) {
     forCells(Stmt.Domain, Outer.with({{Shape.Depth, Steps.First}}), R, C,
              [&](const Point &P) {
@@ -190,7 +244,8 @@ void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
       Cells.push_back(B.CreateConstGEP1_64(Ty, Spill, Row * Shape.TileColumns));
     return Cells;
   };
-  kernel(R, C, Steps, B.choose(Direct, InPlace, Spilled));
+  kernel(R, C, Steps, B.choose(Direct, InPlace, Spilled),
+         B.pick(Direct, B.length(C), B.index(Shape.TileColumns)));
   B.branch(B.CreateNot(Direct), [&] { Exchange(false); });
 }
 

@@ -1,11 +1,13 @@
 #include "polyloom/Emit/EmbeddedRuntime.h"
 
+#include "polyloom/Emit/Attributes.h"
 #include "polyloom/Support/Failure.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -22,15 +24,25 @@ extern const unsigned PolyloomBitcode32Size, PolyloomBitcode64Size;
 namespace polyloom {
 
 /// Until the link, a call goes to a declaration whose name begins so.
-constexpr StringLiteral EmbeddedPrefix = "polyloom.embedded.";
+constexpr StringLiteral EmbeddedPrefix = "polyloom.embedded.",
+                        SharedPrefix = "polyloom.shared.";
+
+static CallInst *callDeclared(CodeBuilder &B, const Twine &Name, Type *Result,
+                              ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types(map_range(Arguments, std::mem_fn(&Value::getType)));
+  return B.CreateCall(B.module().getOrInsertFunction(
+                          Name.str(), FunctionType::get(Result, Types, false)),
+                      Arguments);
+}
 
 Value *callEmbedded(CodeBuilder &B, StringRef Name, Type *Result,
                     ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Types(map_range(Arguments, std::mem_fn(&Value::getType)));
-  return B.CreateCall(
-      B.module().getOrInsertFunction((EmbeddedPrefix + Name).str(),
-                                     FunctionType::get(Result, Types, false)),
-      Arguments);
+  return callDeclared(B, EmbeddedPrefix + Name, Result, Arguments);
+}
+
+CallInst *callShared(CodeBuilder &B, StringRef Name, Type *Result,
+                     ArrayRef<Value *> Arguments) {
+  return callDeclared(B, SharedPrefix + Name, Result, Arguments);
 }
 
 /// The runtime for the target of \p M, with no function read yet.
@@ -63,6 +75,32 @@ static void retarget(CallInst &Call) {
         Call.addParamAttr(Argument.getOperandNo(), Extension);
 }
 
+/// The instruction that \p Call of Processor.c stands for, if it is such a
+/// call.
+static Value *x86InstructionFor(CallInst &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  IRBuilder<> B(&Call);
+  auto Run = [&](StringRef Text, StringRef Operands, size_t Results,
+                 Value *Input) {
+    Type *Word = B.getInt32Ty();
+    auto *Signature = FunctionType::get(
+        StructType::get(B.getContext(), SmallVector<Type *>(Results, Word)),
+        {Word, Word}, false);
+    return B.CreateCall(InlineAsm::get(Signature, Text, Operands, true),
+                        {Input, B.getInt32(0)});
+  };
+  if (Name == "x86SavedState")
+    return B.CreateExtractValue(
+        Run("xgetbv", "={ax},={dx},0,{cx}", 2, B.getInt32(0)), 0);
+  if (Name != "x86Cpuid")
+    return nullptr;
+  // RBX may hold the base of the frame.
+  return B.CreateExtractValue(
+      Run("movq %rbx, %rsi; cpuid; xchgq %rbx, %rsi",
+          "={ax},={si},={cx},={dx},0,2", 4, Call.getArgOperand(0)),
+      cast<ConstantInt>(Call.getArgOperand(1))->getZExtValue());
+}
+
 /// Reads \p F, and makes it like the code that a CodeBuilder writes. With its
 /// variables in registers, the inliner leaves out what constants rule out.
 static void readFunction(Function &F) {
@@ -70,13 +108,17 @@ static void readFunction(Function &F) {
     bug("the runtime is unreadable: " + toString(std::move(E)));
   F.setAttributes({});
   SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : instructions(F))
+  for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
       exemptFromStackProtector(*Slot);
       if (isAllocaPromotable(Slot))
         Variables.push_back(Slot);
     } else if (isa<CallInst>(I) && !isa<IntrinsicInst>(I)) {
       retarget(cast<CallInst>(I));
+      if (Value *Result = x86InstructionFor(cast<CallInst>(I))) {
+        I.replaceAllUsesWith(Result);
+        I.eraseFromParent();
+      }
     }
   DominatorTree Dominators(F);
   PromoteMemToReg(Variables, Dominators);
@@ -161,6 +203,44 @@ void linkEmbeddedRuntime(Module &M) {
   }
   if (Runtime)
     adoptSymbols(*Runtime, M);
+}
+
+/// The one of \p Copies that suits \p Call of the runtime's \p Name. It is
+/// added if there is none.
+static Function *sharedFor(CallInst &Call, StringRef Name,
+                           SmallVectorImpl<Function *> &Copies) {
+  Function *New =
+      Function::Create(Call.getFunctionType(), Function::InternalLinkage,
+                       "polyloom." + Name, Call.getModule());
+  inheritAttributes(*New, *Call.getFunction());
+  for (Function *Old : Copies)
+    if (Old->getAttributes() == New->getAttributes() &&
+        Old->getSection() == New->getSection()) {
+      New->eraseFromParent();
+      return Old;
+    }
+  New->setCallingConv(Call.getCallingConv());
+  CodeBuilder B(BasicBlock::Create(New->getContext(), "entry", New));
+  Value *Result =
+      callEmbedded(B, Name, Call.getType(),
+                   SmallVector<Value *>(make_pointer_range(New->args())));
+  Call.getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Result);
+  return Copies.emplace_back(New);
+}
+
+void linkSharedRuntime(Module &M) {
+  for (Function &Declared : make_early_inc_range(M)) {
+    StringRef Name = Declared.getName();
+    if (!Name.consume_front(SharedPrefix))
+      continue;
+    SmallVector<Function *> Copies;
+    for (User *U : to_vector(Declared.users())) {
+      auto *Call = cast<CallInst>(U);
+      Call->setCalledFunction(sharedFor(*Call, Name, Copies));
+    }
+    Declared.eraseFromParent();
+  }
+  linkEmbeddedRuntime(M);
 }
 
 } // namespace polyloom

@@ -284,6 +284,14 @@ void Instance::runLaneByLane(const isl::set *Domain) {
   where(B.any(evaluate(*Stmt.Guard)), true, Each);
 }
 
+void Instance::runIdly(Value *Active) {
+  Mask = Active;
+  Value *Result = evaluate(Stmt.Value);
+  Mask = nullptr;
+  V.locate(Stmt.Loc);
+  store(Stmt.Write, Result, &Plan->Transfers.back());
+}
+
 void Instance::run(const isl::set *Domain) {
   auto Assign = [&] {
     Value *Result = evaluate(Stmt.Value);

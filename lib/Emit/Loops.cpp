@@ -2,6 +2,7 @@
 #include "polyloom/Target/Machine.h"
 
 #include "Contraction.h"
+#include "EdgeTiles.h"
 #include "OpenMP/Team.h"
 #include "Transposition.h"
 #include "polyloom/Emit/Instance.h"
@@ -106,6 +107,8 @@ void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
   Alone.Ragged = Masked;
   BodyPlan Plan = Mem.plan(Alone, C.Block, Lanes);
   const BodyPlan::Part &Part = Mem.Runs ? Mem.Runs->partOf(C) : Plan.Parts[0];
+  if (Masked && emitEdgeOfBox(V, Mem, Body, First, Part))
+    return;
   for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
     for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
       Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column),

@@ -15,6 +15,10 @@ namespace polyloom {
 
 using Copies = Storage::Copies;
 
+/// Scratch memory of a fixed size up to this is on the stack. A frame of more
+/// than a page may need a library's help to probe it.
+constexpr uint64_t MaxStackBytes = 3968;
+
 Point Point::moved(CodeBuilder &B, unsigned Index, int64_t Count) const {
   Point Next = *this;
   for (auto [Iterator, Step] : zip(Next.At, Of->Directions[Index]))
@@ -121,11 +125,18 @@ void Memory::allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads) {
       "its scalars would need more than -polyloom-max-scratch");
   BytesPerThread = B.plus(Bytes[0], Packed[0]);
   Value *Shared = B.plus(Bytes[1], Packed[1]);
-  Block = polyloom::allocate(
-      B, B.plus(B.plus(Shared, B.times(BytesPerThread, Threads)), LineBytes));
-  Exits.require(B.CreateIsNotNull(Block), "there is no memory");
-  Value *Start = B.CreatePtrAdd(
-      Block, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Block, B.getInt64Ty())),
+  Value *Total =
+      B.plus(B.plus(Shared, B.times(BytesPerThread, Threads)), LineBytes);
+  Value *Start = nullptr;
+  if (auto *Fixed = dyn_cast<ConstantInt>(Total);
+      Fixed && Fixed->getZExtValue() <= MaxStackBytes) {
+    Start = B.slot(B.getInt8Ty(), Fixed->getZExtValue());
+  } else {
+    Start = Block = polyloom::allocate(B, Total);
+    Exits.require(B.CreateIsNotNull(Block), "there is no memory");
+  }
+  Start = B.CreatePtrAdd(
+      Start, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Start, B.getInt64Ty())),
                          LineBytes - 1));
   std::array<Value *, 2> Parts = {B.CreatePtrAdd(Start, Shared), Start};
   for (auto [Id, Offset] : Offsets)

@@ -222,6 +222,17 @@ FastMathFlags Scop::fastMathFlags() const {
   return All;
 }
 
+bool Scop::hasOpenBits() const {
+  FastMathFlags All = fastMathFlags();
+  for (const Invariant &I : Invariants)
+    if (I.K == Invariant::Op && isa<FPMathOperator>(I.V))
+      All |= cast<FPMathOperator>(I.V)->getFastMathFlags();
+  // These two only make promises about the data.
+  All.setNoNaNs(false);
+  All.setNoInfs(false);
+  return All.any();
+}
+
 unsigned Scop::commonDepth(unsigned A, unsigned B) const {
   ArrayRef<unsigned> X = Statements[A].Loops, Y = Statements[B].Loops;
   return std::mismatch(X.begin(), X.end(), Y.begin(), Y.end()).first -

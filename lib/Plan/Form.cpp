@@ -191,11 +191,15 @@ static const char *flawOf(const Scop &S, const Threading *Team,
 bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims) {
   if (isl::set(Part).involves_locals())
     return false;
-  for (const Constraint &C : constraintsOf(Part))
-    for (unsigned Dim = 0; Dim < countOf(C.Value, isl_dim_in); ++Dim)
-      if (Dims >> Dim & 1 &&
-          std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) > 1)
-        return false;
+  // A bound on one iterator alone is only rounded.
+  for (const Constraint &C : constraintsOf(Part)) {
+    unsigned Depth = countOf(C.Value, isl_dim_in);
+    if (C.IsEquality || popcount(iteratorsOf({0, {C.Value}}, Depth)) > 1)
+      for (unsigned Dim = 0; Dim < Depth; ++Dim)
+        if (Dims >> Dim & 1 &&
+            std::abs(coefficientOf(C.Value, isl_dim_in, Dim)) > 1)
+          return false;
+  }
   return true;
 }
 

@@ -17,6 +17,11 @@ std::optional<unsigned> Plan::kernelAt(const ScheduleNode &N) const {
   return std::nullopt;
 }
 
+std::string Plan::description() const {
+  return join(Summary, ", ") + (Team ? ", parallel" : "") +
+         (Needs == InstructionSet::Own ? "" : ", " + nameOf(Needs).str());
+}
+
 Plan planFor(const Scop &S, const ScheduleTree &Root,
              std::optional<Threading> Team) {
   Plan P{Root};
@@ -27,12 +32,18 @@ Plan planFor(const Scop &S, const ScheduleTree &Root,
 }
 
 const Plan &Decision::lead() const {
-  return Chosen.empty() || !Chosen.back().Team ? Serial : Chosen.front();
+  if (Chosen.empty() || !Chosen.back().Team)
+    return Serial;
+  return *find_if(
+      Chosen, [&](const Plan &P) { return P.Needs == Chosen.back().Needs; });
 }
 
 std::string Decision::summary() const {
   bool Threads = !Chosen.empty() && Chosen.front().Team;
-  return join(lead().Summary, ", ") + (Threads ? ", parallel" : "");
+  bool Wider = any_of(
+      Chosen, [](const Plan &P) { return P.Needs != InstructionSet::Own; });
+  return join(lead().Summary, ", ") + (Threads ? ", parallel" : "") +
+         (Wider ? ", widened" : "");
 }
 
 static void printAxis(const Scop &S, const Axis &A, const ScheduleNode &Below,
@@ -106,7 +117,8 @@ void printSchedule(const Scop &S, const ScheduleNode &Root,
 }
 
 void Decision::print(const Scop &S, raw_ostream &OS) const {
-  ArrayRef<Plan> Teams = ArrayRef(Chosen).take_while(std::mem_fn(&Plan::team));
+  SmallVector<Plan, 0> Teams(
+      make_filter_range(Chosen, [&](const Plan &P) { return isLeadTeam(P); }));
   if (Teams.empty() || Teams[0].Root != lead().Root)
     printSchedule(S, *Serial.Root, nullptr, OS);
   for (const Plan &Each : Teams) {

@@ -34,7 +34,7 @@ struct Lines {
 };
 struct NestText : PlanFile::Header {
   std::optional<std::vector<Plan>> Plans;
-  bool ShortLoops = false;
+  bool ShortLoops = false, Timed = false;
   std::optional<Lines> Gpu;
 };
 /// Text has no counts; they are worked out again.
@@ -199,6 +199,7 @@ LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::ScheduleTree)
 LLVM_YAML_IS_SEQUENCE_VECTOR(ExtentText)
 LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::Plan)
 LLVM_YAML_IS_SEQUENCE_VECTOR(Placed)
+LLVM_YAML_IS_SEQUENCE_VECTOR(polyloom::StrideOf)
 LLVM_YAML_IS_DOCUMENT_LIST_VECTOR(NestText)
 
 /// Maps \p Items as a list of the words that \p Print makes and \p Parse reads.
@@ -263,6 +264,18 @@ template <> struct yaml::MappingTraits<SizeTest> {
     for (const ExtentText &Read : drop_begin(Extents, Test.Extents.size()))
       Test.Extents.push_back(*Read.E);
     mapNumber(Y, "least-volume", Test.LeastVolume, 0, INT64_MAX, 0);
+  }
+};
+
+template <> struct yaml::MappingTraits<StrideOf> {
+  static const bool flow = true; // NOLINT(readability-identifier-naming)
+  static void mapping(IO &Y, StrideOf &Stride) {
+    ArrayRef<Array> Arrays = stateOf(Y).S->Arrays;
+    mapNumber(Y, "array", Stride.ArrayId, 0, int64_t(Arrays.size()) - 1);
+    const Array &A = Arrays[Stride.ArrayId];
+    expectText(Y, A.K != Array::Temporary, "a temporary has no strides");
+    mapNumber(Y, "subscript", Stride.Subscript, A.firstStrided(),
+              int64_t(A.Strides.size()) - 1);
   }
 };
 
@@ -452,11 +465,22 @@ template <> struct yaml::MappingTraits<ScheduleTree> {
   }
 };
 
+template <> struct yaml::ScalarEnumerationTraits<InstructionSet> {
+  static void enumeration(IO &Y, InstructionSet &Set) {
+    for (InstructionSet Each :
+         {InstructionSet::Own, InstructionSet::Avx2, InstructionSet::Avx512})
+      Y.enumCase(Set, nameOf(Each), Each);
+  }
+};
+
 template <> struct yaml::MappingTraits<Plan> {
   static void mapping(IO &Y, Plan &P) {
     TextState &State = stateOf(Y);
     State.Current = &P;
+    Y.mapOptional("needs", P.Needs, InstructionSet::Own);
     mapSizes(Y, "sizes", P.Sizes);
+    Y.mapOptional("odd-strides", P.OddStrides);
+    Y.mapOptional("on-trial", P.OnTrial, false);
     Y.mapOptional("dense-data", P.NeedsDenseData, false);
     bool IfFaster = P.CpuSeconds.has_value();
     if (P.isOnGpu())
@@ -507,16 +531,23 @@ template <> struct yaml::MappingTraits<NestText> {
     }
 
     Y.mapOptional("short-loops", D.ShortLoops, false);
+    Y.mapOptional("timed", D.Timed, false);
     bool InFull = State.S && State.Count++ == State.Wanted;
     if (InFull)
       Y.mapOptional("plans", D.Plans);
     if (!Y.outputting())
       Y.setAllowUnknownKeys(!InFull);
     Y.mapOptional("gpu", D.Gpu);
+    if (!D.Plans)
+      return;
     expectText(Y,
-               !D.Plans || D.Plans->empty() ||
-                   all_of(drop_end(*D.Plans), std::mem_fn(&Plan::team)),
-               "only the last plan may be without a team");
+               std::is_partitioned(D.Plans->begin(), D.Plans->end(),
+                                   std::mem_fn(&Plan::team)),
+               "the plans with a team must come first");
+    expectText(Y, D.Plans->size() <= Trials::MaxPlans || !D.Timed,
+               formatv("at most {0} plans can be timed", Trials::MaxPlans));
+    expectText(Y, D.Timed || none_of(*D.Plans, std::mem_fn(&Plan::OnTrial)),
+               "a plan on trial needs 'timed: true'");
   }
 };
 
@@ -573,8 +604,10 @@ void PlanFile::impose(const Header &Which, const Scop &S,
   size_t Index = &Which - Headers.data();
   NestText D = documentsIn(Text, {&S, Index})[Index];
   Rules.Plans = D.Plans;
-  if (D.Plans)
+  if (D.Plans) {
     Rules.AllowsShortLoops = D.ShortLoops;
+    Rules.MayTime &= D.Timed;
+  }
   if (D.Plans || D.Gpu)
     Rules.Mapping = D.Gpu.value_or(Lines()).Text;
 }
@@ -601,7 +634,8 @@ std::string writePlans(StringRef Function, StringRef Nest, const Scop &S,
   }
   NestText D{{Function.str(), Nest.str(), Order.Rewrites},
              Order.Chosen,
-             !Order.Short.Counts.empty()};
+             !Order.Short.Counts.empty(),
+             Order.Timed.has_value()};
   if (Gpu)
     D.Gpu = {writeMapping(S, *Gpu)};
   return "---\n" + json::fixUTF8(Legend) + yamlOf(S, D);

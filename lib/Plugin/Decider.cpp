@@ -45,6 +45,15 @@ void Decider::refuse(const Twine &Path, const Twine &Why) const {
   F.getContext().emitError("polyloom: " + Path + ": " + Why);
 }
 
+std::optional<Fusing> Decider::settleFusing(Function &Copy) const {
+  bool IsTimed = Constraints(Opts).MayTime && Target.HasClock;
+  if (Opts.keepsLoops() ||
+      (!IsTimed && Target.Wider.empty() && !Opts.Parallel) ||
+      (Target.HasFma && !Opts.FencesFollow))
+    return std::nullopt;
+  return Fusing(Copy, Target.HasFma);
+}
+
 std::optional<Decision>
 Decider::decide(Scop &S, const Placement &Where,
                 function_ref<void(const Failure &)> Dropped) {
@@ -84,7 +93,9 @@ Decider::decide(Scop &S, const Placement &Where,
     Decision Order =
         choosePlans(S, *F.getParent(), Target, Rules, Isl,
                     {Impose, Dropped, Opts.Trace ? &Log : nullptr});
-    bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team;
+    bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team &&
+                 Order.Serial.Needs == InstructionSet::Own &&
+                 !Order.Serial.OnTrial;
     Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
     Mapping = Rules.Mapping;
     return S.Statements.empty() ? std::nullopt : std::optional(Order);

@@ -7,6 +7,7 @@
 #include "Files.h"
 
 #include "polyloom/Plan/PlanText.h"
+#include "polyloom/Target/Fusing.h"
 #include "polyloom/Target/Machine.h"
 
 namespace polyloom {
@@ -24,6 +25,10 @@ public:
           IslContext &Isl)
       : F(F), FAM(FAM), Target(Target), Opts(Opts), Given(Given), Isl(Isl) {}
 
+  /// Decides what `contract` leaves open in \p Copy, before its nests are
+  /// detected, if the clock, the processor or threads may choose among their
+  /// variants.
+  std::optional<Fusing> settleFusing(llvm::Function &Copy) const;
   /// Rewrites \p S. There is no Decision if it has no effect, or after an error
   /// of the compilation, which a file that does not fit is.
   std::optional<Decision>

@@ -112,7 +112,7 @@ static unsigned lastLineOf(const Scop &S) {
 }
 
 void Remarks::explain(const Scop &S, const Decision &Order,
-                      const std::deque<Ast> &Code,
+                      const std::list<Ast> &Code,
                       ArrayRef<std::string> Reasons) {
   // Outside a phase, this takes nothing from the budgets and so changes no
   // decision.

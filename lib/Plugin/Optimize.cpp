@@ -5,12 +5,12 @@
 #include "Remarks.h"
 
 #include "polyloom/Dispatch/Dispatcher.h"
+#include "polyloom/Emit/EmbeddedRuntime.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 
@@ -27,21 +27,22 @@ public:
                     const PlanFile &Given, Remarks &Report,
                     uint64_t &Transformed)
       : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
-        Transformed(Transformed),
-        Target(Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts)),
+        Transformed(Transformed), Target(Machine::of(F, FAM, Opts)),
         Plans(F, FAM, Target, Opts, Given, Isl) {}
 
-  void run();
+  /// Appends its new functions to \p Added.
+  void run(SmallVectorImpl<Function *> &Added);
   bool isThreadPlatform() const { return Target.IsThreadPlatform; }
 
 private:
   void optimize(Scop &S, const Placement &Where);
   void transform(Scop &S, const Placement &Where, Decision &Order);
-  std::deque<Ast> loopsFor(Scop &S, Decision &Order);
+  std::list<Ast> loopsFor(Scop &S, Decision &Order);
   bool mayEmit() const {
     return Opts.CodeGen && Transformed < Opts.BisectLimit;
   }
   bool isCold(const Placement &Where);
+  void keepFusing(Fusing &Settled);
   auto dropped(const Scop &S) {
     return [&](const Failure &Why) {
       Report.note(S.Loc, "Dropped", "a schedule was dropped: " + Why.str());
@@ -95,7 +96,7 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
 /// From the plans of a nest to its variants, and to their dispatcher.
 void FunctionOptimizer::transform(Scop &S, const Placement &Where,
                                   Decision &Order) {
-  std::deque<Ast> Code = loopsFor(S, Order);
+  std::list<Ast> Code = loopsFor(S, Order);
   std::optional<GpuHost> Gpu;
   std::string NoGpu;
   try {
@@ -106,13 +107,23 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
     NoGpu = Why.str();
   }
 
-  std::vector<Variant> Variants =
-      listVariants(S, Where, Order, Code, Gpu ? &*Gpu : nullptr);
-  if (Variants[0].isNew()) {
+  auto Dispatch = [&] {
+    std::vector<Variant> Variants =
+        listVariants(S, Where, Order, Code, Gpu ? &*Gpu : nullptr);
+    if (!Variants[0].isNew())
+      return;
     Dispatchers.push_back(Isl.phase("code generation", [&] {
-      return emitDispatcher(S, Where, Variants, F.getName(), Opts);
+      return emitDispatcher(S, Where, Variants, Order.Timed, F.getName(), Opts);
     }));
     ++Transformed;
+  };
+  try {
+    Dispatch();
+  } catch (const LimitExceeded &Why) {
+    if (!keepOnlyLead(Order, Code))
+      throw;
+    dropped(S)(Why);
+    Dispatch();
   }
 
   if (!Code.empty()) {
@@ -121,17 +132,17 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
       Report.explain(S, Order, Code, Dispatchers.back().Reasons);
   }
   if (Gpu)
-    Report.optimized(S, {{}, Gpu->Map}, Dispatchers.back().GpuReasons);
+    Report.optimized(S, {{}, {}, Gpu->Map}, Dispatchers.back().GpuReasons);
   else if (!NoGpu.empty())
     Report.notOffloaded(S.Loc, NoGpu);
 }
 
 /// The loops of each plan that stays chosen. If none does, a remark says why.
-std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
+std::list<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
   auto None = [&](StringRef Name, const char *Why) {
     Report.missed(S.Loc, Name, Why);
     Order.Chosen.clear();
-    return std::deque<Ast>();
+    return std::list<Ast>();
   };
   if (Order.Chosen.empty())
     return None("NoGain", "no schedule is expected to be faster; "
@@ -139,17 +150,34 @@ std::deque<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
   if (!mayEmit())
     return None("NoCodeGen", Opts.CodeGen ? "it is past -polyloom-bisect-limit"
                                           : "-polyloom-codegen is off");
-  std::deque<Ast> Code = buildLoops(S, Order, Isl, dropped(S));
-  if (!Target.HasHeap &&
-      any_of(make_second_range(Code.back().temporaries()),
-             [](const Storage &Place) { return !Place.InRegisters; }))
+  std::list<Ast> Code = buildLoops(S, Order, Isl, dropped(S));
+  if (!Target.HasHeap && any_of(Code, [](const Ast &Loops) {
+        return any_of(make_second_range(Loops.temporaries()),
+                      [](const Storage &Place) { return !Place.InRegisters; });
+      }))
     return None("Freestanding",
                 "its scratch memory needs the C library's heap");
   return Code;
 }
 
-void FunctionOptimizer::run() {
+/// Has all variants and the old loops fuse as \p Settled says, and no more.
+void FunctionOptimizer::keepFusing(Fusing &Settled) {
+  SmallPtrSet<const BasicBlock *, 32> Nests;
+  for (const Dispatcher &D : Dispatchers)
+    Nests.insert_range(D.Where.Blocks);
+  if (!Settled.keepIn([&](const BasicBlock *BB) { return Nests.contains(BB); }))
+    return;
+  forbidFusing(F);
+  for (const Dispatcher &D : Dispatchers) {
+    forbidFusing(*D.Body);
+    for (Function *Callee : D.Callees)
+      forbidFusing(*Callee);
+  }
+}
+
+void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
   FunctionCopy Copy(F, FAM, Opts);
+  std::optional<Fusing> Settled = Plans.settleFusing(Copy.get());
   for (const Miss &M :
        detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
          optimize(*Found.Model, Found.Where);
@@ -163,7 +191,13 @@ void FunctionOptimizer::run() {
     install(D, Loc, nestName(Loc, F), Opts);
   }
   Copy.commit();
+  if (Settled)
+    keepFusing(*Settled);
   finishFunction(F, Dispatchers, FAM, Opts);
+  for (const Dispatcher &D : Dispatchers) {
+    Added.append(D.Callees);
+    Added.push_back(D.Body);
+  }
 }
 
 /// Why no nest of \p F is touched, or nothing.
@@ -192,6 +226,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   PlanFile Given = loadPlans(M.getContext(), Opts);
   warnOfStrayPlans(M, Given, Opts);
   uint64_t Transformed = 0;
+  SmallVector<Function *> Added;
   bool LacksThreads = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
@@ -207,7 +242,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
     } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
       FunctionOptimizer Optimizer(*F, FAM, Heat, Opts, Given, Report,
                                   Transformed);
-      Optimizer.run();
+      Optimizer.run(Added);
       LacksThreads |= Opts.Parallel && !Optimizer.isThreadPlatform() &&
                       !isInterruptHandler(*F);
     }
@@ -222,6 +257,8 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
         DS_Warning));
   if (!Transformed)
     return PreservedAnalyses::all();
+  mergeTwins(Added, FAM);
+  linkSharedRuntime(M);
   // New functions make it stale, and no later pass asks for it again. Without
   // it, LLVM would compile the module's other loops differently.
   if (MAM.getCachedResult<GlobalsAA>(M)) {
@@ -231,6 +268,13 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
     MAM.getResult<GlobalsAA>(M);
   }
   return PreservedAnalyses::none();
+}
+
+PreservedAnalyses FencePass::run(Module &M, ModuleAnalysisManager &) {
+  bool Changed = false;
+  for (Function &F : M)
+    Changed |= fenceProducts(F);
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 PreservedAnalyses ErrorPass::run(Module &M, ModuleAnalysisManager &) {

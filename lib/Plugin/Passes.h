@@ -42,6 +42,19 @@ struct PipelinePass : llvm::PassInfoMixin<PipelinePass> {
   static bool isRequired() { return true; }
 };
 
+/// Ends each pipeline that has a PipelinePass; see fenceProducts().
+struct FencePass : llvm::PassInfoMixin<FencePass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
+  static llvm::StringRef name() { return "polyloom-fences"; }
+  static bool isRequired() { return true; }
+
+  static void append(llvm::ModulePassManager &Passes, llvm::OptimizationLevel,
+                     llvm::ThinOrFullLTOPhase) {
+    Passes.addPass(FencePass());
+  }
+};
+
 /// Writes polyloom.FUNCTION.dot for a function with loops.
 struct DotPass : llvm::PassInfoMixin<DotPass> {
   Options Opts;

@@ -59,6 +59,7 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &MAM) {
     Pass.Inactive = "Polyloom runs only at -O2 and -O3";
   Pass.Opts.BeforeLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
                          Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+  Pass.Opts.FencesFollow = !Pass.Opts.BeforeLink;
   if (Linked) {
     if (Error E = recall(M, Pass.Opts))
       return ErrorPass{{}, toString(std::move(E))}.run(M, MAM);

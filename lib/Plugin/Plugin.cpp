@@ -128,7 +128,7 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
       Opts.RunOn = Processor::Gpu;
     Opts.Parallel |= Threads;
     if (Regenerates)
-      cantFail(Opts.parse("force scheduler=none"));
+      cantFail(Opts.parse("force scheduler=none dispatch=false"));
     if (Opts.Dot)
       Passes.addPass(createModuleToFunctionPassAdaptor(DotPass{{}, Opts}));
     Passes.addPass(OptimizePass{{}, Opts});
@@ -163,6 +163,7 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(parseModulePass);
   Builder.registerPipelineParsingCallback(parseFunctionPass);
   Builder.registerOptimizerEarlyEPCallback(extendPipeline);
+  Builder.registerOptimizerLastEPCallback(FencePass::append);
 }
 
 } // namespace polyloom

@@ -6,7 +6,6 @@
 #include "polyloom/Rewrite/Rewrite.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -52,7 +51,7 @@ static void printDecision(Scop &S, const Placement &Where,
     return Print([&] { Order->print(S, OS); });
   if (Order->Chosen.empty())
     Order->Chosen = {Order->Serial};
-  std::deque<Ast> Code = buildLoops(S, *Order, Isl, Dropped);
+  std::list<Ast> Code = buildLoops(S, *Order, Isl, Dropped);
   Print([&] { printLoops(*Order, Code, OS); });
 }
 
@@ -82,11 +81,14 @@ PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
   std::vector<Miss> Misses;
   raw_ostream &OS = errs();
   if (Opts.admits(F.getName()) && hasPlausibleNest(F, FAM, Opts, Misses)) {
-    Machine Target = Machine::of(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
+    // It shows what a compilation without LTO would decide.
+    Opts.FencesFollow = true;
+    Machine Target = Machine::of(F, FAM, Opts);
     IslContext Isl(Opts.Budget, Opts.FunctionBudget);
     PlanFile Given = loadPlans(F.getContext(), Opts);
     Decider Nests(F, FAM, Target, Opts, Given, Isl);
     FunctionCopy Copy(F, FAM, Opts);
+    Nests.settleFusing(Copy.get());
     Misses = detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
       Scop &S = *Found.Model;
       std::string Text;

@@ -29,8 +29,7 @@ public:
   void note(const llvm::DebugLoc &Loc, llvm::StringRef Name,
             const std::string &Text);
   /// Adds the details of the nest that was just optimized.
-  void explain(const Scop &S, const Decision &Order,
-               const std::deque<Ast> &Code,
+  void explain(const Scop &S, const Decision &Order, const std::list<Ast> &Code,
                llvm::ArrayRef<std::string> Reasons);
   /// Emits them all; the misses only if \p WithMisses.
   void flush(bool WithMisses);

@@ -109,7 +109,8 @@ std::optional<int> Prover::degree(Place At) {
     else
       return std::nullopt;
   const auto *Call = dyn_cast<IntrinsicInst>(N.Operation);
-  if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
+  if (Call && is_contained({Intrinsic::fmuladd, Intrinsic::fma},
+                           Call->getIntrinsicID()))
     return std::max(Of[0] + Of[1], Of[2]);
   switch (N.Operation->getOpcode()) {
   case Instruction::FMul:

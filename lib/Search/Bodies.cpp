@@ -17,10 +17,17 @@ constexpr double UnhoistedShare = 0.3;
 constexpr double LaneByLaneSlowdown = 1.2, UnpolishedSlowdown = 1.25;
 /// The loads for a vector of interleaved cells, and the instructions of a loop.
 constexpr double InterleavedLoads = 3, LoopInstructions = 2;
+/// The vectors that LLVM puts into one iteration.
+constexpr double Interleaving = 4;
 /// A column of more rows outruns the prefetcher, and a long one the TLB.
 constexpr double PrefetchedRows = 6, TlbEntries = 64;
-/// At their best, the old loops overlap so many times as much.
-constexpr double LuckyWindow = 2;
+/// At their best, the old loops overlap so many times as much, and their guards
+/// hold so much less often.
+constexpr double LuckyWindow = 2, LuckyGuards = 4;
+/// The operations that sum a vector of narrow products or differences.
+constexpr double WideningSumOps = 2;
+/// The fewest like statements that LLVM is taken to join into vectors.
+constexpr size_t LeastPack = 4;
 /// LLVM's vector loop is entered if there is work for so many vectors.
 constexpr double LeastVectors = 2;
 /// What it leaves over takes at most so many passes, in shorter vectors.
@@ -56,6 +63,8 @@ double Estimate::maskedSlowdown(const LeafState &V, const ScheduleNode &Tile,
   auto Step = double(A.Step);
   double Cut = Step / count(Stmt, Dim), Steps = BorderSteps[When.Cautious];
   double Slowdown = !InLanes ? 1 : M.HasMasks ? MaskSlowdown : Tile.Lanes;
+  if (V.Promoted && M.HasMasks && Tile.Lanes > 1 && V.P->Coupled.empty())
+    Slowdown = 1;
   for (const AccessPattern &T : V.P->Accesses)
     if (T.Piecewise && T.Moves >> Dim & 1) {
       Steps = PiecewiseSteps;
@@ -116,10 +125,26 @@ bool Estimate::isVectorizedByLlvm(const InnermostBody &Body) const {
       (Body.Tile &&
        (Body.Tile->Lanes > 1 || skews(*Body.Tile, Body.Leaves[0].Leaf->Stmt))))
     return false;
+  // LLVM has said so of the scalars; what is stored must not be read back.
+  auto JoinsReduction = [&](const LeafState &V) {
+    std::optional<unsigned> Dim = Body.Loop->Axes[0].At.at(V.Leaf->Stmt).Dim;
+    const AccessPattern &Write = V.P->Accesses.back();
+    if (!Dim || !S.Loops[S.Statements[V.Leaf->Stmt].Loops[*Dim]].Reduces)
+      return false;
+    if (Places[Write.ArrayId].InRegisters || !(Write.Moves >> *Dim & 1))
+      return Places[Write.ArrayId].InRegisters || V.Promoted || When.AsWritten;
+    return all_of(Body.Leaves, [&](const LeafState &Other) {
+      return all_of(Other.P->Accesses, [&](const AccessPattern &A) {
+        return A.ArrayId != Write.ArrayId ||
+               (A.Factors == Write.Factors && A.Offsets == Write.Offsets);
+      });
+    });
+  };
   return all_of(Body.Leaves, [&](const LeafState &V) {
     bool Reduces =
         V.P->Reorderable &&
         (V.Promoted || Places[V.P->Accesses.back().ArrayId].InRegisters);
+    Reduces |= !Body.Tile && JoinsReduction(V);
     // The rewrites have removed these obstacles from the new loops only.
     bool Obstructed =
         When.AsWritten &&
@@ -160,7 +185,9 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
   using Transfer = BodyPlan::Transfer;
   const AccessPattern &A = *T.Of;
   double Count = Passes * T.Copies * (T.Invariant ? UnhoistedShare : 1);
-  if (P.In.Inner && Stalled && Body.Trips > PrefetchedRows &&
+  if (P.In.Inner && Stalled &&
+      density(*Body.Leaves[&P - Plan.Parts.data()].P, A) == 1 &&
+      Body.Trips > PrefetchedRows &&
       any_of(drop_end(A.Factors, !A.Factors.empty()),
              [&](const Direction &Row) { return Row[*P.In.Inner] != 0; })) {
     Feature Kind =
@@ -193,14 +220,45 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
   }
   Features &Ports = A.Writes ? D.Stores : D.Loads;
   Ports[Port] += Count;
+  if (When.RoundRows && K >= Transfer::Transposed && !T.Invariant &&
+      !T.Stride && Body.Tile && Body.Tile->Axes.back().Step > CacheWays)
+    D.Stalls[A.Writes ? Feature::CollidingStore : Feature::CollidingLoad] +=
+        Count;
   if (P.Lanes > 1 && !(Body.Tile && Body.Tile->Lanes > 1))
-    Ports[A.Writes ? Feature::UnalignedStore : Feature::UnalignedLoad] += Count;
+    Ports[A.Writes ? Feature::UnalignedStore : Feature::UnalignedLoad] +=
+        Count * std::min(1.0, A.Bytes * P.Lanes * CHAR_BIT / M.VectorBits);
 
   D.FrontEnd[Feature::Instruction] += Count;
   if (When.AsWritten && (A.Piecewise || A.Divides || Checked))
     D.FrontEnd[A.Piecewise ? Feature::PiecewiseAddress
                : A.Divides ? Feature::DividedAddress
                            : Feature::BoundsCheck] += Count;
+}
+
+/// How many statements of \p Body LLVM joins into one vector: all do the same,
+/// on adjacent cells.
+double Estimate::packOf(const InnermostBody &Body) const {
+  const StatementInfo &First = *Body.Leaves[0].P;
+  auto Follows = [&](const auto &Entry) {
+    const StatementInfo &P = *Entry.value().P;
+    auto IsBeside = [&](const AccessPattern &A, const AccessPattern &B) {
+      return Places[A.ArrayId].InRegisters || Places[B.ArrayId].InRegisters ||
+             (A.ArrayId == B.ArrayId && A.Factors == B.Factors &&
+              !A.Offsets.empty() &&
+              equal(drop_end(A.Offsets), drop_end(B.Offsets)) &&
+              is_contained({int64_t(0), int64_t(Entry.index() * A.Cells)},
+                           B.Offsets.back() - A.Offsets.back()));
+    };
+    auto IsLike = [](auto &A, auto &B) { return A.Kind == B.Kind; };
+    return !P.Branches && P.LoopVectorizable &&
+           equal(First.Arithmetic, P.Arithmetic, IsLike) &&
+           equal(First.Accesses, P.Accesses, IsBeside);
+  };
+  if (Body.Leaves.size() < LeastPack ||
+      !all_of(enumerate(Body.Leaves), Follows))
+    return 1;
+  return std::min<double>(double(bit_floor(Body.Leaves.size())),
+                          M.lanes(First.Bits));
 }
 
 Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
@@ -222,7 +280,17 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     if (P.Lanes == 1)
       Passes *= V.P->Frequency;
 
+    if (When.AsWritten && LoopLanes == 1)
+      Passes /= packOf(Body);
+
+    bool Widens = LoopLanes > 1 && !Body.Tile && V.P->SumsNarrowly;
+    if (Widens) {
+      D.Arithmetic[Feature::IntegerOp] += Passes * WideningSumOps;
+      D.FrontEnd[Feature::Instruction] += Passes * WideningSumOps;
+    }
     for (auto [Op, Copies] : zip(V.P->Arithmetic, P.Operations)) {
+      if (Widens)
+        break;
       bool IsPlain = Op.Kind == Feature::WideMultiply && P.Lanes == 1;
       D.Arithmetic[IsPlain ? Feature::Multiply : Op.Kind] += Passes * Copies;
       D.FrontEnd[Feature::Instruction] += Passes * Copies;
@@ -235,7 +303,8 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     if (testsLanes(V, Body))
       D.FrontEnd[Feature::LaneTest] += Passes;
   }
-  D.FrontEnd[Feature::Instruction] += LoopInstructions * D.Passes;
+  D.FrontEnd[Feature::Instruction] +=
+      LoopInstructions * D.Passes / (LoopLanes > 1 ? Interleaving : 1);
   if (Body.Tile)
     D.Stalls[Feature::Spill] =
         D.Passes *
@@ -257,7 +326,12 @@ Features Estimate::criticalPath(const InnermostBody &Body,
       Chain[Feature::ChainReload] = InRuns ? HeldRunShare : 1;
     if (R.ThroughMemory && Read.K > Transfer::Contiguous)
       Chain[Feature::ChainGather] = InRuns ? 1.0 / Plan.RunLength : 1;
-    Longest = M.Costs.slower(Longest, Chain * R.Length);
+    double Share = 1;
+    if (const BodyPlan::Part &P = Plan.Parts[R.PartId];
+        P.Lanes == 1 && P.In.Of->Guarded)
+      Share = Body.Leaves[R.PartId].P->Frequency /
+              (When.Cautious && When.AsWritten ? LuckyGuards : 1);
+    Longest = M.Costs.slower(Longest, Chain * (R.Length * Share));
   }
   return Longest;
 }

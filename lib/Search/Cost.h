@@ -30,6 +30,8 @@ struct Scenario {
   /// Take the worst for new loops and the best for the source: sizes that leave
   /// tiles ragged, and data in the nearest cache that can hold it.
   bool Cautious = false;
+  /// Rows lie a multiple of RoundStride apart.
+  bool RoundRows = false;
 };
 
 class CostModel {
@@ -39,7 +41,13 @@ public:
   /// Prices compare between Scops that are given the same \p Samples.
   CostModel(const Scop &S, const Machine &M, const Constraints &Rules,
             const SampleSizes &Samples)
-      : S(S), M(M), Rules(Rules), Infos(describeStatements(S, M, Samples)) {}
+      : S(S), M(M), Rules(Rules), Infos(describeStatements(S, M, Samples)),
+        Size(typicalSize(S)), OfOldLoops(*this) {}
+  /// For new loops at another size, or on a processor with wider vectors.
+  CostModel(const CostModel &Own, const Machine &M, double Size)
+      : S(Own.S), M(M), Rules(Own.Rules), Infos(Own.Infos), Size(Size),
+        OfOldLoops(Own.OfOldLoops) {}
+  CostModel(const CostModel &) = delete;
 
   /// For all executions of \p Root below the nodes \p Above, whose own children
   /// are ignored. Infinite if it needs too much scratch memory.
@@ -62,6 +70,10 @@ public:
   const Machine &M;
   const Constraints &Rules;
   const std::vector<StatementInfo> Infos;
+  /// The size that schedules are compared at.
+  const double Size;
+  /// The old loops always have the instructions of their function.
+  const CostModel &OfOldLoops;
 };
 
 } // namespace polyloom

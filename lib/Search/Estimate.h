@@ -51,6 +51,7 @@ private:
                 llvm::function_ref<void(const LeafState &, double Lines,
                                         double Run, bool Writes)>
                     Use) const;
+  double density(const StatementInfo &P, const AccessPattern &A) const;
   double footprint(llvm::ArrayRef<LeafState> Group) const;
   void charge(llvm::ArrayRef<LeafState> Group, unsigned Level);
   unsigned settle(llvm::ArrayRef<LeafState> Group) const;
@@ -73,6 +74,7 @@ private:
   void countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
                      const BodyPlan::Part &P, const BodyPlan::Transfer &T,
                      double Passes, Demand &D) const;
+  double packOf(const InnermostBody &Body) const;
   Demand demandOf(const InnermostBody &Body, const BodyPlan &Plan,
                   unsigned LoopLanes) const;
   Features criticalPath(const InnermostBody &Body, const BodyPlan &Plan) const;

@@ -329,6 +329,7 @@ void importSchedule(const Scop &S, ArrayRef<Dependence> Deps,
   Importer Trees(S, Timings);
   Group All = Trees.parts();
   Plan Order{All.empty() ? originalSchedule(S) : Trees.build(All, Deps)};
+  Rules.MayTime = false;
   Rules.Plans = {Order};
   Rules.RefinesTiles = true;
   Rules.AllowsShortLoops = false;

@@ -95,6 +95,15 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     erase_if(Vectors, [&](const Axis *A) {
       return A && !(Adjacent >> A->At.at(Leader).Dim.value() & 1);
     });
+  // Steps are aligned at zero. A short loop that counts from one would have an
+  // edge tile at either end, and hardly a full one.
+  auto FromFirst = [&](Axis A) {
+    Position Own = A.At.at(Leader);
+    if (Cost.Size <= smallSize(S) && !T.tileSide(Leader, Own.Dim.value()))
+      for (Position &P : make_second_range(A.At))
+        P.Shift -= (Cost.Infos[Leader].Firsts[*Own.Dim] + Own.Shift) % A.Step;
+    return A;
+  };
   for (const Axis *Vector : Vectors)
     for (const Axis *Jam : Jams) {
       if (Jam == Vector || Depth <= !!Jam + !!Vector ||
@@ -114,9 +123,9 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
           continue;
         ScheduleNode N{ScheduleNode::RegisterTile};
         if (Jam)
-          N.Axes.push_back({Jam->At, Rows});
+          N.Axes.push_back(FromFirst({Jam->At, Rows}));
         if (Vector)
-          N.Axes.push_back({Vector->At, Count * Lanes});
+          N.Axes.push_back(FromFirst({Vector->At, Count * Lanes}));
         N.Lanes = Vector ? Lanes : 1;
         if (any_of(N.Axes, [&](const Axis &A) {
               int64_t Side = T.tileSide(Leader, A.At.at(Leader).Dim.value());

@@ -1,6 +1,6 @@
 #include "polyloom/Search/Scheduler.h"
 
-#include "IslScheduler.h"
+#include "Candidates.h"
 #include "Search.h"
 #include "Threads.h"
 #include "Thresholds.h"
@@ -8,19 +8,23 @@
 #include "polyloom/Plan/Summary.h"
 #include "polyloom/Rewrite/Rewrite.h"
 
+#include "llvm/IR/Instructions.h"
+
+#include <deque>
+
 using namespace llvm;
 
 namespace polyloom {
 
-/// isl's scheduler is slow, and is asked unbidden only about small Scops.
-constexpr size_t MaxStatementsForIsl = 4;
-/// The margins over the source's order: of our own schedules, and of isl's,
-/// whose skewed bounds the prices flatter.
-constexpr double SearchMargin = 1.02, IslMargin = 1.3;
 /// With a gain above this, the rewrites have surely paid for themselves. Below
 /// it they are declined if a plan without them is cheaper by the margin, which
 /// is wide since the prices of guarded statements rest on a guess.
 constexpr double SureGain = 1.5, DeclineMargin = 1.25;
+/// Between this gain and LeastGain, it is left to the clock whether a plan
+/// runs.
+constexpr double TrialGain = 1.1;
+/// A further variant must beat those before it by this much where it is for.
+constexpr double VariantMargin = 1.15;
 
 namespace {
 /// The search for the plans of one Scop. Each candidate is a phase of its own.
@@ -32,25 +36,17 @@ public:
   /// Without \p Rival, this is the first Scop of its nest.
   void run(const Machine &Target, const Scheduler *Rival = nullptr);
   bool mayGainByDeclining() const;
-  double price() const {
-    return Cost->M.Costs.price(features(*Result.Serial.Root));
-  }
+  /// Of the cheapest serial plan, on the processor that it is for.
+  double price() const { return Price; }
 
   Decision Result;
 
 private:
-  Features features(const ScheduleNode &Root) const;
-  void note(StringRef Name, const ScheduleTree &Root) const;
-  double gain(const ScheduleTree &Root) const {
-    return gainOf(*Cost, *Source, *Root, {typicalSize(S)});
-  }
-  std::string violationOf(const Plan &P, ArrayRef<Dependence> Of) {
-    return Isl.phase("the legality check",
-                     [&] { return findViolation(S, Of, P); });
-  }
-  void attempt(Candidate Family, bool Insist);
-  void chooseSerial();
-  void chooseTeams();
+  bool admit(const CostModel &For, Plan &P, const Plan *Smaller = nullptr);
+  std::optional<Plan> forSmallSizes(const CostModel &For, const Plan &Large);
+  void chooseFor(const CostModel &For, Plan Best, bool WithSmall);
+  void chooseTeams(const CostModel &For, const Plan &Best);
+  void choose();
   void complete(Plan P, std::map<ScheduleTree, ScheduleTree> &Done);
 
   const Scop &S;
@@ -60,9 +56,12 @@ private:
   const SearchClient &Client;
   ArrayRef<Dependence> Deps;
   std::optional<SampleSizes> Samples;
-  std::optional<CostModel> Cost;
-  std::optional<DependenceGraph> Graph;
+  /// For the function's own instructions, and then for the wider ones that
+  /// round alike. Only the first is traced.
+  std::deque<CostModel> Costs;
+  std::optional<Candidates> Finder;
   ScheduleTree Source;
+  double Price = HUGE_VAL;
 };
 } // namespace
 
@@ -83,97 +82,130 @@ Scheduler::Scheduler(Scop &S, Module &M, const Constraints &Rules,
           .take_front(Result.Deps.size() / (Rules.IgnoresDependences ? 2 : 1));
 }
 
-Features Scheduler::features(const ScheduleNode &Root) const {
-  Scenario When{typicalSize(S)};
-  return Cost->features(Root, When) + Cost->entry(Root, When);
-}
-
-void Scheduler::note(StringRef Name, const ScheduleTree &Root) const {
-  if (Client.Log && Root)
-    Client.Log->add(Name.str() + (AllRewrites ? "" : ", rewrites declined"), S,
-                    Root, features(*Root));
-}
-
-void Scheduler::attempt(Candidate Family, bool Insist) {
-  bool IsOurs = Family < Candidate::IslFused;
-  try {
-    ScheduleTree Tree = Isl.phase("scheduling", [&]() -> ScheduleTree {
-      Search Finder(*Cost, *Graph, Family, Client.Log);
-      if (IsOurs)
-        return Finder.run();
-      ScheduleTree Found =
-          scheduleWithIsl(S, Deps, Family == Candidate::IslFused, Rules);
-      return Found ? Finder.annotate(Found) : nullptr;
+/// Gives \p P its precondition. Returns whether it is to become a variant.
+bool Scheduler::admit(const CostModel &For, Plan &P, const Plan *Smaller) {
+  P.NeedsDenseData = !Rules.AllSizes && !S.Probes.empty();
+  if (!Rules.MayKeepOldLoops)
+    return true;
+  double Size = For.Size, Gain = gainOf(For, *Source, *P.Root, {Size});
+  if (P.Needs != InstructionSet::Own && Gain >= 1 && Gain < LeastGain)
+    Gain =
+        std::max(Gain, gainOf(For, *Source, *P.Root, {Size = cachedSize(S)}));
+  if (Gain >= LeastGain) {
+    std::optional<SizeTest> Test = Isl.phase("scheduling", [&] {
+      return sizeTestFor(CostModel(For, For.M, Size), *Source, *P.Root,
+                         Smaller ? Smaller->Root.get() : nullptr);
     });
-    note(candidateNames()[size_t(Family)], Tree);
-    double Gain = Tree ? gain(Tree) : 0;
-    if (Gain <=
-        (Insist ? 0 : Result.Serial.Gain * (IsOurs ? SearchMargin : IslMargin)))
-      return;
-    Plan P = planFor(S, Tree);
-    P.Gain = Gain;
-    if (std::string Violation = violationOf(P, Deps); !Violation.empty())
-      throw Unsupported(Violation);
-    Result.Serial = P;
-  } catch (const Failure &Why) {
-    Client.Dropped(Why);
+    if (Test) {
+      P.Sizes = *Test;
+      P.OddStrides = oddStridesFor(For, *Source, *P.Root);
+      return true;
+    }
+    P.Gain = 1;
   }
+  return P.OnTrial = Result.Timed && Gain >= TrialGain;
 }
 
-void Scheduler::chooseSerial() {
-  Plan &Best = Result.Serial = planFor(S, Source);
-  Best.Gain = gain(Source);
-  note("original", Source);
-  if (Rules.Family != Candidate::Original)
-    attempt(Rules.Family,
-            !Rules.MayKeepOldLoops || Rules.Family != Candidate::Best);
-  // isl can only add orders for nests whose dependences cross their loops.
-  bool Entangled = any_of(Deps, [](const Dependence &D) {
-    return !D.Accumulates && D.Source >= D.Sink;
-  });
-  if (Rules.Family == Candidate::Best && Entangled &&
-      none_of(Cost->Infos, std::mem_fn(&StatementInfo::TileLoops)) &&
-      S.Statements.size() <= MaxStatementsForIsl)
-    for (Candidate Family : {Candidate::IslFused, Candidate::IslDistributed})
-      if (Best.Gain < LeastGain &&
-          (Family == Candidate::IslFused || S.Statements.size() > 1))
-        attempt(Family, false);
-
-  if (!Rules.AllSizes && Best.Gain >= LeastGain)
-    Isl.phase("scheduling", [&] {
-      std::optional<SizeTest> Test = sizeTestFor(*Cost, *Source, *Best.Root);
-      Best.Sizes = Test.value_or(SizeTest());
-      Best.Gain = Test ? Best.Gain : 1;
-      if (Rules.AllowsShortLoops)
-        Result.Short = shortLoopsOf(*Cost);
-    });
-  Best.NeedsDenseData = !Rules.AllSizes && !S.Probes.empty();
-  if (Rules.MayKeepOldLoops && !(Best.Gain >= LeastGain))
-    return;
-  // The dependences are taken from the source's order, which so keeps them.
-  if (Best.Root == Source)
-    if (std::string Violation = violationOf(Best, {}); !Violation.empty())
-      bug("the order of the source is illegal: " + Violation);
-  Result.Chosen.push_back(Best);
+static bool hasTiles(const ScheduleTree &N) {
+  return N->K == ScheduleNode::Contraction ||
+         (N->K == ScheduleNode::Loop && N->Axes[0].Step > 1) ||
+         any_of(N->Children, hasTiles);
 }
 
-void Scheduler::chooseTeams() {
-  const Plan &Best = Result.Serial;
+/// A plan for data that fits the nearest caches, where tiles for those and
+/// packing do not pay.
+std::optional<Plan> Scheduler::forSmallSizes(const CostModel &For,
+                                             const Plan &Large) {
+  if (Rules.AllSizes || Rules.Family != Candidate::Best || S.hasOpenBits() ||
+      !Rules.TileSizes.empty() || Large.Gain < LeastGain ||
+      !hasTiles(Large.Root) || !Isl.hasRoom() ||
+      none_of(
+          For.Infos,
+          [&](const StatementInfo &P) {
+            return P.volume(smallSize(S)) < P.volume(For.Size);
+          }))
+    return std::nullopt;
+  CostModel Small(For, For.M, smallSize(S));
+  Plan P = Finder->cheapest(Small, nullptr);
+  double Before = gainOf(Small, *Source, *Large.Root, {Small.Size});
+  if (P.Gain < std::max(VariantMargin * Before, LeastGain) || !admit(Small, P))
+    return std::nullopt;
+  return P;
+}
+
+/// Puts \p Best before the serial plans so far, if it is to become a variant.
+void Scheduler::chooseFor(const CostModel &For, Plan Best, bool WithSmall) {
+  Price = std::min(Price, For.M.Costs.price(Finder->features(For, *Best.Root)));
+  std::optional<Plan> Small =
+      WithSmall ? forSmallSizes(For, Best) : std::nullopt;
+  bool Admitted = admit(For, Best, Small ? &*Small : nullptr);
+  auto Serials = [&] {
+    return partition_point(Result.Chosen, std::mem_fn(&Plan::team));
+  };
+  if (&For == &Costs[0] || (Admitted && Serials() == Result.Chosen.end()))
+    Result.Serial = Best;
+  if (Admitted) {
+    // The dependences are taken from the source's order, which so keeps them.
+    if (Best.Root == Source)
+      if (std::string Why = Finder->violationOf(Best, {}); !Why.empty())
+        bug("the order of the source is illegal: " + Why);
+    if (Small)
+      Result.Chosen.insert(Serials(), *Small);
+    Result.Chosen.insert(Serials(), Best);
+  }
+  // With more threads than one, memory seldom feeds vectors wider than AVX2's.
+  if (Rules.AllowsThreads && For.M.HasThreads &&
+      For.M.Set <= InstructionSet::Avx2 && (Admitted || &For == &Costs[0]) &&
+      none_of(S.Statements, dependsOnThread))
+    chooseTeams(For, Best);
+}
+
+void Scheduler::chooseTeams(const CostModel &For, const Plan &Best) {
   auto Distributed = [&] {
     return Rules.AllowsReordering && S.Statements.size() > 1
-               ? Search(*Cost, *Graph, Candidate::Distributed).run()
+               ? Search(For, Finder->Graph, Candidate::Distributed).run()
                : nullptr;
   };
   std::vector<Plan> Teams =
-      chooseThreads(*Cost, Deps, Isl,
+      chooseThreads(For, Deps, Isl,
                     {[&] { return Best.Root; }, Distributed,
                      [&] { return Source != Best.Root ? Source : nullptr; }},
                     Source, Client.Dropped);
   for (Plan &P : Teams) {
+    P.Needs = Best.Needs;
     P.Gain = Best.Gain;
     P.NeedsDenseData = Best.NeedsDenseData;
   }
   Result.Chosen.insert(Result.Chosen.begin(), Teams.begin(), Teams.end());
+}
+
+void Scheduler::choose() {
+  std::vector<Plan> Bests = {Finder->cheapest(Costs[0], Client.Log)};
+  for (const CostModel &Wide : drop_begin(Costs)) {
+    if (!Isl.hasRoom())
+      break;
+    Plan P = Finder->cheapest(Wide, nullptr, Bests.back().Root);
+    // Where memory holds large sizes back, wider vectors still serve the
+    // others.
+    auto Gains = [&](double Size) {
+      return gainOf(Wide, *Source, *P.Root, {Size}) >=
+             VariantMargin * gainOf(Costs[Bests.size() - 1], *Source,
+                                    *Bests.back().Root, {Size});
+    };
+    if (!Gains(Wide.Size) && !Gains(cachedSize(S)))
+      break;
+    Bests.push_back(P);
+  }
+  // Most processors have AVX2, and small sizes seldom fill wider vectors.
+  size_t ForSmall = std::min<size_t>(Bests.size() - 1, 1);
+  for (auto [Index, Best] : enumerate(Bests))
+    try {
+      chooseFor(Costs[Index], Best, Index == ForSmall);
+    } catch (const Failure &Why) {
+      if (Index == 0)
+        throw;
+      Client.Dropped(Why);
+    }
 }
 
 /// Chooses the imposed plan \p P. \p Done has the schedules completed so far.
@@ -182,6 +214,13 @@ void Scheduler::complete(Plan P, std::map<ScheduleTree, ScheduleTree> &Done) {
     if (!Problem.empty())
       throw Unsupported(Problem);
   };
+  auto Cost = find_if(
+      Costs, [&](const CostModel &Each) { return Each.M.Set == P.Needs; });
+  if (Cost == Costs.end() || (P.OnTrial && !Result.Timed))
+    return Client.Dropped(Unsupported(
+        P.OnTrial && !Result.Timed
+            ? "a plan is on trial, but the nest is not timed"
+            : "this code can have no variant for " + nameOf(P.Needs).str()));
   if (P.Team && (!Rules.AllowsThreads || !Cost->M.HasThreads))
     Require("a team needs -polyloom-parallel, and a target with threads");
   if (P.Team && any_of(S.Statements, dependsOnThread))
@@ -190,8 +229,8 @@ void Scheduler::complete(Plan P, std::map<ScheduleTree, ScheduleTree> &Done) {
     Require(findFlaw(S, P));
     auto [Entry, IsNew] = Done.try_emplace(P.Root, P.Root);
     if (IsNew && (Rules.RefinesTiles || P.Root->hasOpenPart()))
-      Entry->second =
-          Search(*Cost, *Graph, Rules.Family, Client.Log).complete(P.Root);
+      Entry->second = Search(*Cost, Finder->Graph, Rules.Family, Client.Log)
+                          .complete(P.Root);
     P.Root = Entry->second;
   });
   if (!P.Root)
@@ -205,42 +244,71 @@ void Scheduler::complete(Plan P, std::map<ScheduleTree, ScheduleTree> &Done) {
   if (P.Team && P.Team->Shared.empty())
     return;
   P.Temporaries.merge(placeTemporaries(S, *P.Root, P.team()));
-  Require(violationOf(P, Result.Deps));
-  // Whoever brings a plan wants it used, so it is not estimated.
-  P.Gain = LeastGain;
+  Require(Finder->violationOf(P, Result.Deps));
+  // Whoever brings a plan wants it used, so only the clock needs an estimate.
+  P.Gain =
+      Result.Timed ? gainOf(*Cost, *Source, *P.Root, {Cost->Size}) : LeastGain;
   P.Summary = summarize(S, *P.Root);
   erase(P.Summary, "regenerated");
   P.Summary.insert(P.Summary.begin(), "imported");
   Result.Chosen.push_back(Result.Serial = P);
 }
 
+/// Whether \p S gives the same bits on \p Wide as with its own instructions.
+static bool roundsAlikeOn(const Scop &S, const Machine &Wide) {
+  // Vectors and 16-bit numbers are passed and converted in other ways.
+  auto IsPlain = [](const auto &Value) {
+    return !Value.Ty->isVectorTy() && !Value.Ty->is16bitFPTy();
+  };
+  auto Multiplies = [](const Node &N) {
+    return N.Operation && N.Ty->isFloatingPointTy() &&
+           (isa<CallInst>(N.Operation) ||
+            is_contained({Instruction::FMul, Instruction::FDiv},
+                         N.Operation->getOpcode()));
+  };
+  return !S.hasOpenBits() && all_of(S.Invariants, IsPlain) &&
+         all_of(S.Statements, [&](const Statement &Stmt) {
+           return all_of(Stmt.Nodes, IsPlain) &&
+                  (Wide.RoundsProductsAlike || none_of(Stmt.Nodes, Multiplies));
+         });
+}
+
 void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
-  Source = Isl.phase("scheduling", [&] {
+  Isl.phase("scheduling", [&] {
     Samples = Rival ? *Rival->Samples : SampleSizes(S);
-    Cost.emplace(S, Target, Rules, *Samples);
-    Graph.emplace(Deps);
-    return Search(*Cost, *Graph, Candidate::Original)
-        .annotate(originalSchedule(S));
+    const CostModel &Own = Costs.emplace_back(S, Target, Rules, *Samples);
+    for (const Machine &Wide : Target.Wider)
+      if (roundsAlikeOn(S, Wide))
+        Costs.emplace_back(Own, Wide, Own.Size);
+    Source = Finder
+                 .emplace(Own, Deps, Isl, Client.Dropped,
+                          AllRewrites ? "" : ", rewrites declined")
+                 .Source;
+    if (Rules.MayTime && Target.HasClock && !S.hasOpenBits())
+      Result.Timed = trialsFor(Own, *Source);
   });
   if (Client.Log && !Rival) {
-    Scenario Old{typicalSize(S)};
+    Scenario Old{Costs[0].Size};
     Old.AsWritten = true;
-    Client.Log->add("old loops", S, nullptr, Cost->features(*Source, Old));
+    Client.Log->add("old loops", S, nullptr, Costs[0].features(*Source, Old));
   }
-  if (!Rules.Plans) {
-    chooseSerial();
-    if (Rules.AllowsThreads && Target.HasThreads &&
-        none_of(S.Statements, dependsOnThread))
-      chooseTeams();
-    return;
+  bool MayBeShort = Rules.AllowsShortLoops;
+  if (Rules.Plans) {
+    Result.Serial = planFor(S, Source);
+    std::map<ScheduleTree, ScheduleTree> Done;
+    for (const Plan &P : *Rules.Plans)
+      complete(P, Done);
+    Finder->note(Costs[0], Client.Log, "imported", Result.Serial.Root);
+  } else {
+    choose();
+    MayBeShort &=
+        !Rules.AllSizes && !Result.Chosen.empty() && !Result.Chosen.back().Team;
   }
-  Result.Serial = planFor(S, Source);
-  std::map<ScheduleTree, ScheduleTree> Done;
-  for (const Plan &P : *Rules.Plans)
-    complete(P, Done);
-  note("imported", Result.Serial.Root);
-  if (Rules.AllowsShortLoops)
-    Result.Short = Isl.phase("scheduling", [&] { return shortLoopsOf(*Cost); });
+  if (MayBeShort)
+    Result.Short =
+        Isl.phase("scheduling", [&] { return shortLoopsOf(Costs[0]); });
+  if (Result.Chosen.empty())
+    Result.Timed.reset();
 }
 
 /// Threads are often what a rewrite is for, and the serial price hides that.

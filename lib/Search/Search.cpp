@@ -47,7 +47,7 @@ unsigned Task::level() const {
 Search::Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family,
                Trace *Log)
     : Cost(Cost), S(Cost.S), M(Cost.M), Rules(Cost.Rules), Deps(Deps),
-      Family(Family), Log(Log), Typical{typicalSize(S)}, Effort(MaxEffort) {}
+      Family(Family), Log(Log), Typical{Cost.Size}, Effort(MaxEffort) {}
 
 Task Search::whole() const {
   return {to_vector(seq<unsigned>(S.Statements.size())), Deps.all()};

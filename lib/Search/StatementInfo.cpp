@@ -12,7 +12,11 @@ namespace polyloom {
 /// The lengths of a loop in the two samples.
 constexpr int64_t SmallSample = 256, LargeSample = 1024;
 /// The guessed length of a loop over matrices, over cubes, and over more.
-constexpr double MatrixSize = 2000, CubeSize = 200, TensorSize = 64;
+constexpr double TypicalSizes[] = {2000, 200, 64},
+                 CachedSizes[] = {250, 64, 32}, SmallSizes[] = {32, 24, 16};
+/// A loop with a large step, as over frames of a signal, is still taken to have
+/// this share of that length.
+constexpr double LeastSlope = 0.125;
 /// How often a guard is taken to hold, and one that tests for NaN.
 constexpr double GuardFrequency = 0.25, NaNFrequency = 0.01;
 /// An iterator that moves the range of another this far runs over tiles.
@@ -22,10 +26,35 @@ SampleSizes::SampleSizes(const Scop &S)
     : Small(sampleParameters(S, SmallSample)),
       Large(sampleParameters(S, LargeSample)) {}
 
+static bool sumsNarrowly(const Statement &Stmt) {
+  auto Is = [&](unsigned Index, unsigned Opcode) {
+    const Instruction *I = Stmt.Nodes[Index].Operation;
+    return I && I->getOpcode() == Opcode;
+  };
+  auto Widens = [&](unsigned Index, unsigned Opcode, unsigned Bits) {
+    return Is(Index, Opcode) &&
+           all_of(Stmt.Nodes[Index].Operands, [&](unsigned X) {
+             return (Is(X, Instruction::SExt) || Is(X, Instruction::ZExt)) &&
+                    Stmt.Nodes[Stmt.Nodes[X].Operands[0]]
+                            .Ty->getScalarSizeInBits() <=
+                        (Is(X, Instruction::ZExt) ? CHAR_BIT : Bits);
+           });
+  };
+  return Stmt.Write.Ty->isIntegerTy(32) && Is(Stmt.Value, Instruction::Add) &&
+         any_of(Stmt.Nodes[Stmt.Value].Operands, [&](unsigned Term) {
+           const Node &N = Stmt.Nodes[Term];
+           const auto *Call = dyn_cast_or_null<CallInst>(N.Operation);
+           return Call && Call->getIntrinsicID() == Intrinsic::abs
+                      ? Widens(N.Operands[0], Instruction::Sub, CHAR_BIT)
+                      : Widens(Term, Instruction::Mul, 2 * CHAR_BIT);
+         });
+}
+
 StatementInfo::StatementInfo(const Scop &S, const Statement &Stmt,
                              const Weights &Costs, Numbering &Known)
     : StatementBody(S, Stmt.interior(), Known), Latency(Stmt.Nodes.size()),
       Reorderable(reductionOf(Stmt.interior())),
+      SumsNarrowly(Reorderable && sumsNarrowly(Stmt)),
       Skips(Stmt.skip() && !Stmt.Probed) {
   Frequency = Guarded && !Skips ? GuardFrequency : 1;
   for (size_t Index = Stmt.Nodes.size(); Index-- > 0;) {
@@ -67,7 +96,17 @@ static void findCouplings(StatementInfo &P, const Statement &Stmt,
       }
 }
 
-static std::set<std::string> offsetsOf(const isl::set &Domain, unsigned Dim) {
+static int64_t constantOf(const isl::pw_aff &End) {
+  if (End.n_piece() != 1)
+    return 0;
+  isl::aff Value = piecesOf(End).front().Value;
+  return Value.is_cst() && Value.constant_val().is_int()
+             ? toInt(Value.constant_val())
+             : 0;
+}
+
+static std::set<std::string> offsetsOf(const isl::set &Domain, unsigned Dim,
+                                       const isl::pw_aff &Lowest) {
   auto ParametersOf = [](const isl::pw_aff &End) {
     std::set<std::string> Names;
     for (const Piece &P : piecesOf(End))
@@ -75,7 +114,7 @@ static std::set<std::string> offsetsOf(const isl::set &Domain, unsigned Dim) {
         Names.insert(Name);
     return Names;
   };
-  std::set<std::string> Low = ParametersOf(lowestOf(Domain, Dim));
+  std::set<std::string> Low = ParametersOf(Lowest);
   return Low.empty() || ParametersOf(highestOf(Domain, Dim)).empty()
              ? std::set<std::string>()
              : Low;
@@ -92,6 +131,7 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
       P.Counts = Infos[Index - 1].Counts;
       P.Coupled = Infos[Index - 1].Coupled;
       P.TileLoops = Infos[Index - 1].TileLoops;
+      P.Firsts = Infos[Index - 1].Firsts;
       P.Offsets = Infos[Index - 1].Offsets;
       continue;
     }
@@ -105,18 +145,27 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
       double X = A ? double(A->Counts[Dim]) : 1;
       double Y = B ? double(B->Counts[Dim]) : 1;
       double Slope = std::max(0.0, (Y - X) / (LargeSample - SmallSample));
-      P.Counts.push_back({Slope, X - Slope * SmallSample});
-      P.Offsets.push_back(offsetsOf(Stmt.Domain, Dim));
+      double Offset = X - Slope * SmallSample;
+      if (Slope > 0 && Slope < LeastSlope && !(P.TileLoops >> Dim & 1))
+        std::tie(Slope, Offset) = std::pair(LeastSlope, 0.0);
+      P.Counts.push_back({Slope, Offset});
+      isl::pw_aff Lowest = lowestOf(Stmt.Domain, Dim);
+      P.Firsts.push_back(constantOf(Lowest));
+      P.Offsets.push_back(offsetsOf(Stmt.Domain, Dim, Lowest));
     }
   }
   return Infos;
 }
 
-double typicalSize(const Scop &S) {
-  size_t Rank = 0;
+static double sizeAmong(ArrayRef<double> Sizes, const Scop &S) {
+  size_t Rank = 2;
   for (const Array &A : S.Arrays)
     Rank = std::max(Rank, A.Strides.size() - (A.K == Array::Alternating));
-  return Rank <= 2 ? MatrixSize : Rank == 3 ? CubeSize : TensorSize;
+  return Sizes[std::min(Rank - 2, Sizes.size() - 1)];
 }
+
+double typicalSize(const Scop &S) { return sizeAmong(TypicalSizes, S); }
+double cachedSize(const Scop &S) { return sizeAmong(CachedSizes, S); }
+double smallSize(const Scop &S) { return sizeAmong(SmallSizes, S); }
 
 } // namespace polyloom

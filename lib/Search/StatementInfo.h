@@ -23,6 +23,9 @@ struct StatementInfo : StatementBody {
   /// For each node, the cycles from there to the statement's result.
   std::vector<double> Latency;
   bool Reorderable;
+  /// Whether it sums products or absolute differences of narrow integers, for
+  /// which vector units have instructions that widen as they add.
+  bool SumsNarrowly;
   /// A cautious guess at how often the guard holds.
   double Frequency = 1;
   /// Whether the source tests some data to pass over its innermost loop.
@@ -47,6 +50,8 @@ struct StatementInfo : StatementBody {
     return std::max(1.0, Counts[Dim].first * Size + Counts[Dim].second);
   }
   llvm::SmallVector<std::pair<double, double>, 4> Counts;
+  /// The least value of each iterator, or zero if that is no constant.
+  llvm::SmallVector<int64_t, 4> Firsts;
   /// For each iterator, the parameters that its values move with, unless one
   /// of its ends is a constant.
   llvm::SmallVector<std::set<std::string>, 4> Offsets;
@@ -57,6 +62,9 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
 
 /// The problem size that schedules are compared at.
 double typicalSize(const Scop &S);
+/// One at which the data fits the last cache, and one for the nearest.
+double cachedSize(const Scop &S);
+double smallSize(const Scop &S);
 
 } // namespace polyloom
 

@@ -250,9 +250,8 @@ std::vector<Plan> chooseThreads(const CostModel &Cost,
         if (std::string Why = findViolation(Cost.S, Deps, Plans[0]);
             !Why.empty())
           throw Unsupported(Why);
-        // Where the order is open, the thread count must not choose the code.
-        if (!New.Team.Rows.Extents.empty() &&
-            !Cost.S.fastMathFlags().allowReassoc()) {
+        // Where the bits are open, the thread count must not choose the code.
+        if (!New.Team.Rows.Extents.empty() && !Cost.S.hasOpenBits()) {
           New.Team.Rows = {};
           New.Team.Shared =
               planThreads(Cost, Deps, Source, /*OnlyBoxes=*/true).Team.Shared;

@@ -1,5 +1,6 @@
 #include "Thresholds.h"
 
+#include "Search.h"
 #include "polyloom/Model/Sizes.h"
 #include "polyloom/Search/Scheduler.h"
 
@@ -18,30 +19,46 @@ constexpr double OddLoopGain = 1.2, FixedSizeGain = 1.1;
 constexpr double MaxShortSide = 12;
 /// A volume that the size test can still compute.
 constexpr double MaxVolume = 1e15;
+/// In old loops that take so long, a choice by timing costs about 2%.
+constexpr double LeastTimedCycles = 4000;
 
 double gainOf(const CostModel &Cost, const ScheduleNode &Source,
               const ScheduleNode &Root, Scenario When) {
   double New =
       Cost.M.Costs.price(Cost.features(Root, When) + Cost.entry(Root, When));
   When.AsWritten = true;
-  return Cost.estimate(Source, When) / New;
+  return Cost.OfOldLoops.estimate(Source, When) / New;
+}
+
+static unsigned mainStatement(const CostModel &Cost) {
+  double Typical = typicalSize(Cost.S);
+  return max_element(Cost.Infos,
+                     [&](const StatementInfo &A, const StatementInfo &B) {
+                       return A.volume(Typical) < B.volume(Typical);
+                     }) -
+         Cost.Infos.begin();
 }
 
 std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
                                     const ScheduleNode &Source,
-                                    const ScheduleNode &Root) {
+                                    const ScheduleNode &Root,
+                                    const ScheduleNode *Smaller) {
   const Scop &S = Cost.S;
-  double Typical = typicalSize(S);
-  auto Stmts = to_vector(seq<unsigned>(S.Statements.size()));
-  unsigned Main = *max_element(Stmts, [&](unsigned A, unsigned B) {
-    return Cost.Infos[A].volume(Typical) < Cost.Infos[B].volume(Typical);
-  });
+  double Typical = Cost.Size;
+  unsigned Main = mainStatement(Cost);
   // The loops of a deep nest are never all long, so a size that is safe for
   // each of them would ask for too large a volume. Each by itself gets a safe
   // length, if any is.
   bool IsDeep = S.Statements[Main].depth() > 3;
   bool IsSafe = true;
   auto Wins = [&](Scenario When, double Margin) {
+    // Far from the size that it was found for, a plan's price is less sure. In
+    // a very deep nest, the data outgrows the caches within a few sizes.
+    if (Smaller && !When.OddLoop &&
+        S.Statements[Main].depth() <= ShallowDepth &&
+        When.Size * When.Size < smallSize(S) * cachedSize(S) &&
+        gainOf(Cost, Source, Root, When) < gainOf(Cost, Source, *Smaller, When))
+      return false;
     When.Cautious = !IsDeep || (When.OddLoop && IsSafe);
     return gainOf(Cost, Source, Root, When) > Margin;
   };
@@ -99,6 +116,68 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   }
   Test.LeastVolume = int64_t(std::min(Least, MaxVolume));
   return Test;
+}
+
+static void addLaneStrides(const CostModel &Cost, const ScheduleNode &N,
+                           SmallVectorImpl<StrideOf> &Strides) {
+  for (const ScheduleTree &Child : N.Children)
+    addLaneStrides(Cost, *Child, Strides);
+  if (N.K != ScheduleNode::RegisterTile || N.Lanes == 1 ||
+      N.Axes.back().Step <= CacheWays)
+    return;
+  for (const auto &[Stmt, Lanes] : N.Axes.back().At)
+    for (const AccessPattern &A : Cost.Infos[Stmt].Accesses) {
+      const Array &Of = Cost.S.Arrays[A.ArrayId];
+      for (unsigned Index = Of.firstStrided();
+           Of.K != Array::Temporary && Index + 1 < A.Factors.size(); ++Index)
+        if (A.Factors[Index][Lanes.Dim.value()] &&
+            Of.Strides[Index].asConstant().value_or(0) % RoundStride == 0 &&
+            none_of(Strides, [&](const StrideOf &Known) {
+              return Known.in(Cost.S) == Of.Strides[Index];
+            }))
+          Strides.push_back({A.ArrayId, Index});
+    }
+}
+
+SmallVector<StrideOf, 2> oddStridesFor(const CostModel &Cost,
+                                       const ScheduleNode &Source,
+                                       const ScheduleNode &Root) {
+  SmallVector<StrideOf, 2> Strides;
+  Scenario When{std::min(Cost.Size, cachedSize(Cost.S))};
+  When.Cautious = When.RoundRows = true;
+  if (gainOf(Cost, Source, Root, When) < 1)
+    addLaneStrides(Cost, Root, Strides);
+  return Strides;
+}
+
+std::optional<Trials> trialsFor(const CostModel &Cost,
+                                const ScheduleNode &Source) {
+  unsigned Main = mainStatement(Cost);
+  const StatementInfo &P = Cost.Infos[Main];
+  Trials How;
+  SmallVector<unsigned> Varying;
+  for (unsigned Dim = 0; Dim < P.Counts.size(); ++Dim)
+    if (SizeTest::Extent Length(Cost.S, Main, 1U << Dim);
+        !parametersOf(Length.Count).empty()) {
+      How.Sizes.Extents.push_back(Length);
+      Varying.push_back(Dim);
+    }
+  auto CyclesPerUnit = [&](Scenario When) {
+    When.AsWritten = true;
+    double Cycles = Cost.estimate(Source, When);
+    for (unsigned Dim : Varying)
+      Cycles /= P.count(Dim, When.Size);
+    return Cycles;
+  };
+  Scenario Lucky{ShortSize};
+  Lucky.Cautious = true;
+  How.OldCycles = CyclesPerUnit({Cost.Size});
+  How.Sizes.LeastVolume = std::llround(std::ceil(
+      std::min(LeastTimedCycles / std::min(CyclesPerUnit(Lucky), How.OldCycles),
+               MaxVolume)));
+  if (Varying.empty() && How.Sizes.LeastVolume > 1)
+    return std::nullopt;
+  return How;
 }
 
 ShortLoops shortLoopsOf(const CostModel &Cost) {

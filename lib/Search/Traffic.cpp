@@ -77,6 +77,21 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
   return Bytes;
 }
 
+/// The share of a line that a row of \p A takes, if it is shorter than one
+/// because the odd loop runs along it. Such rows are taken to be adjacent.
+double Estimate::density(const StatementInfo &P, const AccessPattern &A) const {
+  if (!When.OddLoop || A.Factors.size() < 2)
+    return 1;
+  ArrayRef<unsigned> Loops = S.Statements[&P - Model.Infos.data()].Loops;
+  double Cells = 0;
+  for (auto [Factor, Loop] : zip(A.Factors.back(), Loops)) {
+    if (Factor && Loop != When.OddLoop)
+      return 1;
+    Cells += double(std::abs(Factor)) * When.Count;
+  }
+  return Cells > 0 ? std::min(1.0, Cells * A.CellBytes / LineBytes) : 1;
+}
+
 /// Calls \p Use with the lines that each distinct area of \p Group touches,
 /// and with how many of them are adjacent.
 void Estimate::forAreas(
@@ -129,7 +144,11 @@ void Estimate::forAreas(
         Full = Run = 1 + (Full - 1) * A.First->CellBytes / LineBytes;
       Lines *= Full;
     }
-    Use(*A.V, Lines, A.Spans.size() > 1 ? Run : HUGE_VAL, A.Writes);
+    double Share = density(*A.V->P, *A.First);
+    if (Share < 1)
+      Lines = std::max(1.0, Lines / Run * Share);
+    Use(*A.V, Lines, A.Spans.size() > 1 && Share == 1 ? Run : HUGE_VAL,
+        A.Writes);
   }
 }
 

@@ -15,7 +15,8 @@ namespace polyloom {
 constexpr const char *NotAnInt64 = "number out of range";
 
 IslContext::IslContext(uint64_t PerPhase, uint64_t PerFunction)
-    : Ctx(isl_ctx_alloc()), PerPhase(PerPhase), Left(PerFunction) {
+    : Ctx(isl_ctx_alloc()), PerPhase(PerPhase), PerFunction(PerFunction),
+      Left(PerFunction) {
   isl_options_set_on_error(Ctx, ISL_ON_ERROR_CONTINUE);
 }
 

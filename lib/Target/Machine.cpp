@@ -45,12 +45,10 @@ static std::array<uint64_t, 3> cachesOf(StringRef Cpu) {
 /// Whether there is an instruction for the high half of a 32-bit product.
 static bool multipliesWide(const Function &F) {
   const Triple &Target = F.getParent()->getTargetTriple();
-  SmallVector<StringRef> Features;
-  F.getFnAttribute("target-features").getValueAsString().split(Features, ',');
   if (Target.isRISCV())
-    return !is_contained(Features, "-zmmul");
+    return !hasFeatureSetting(F, "-zmmul");
   if (Target.isARM() || Target.isThumb())
-    return !(Target.isThumb() || is_contained(Features, "+thumb-mode")) ||
+    return !(Target.isThumb() || hasFeatureSetting(F, "+thumb-mode")) ||
            !is_contained({Triple::ARMSubArch_v4t, Triple::ARMSubArch_v5,
                           Triple::ARMSubArch_v5te, Triple::ARMSubArch_v6,
                           Triple::ARMSubArch_v6k, Triple::ARMSubArch_v6m,
@@ -79,9 +77,25 @@ StringRef Machine::unfitness(const Function &F) {
   return "";
 }
 
-Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
-                    const Options &Opts) {
+/// Whether a fused multiply-add is an instruction, and not a call.
+static bool fusesInHardware(LLVMContext &Context,
+                            const TargetTransformInfo &TTI) {
+  Type *Real = Type::getDoubleTy(Context);
+  return TTI.getIntrinsicInstrCost({Intrinsic::fma, Real, {Real, Real, Real}},
+                                   TargetTransformInfo::TCK_RecipThroughput) <
+         TargetTransformInfo::TCC_Expensive;
+}
+
+static bool isHosted(const Function &F) {
+  const Triple &Target = F.getParent()->getTargetTriple();
+  return Target.isOSLinux() && !Target.isAndroid() &&
+         !F.hasFnAttribute("no-builtins");
+}
+
+static Machine describe(const Function &F, const TargetTransformInfo &TTI,
+                        InstructionSet Set, const Options &Opts) {
   Machine M;
+  M.Set = Set;
   M.VectorBits =
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
           .getFixedValue();
@@ -90,12 +104,13 @@ Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
     M.VectorBits = 0;
   M.Registers =
       std::max(8U, TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)));
-  M.HasFma = !F.getParent()->getTargetTriple().isX86() || M.VectorBits >= 256;
+  const Triple &Target = F.getParent()->getTargetTriple();
+  M.HasFma = !Target.isX86() || (Set == InstructionSet::Own &&
+                                 fusesInHardware(F.getContext(), TTI));
+  M.RoundsProductsAlike = Set != InstructionSet::Avx512 || Opts.FencesFollow;
   M.HasMasks = TTI.isLegalMaskedLoad(
       FixedVectorType::get(Type::getFloatTy(F.getContext()), 4), Align(4), 0);
-  const Triple &Target = F.getParent()->getTargetTriple();
-  bool Hosted = Target.isOSLinux() && !Target.isAndroid() &&
-                !F.hasFnAttribute("no-builtins");
+  bool Hosted = isHosted(F);
   // Whether the module leaves these names to the libraries.
   auto MayCall = [&](std::initializer_list<StringRef> Names) {
     return Hosted && !isInterruptHandler(F) &&
@@ -109,16 +124,21 @@ Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
       Opts.Heap && !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
       MayCall({"malloc", "free", "__errno_location", "__libc_start_main"});
   M.CanReport = MayCall({"dprintf", "clock_gettime", "abort"});
+  M.HasClock = M.VectorBits && (Target.isX86_64() || Target.isAArch64()) &&
+               F.getDataLayout().getPointerSizeInBits() == 64 &&
+               MayCall({"getenv", "__libc_start_main"});
   M.IsThreadPlatform =
       Hosted && M.VectorBits && (Target.isX86() || Target.isAArch64());
   M.HasThreads = M.IsThreadPlatform && M.HasHeap &&
-                 MayCall({"clock_gettime", "getpid", "omp_in_parallel",
-                          "omp_get_max_threads"});
+                 MayCall({"fopen", "fscanf", "fclose", "getenv", "getpid",
+                          "omp_in_parallel", "omp_get_max_threads"});
   StringRef Cpu = F.getFnAttribute("tune-cpu").getValueAsString();
   if (Cpu.empty() || Cpu == "generic")
     Cpu = F.getFnAttribute("target-cpu").getValueAsString();
   M.Costs = Weights(F, TTI, Cpu, M.VectorBits, M.HasFma);
   M.Caches = cachesOf(Cpu);
+  if (Set == InstructionSet::Avx512)
+    M.Caches = std::max(M.Caches, cachesOf("skylake-avx512"));
 
   copy(Opts.CacheSizes, M.Caches.begin());
   if (Opts.VectorBits)
@@ -126,6 +146,29 @@ Machine Machine::of(const Function &F, const TargetTransformInfo &TTI,
   if (Opts.VectorRegisters)
     M.Registers = Opts.VectorRegisters;
   return M;
+}
+
+Machine Machine::of(Function &F, FunctionAnalysisManager &FAM,
+                    const Options &Opts) {
+  Machine Own = describe(F, FAM.getResult<TargetIRAnalysis>(F),
+                         InstructionSet::Own, Opts);
+  // Masks come with AVX. A freestanding program may not save the wide state.
+  if (!Opts.Dispatch || Opts.VectorBits || !Own.VectorBits || Own.HasMasks ||
+      !F.getParent()->getTargetTriple().isX86_64() || !isHosted(F))
+    return Own;
+  for (InstructionSet Set : {InstructionSet::Avx2, InstructionSet::Avx512}) {
+    if (!mayWiden(F, Set))
+      break;
+    Function *Like = Function::Create(
+        F.getFunctionType(), Function::ExternalLinkage, "", F.getParent());
+    Like->setAttributes(F.getAttributes());
+    widen(*Like, Set);
+    Own.Wider.push_back(
+        describe(*Like, FAM.getResult<TargetIRAnalysis>(*Like), Set, Opts));
+    FAM.clear(*Like, "");
+    Like->eraseFromParent();
+  }
+  return Own;
 }
 
 } // namespace polyloom

@@ -2,7 +2,7 @@
 // variant, and that to the old loops.
 // REQUIRES: openmp
 // RUN: %compare %s -fopenmp -Wl,--wrap=malloc \
-// RUN:   --with='force parallel num-threads=2' | FileCheck %s
+// RUN:   --with='force parallel num-threads=2 dispatch=false' | FileCheck %s
 // CHECK: in product: optimized 2 runs {{.*}}, original 1 runs {{.*}}; failed: there is no memory x1; on threads x1{{$}}
 
 #include "../Inputs/harness.h"

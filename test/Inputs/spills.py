@@ -1,6 +1,7 @@
 """Lists the innermost vector loops of new versions that spill vectors.
 
 Reads LLVM's assembly on stdin, and ends with the number of such loops in all.
+The loops of edge tiles, which also hold masks, do not count.
 """
 
 import re
@@ -27,7 +28,8 @@ for line in sys.stdin:
 
 count = 0
 for (function, label), body in loops.items():
-    if ".polyloom" in function and any(map(VECTOR.search, body)):
+    if (".polyloom" in function and any(map(VECTOR.search, body))
+            and not any("vmaskmov" in line for line in body)):
         count += 1
         if spills := sum(1 for line in body if SPILL.search(line)):
             print(f"{function} {label}: {spills} spills in {len(body)}")

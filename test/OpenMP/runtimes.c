@@ -23,10 +23,11 @@
 
 // DEFINE: %{symbols} = %cc -O3 %s -S -emit-llvm -o - | FileCheck %s
 // RUN: env POLYLOOM_OPTIONS=force %{symbols} --check-prefix=SERIAL
-// RUN: env POLYLOOM_OPTIONS=parallel %{symbols} --check-prefix=GNU
+// RUN: env POLYLOOM_OPTIONS="parallel dispatch=false" %{symbols} \
+// RUN:   --check-prefix=GNU
 // RUN: env POLYLOOM_OPTIONS='parallel omp-backend=llvm' %{symbols} \
 // RUN:   --check-prefix=LLVM
-// RUN: %ir %s | %opt -passes='polyloom-openmp<force>' -S \
+// RUN: %ir %s | %opt -passes='polyloom-openmp<force;dispatch=false>' -S \
 // RUN:   | FileCheck %s --check-prefix=GNU
 // RUN: env POLYLOOM_OPTIONS='force parallel' %cc -O3 -ffreestanding %s -S \
 // RUN:   -emit-llvm -o - 2> %t.err | FileCheck %s --check-prefix=SERIAL

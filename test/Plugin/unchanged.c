@@ -19,7 +19,7 @@ void product(int n, const double *a, const double *b, double *c) {
 void no_gain(int n, double *a) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
-      a[i * n + j] += 1;
+      a[i * n + j] = __builtin_sin(a[i * n + j]);
 }
 
 void refused(int n, double *a) {

@@ -1,8 +1,10 @@
 // When a nest gets a team, against stand-ins for OpenMP and the C library that
 // all set errno.
-// RUN: clang -O1 %s -o %t && %t
+// RUN: clang -O1 -w %s -o %t && %t
 
-#define clock_gettime fakeClock
+#define fopen fakeOpen
+#define fscanf fakeScan
+#define fclose fakeClose
 #define getpid fakePid
 #include "../../lib/Runtime/Embedded/TeamSize.c"
 
@@ -10,7 +12,9 @@
 
 enum { Cores = 8, Errno = 77 };
 static int nested, process = 10;
-static long seconds;
+static const char *quota;
+int sscanf(const char *Text, const char *Format, ...);
+int setenv(const char *Name, const char *Value, int Overwrite);
 
 static int answer(int value) {
   setErrno(1);
@@ -21,22 +25,26 @@ int omp_in_parallel(void) { return answer(nested); }
 int omp_get_max_threads(void) { return answer(Cores); }
 int fakePid(void) { return answer(process); }
 
-int fakeClock(int clock, long *time) {
-  time[0] = seconds;
-  return answer(0);
+void *fakeOpen(const char *path, const char *mode) {
+  return answer(quota != 0) ? &quota : 0;
+}
+int fakeClose(void *file) { return answer(0); }
+
+int fakeScan(void *file, const char *format, ...) {
+  __builtin_va_list places;
+  __builtin_va_start(places, format);
+  unsigned *time = __builtin_va_arg(places, unsigned *);
+  unsigned *period = __builtin_va_arg(places, unsigned *);
+  __builtin_va_end(places);
+  return answer(sscanf(quota, format, time, period));
 }
 
 static Int threadsFor(Int work) { return countUsefulThreads(1, 0, 100, work); }
 
 static void checkStart(void) {
-  // A young process starts threads only for a large nest.
-  for (int call = 0; call < 2 * StartUpWork; call++)
-    assert(threadsFor(1) == 1);
-  assert(threadsFor(LargeWork) == Cores && threadsFor(1) == Cores);
-
-  // An older one does once the nests have added up.
+  // Threads start for one large nest, or once the nests have added up.
+  assert(threadsFor(StartUpWork) == Cores && threadsFor(1) == Cores);
   __polyloom_teams.Seen = 0;
-  seconds = 1;
   for (int call = 1; call < StartUpWork; call++)
     assert(threadsFor(1) == 1);
   assert(threadsFor(1) == Cores);
@@ -53,6 +61,19 @@ static void checkCounts(void) {
   process++;
   assert(countAvailableThreads(1, 0) == 1);
   assert(countAvailableThreads(0, 0) == Cores);
+}
+
+static Int quotaOf(const char *text) {
+  quota = text;
+  return readQuota();
+}
+
+static void checkQuotas(void) {
+  assert(quotaOf(0) == NoQuota && quotaOf("max 100000\n") == NoQuota);
+  assert(quotaOf("200000 100000\n") == 2 && quotaOf("250000 100000\n") == 3);
+  assert(quotaOf("5000 100000\n") == 1 && quotaOf("5 0\n") == NoQuota);
+  setenv("OMP_NUM_THREADS", "4", 1);
+  assert(quotaOf("100000 100000\n") == NoQuota);
 }
 
 static void checkTurns(void) {
@@ -76,4 +97,5 @@ int main(void) {
   checkCounts();
   checkTurns();
   assert(getErrno() == Errno);
+  checkQuotas();
 }

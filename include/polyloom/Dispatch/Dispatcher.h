@@ -1,7 +1,8 @@
 // A Dispatcher is the code that chooses among the variants of a nest. The
 // nest's own function tests the sizes inline, and then calls one new function,
-// which runs the guard once and tries each new variant in turn. If none has
-// run, the caller goes on to the copy for short loops or to the old loops.
+// which asks the clock's record, runs the guard once and tries the new variants
+// in turn. If none has run, the caller goes on to the copy for short loops or
+// to the old loops.
 
 #ifndef POLYLOOM_DISPATCH_DISPATCHER_H
 #define POLYLOOM_DISPATCH_DISPATCHER_H
@@ -23,8 +24,9 @@ struct Dispatcher {
   Placement Where;
   llvm::DebugLoc Loc;
   /// It takes the live-ins, and then addresses: one for each live-out; to be
-  /// verified, one for that of a snapshot of what it would write; and to be
-  /// profiled with a GPU, one for the number of the reason why that passed on.
+  /// timed, those of Record, Forecast and a stopwatch; to be verified, one for
+  /// that of a snapshot of what it would write; and to be profiled with a GPU,
+  /// one for the number of the reason why that passed on.
   llvm::Function *Body;
   llvm::SmallVector<llvm::Value *> LiveIns;
   /// Whether some new variant has its sizes, unless that is always so or needs
@@ -39,6 +41,10 @@ struct Dispatcher {
   /// The other new functions, which Body calls.
   llvm::SmallVector<llvm::Function *, 2> Callees;
   bool UsesHeap = false, WritesGlobals = false;
+  /// If the variants are timed: what the program learns of them, what the model
+  /// expects, and their names.
+  llvm::GlobalVariable *Record = nullptr, *Forecast = nullptr;
+  std::vector<std::string> VariantNames;
 
   /// What -polyloom-verify needs to know of each array.
   struct Compared {
@@ -58,6 +64,7 @@ struct Dispatcher {
 /// the Scop came from.
 Dispatcher emitDispatcher(const Scop &S, const Placement &Where,
                           llvm::ArrayRef<Variant> Variants,
+                          const std::optional<Trials> &Timed,
                           llvm::StringRef Name, const Options &Opts);
 
 /// Puts \p D before the old loops. Those that follow it in the same function
@@ -70,6 +77,11 @@ void install(const Dispatcher &D, const llvm::DebugLoc &Loc,
 /// that follow the plugin.
 void finishFunction(llvm::Function &F, llvm::ArrayRef<Dispatcher> Installed,
                     llvm::FunctionAnalysisManager &FAM, const Options &Opts);
+
+/// Keeps one of each set of equal functions among those \p Added to a module,
+/// in which callees precede their callers.
+void mergeTwins(llvm::ArrayRef<llvm::Function *> Added,
+                llvm::FunctionAnalysisManager &FAM);
 
 } // namespace polyloom
 

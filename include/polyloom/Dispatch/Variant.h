@@ -1,7 +1,8 @@
 // A Variant is one way to run a nest: some code, and the precondition under
 // which it is to run. A nest has a list of them, which ends in its old loops.
-// The first one runs whose precondition holds and that gets what its code
-// needs, such as memory or a GPU. All give the same results.
+// The model's choice is the first one whose precondition holds; timing may make
+// another. One that does not get what its code needs, such as memory or a GPU,
+// passes on to those after it. All give the same results.
 
 #ifndef POLYLOOM_DISPATCH_VARIANT_H
 #define POLYLOOM_DISPATCH_VARIANT_H
@@ -34,7 +35,12 @@ struct Variant {
 
   /// All of its parts must hold, and each does by default.
   struct Condition {
+    InstructionSet Needs = InstructionSet::Own;
+    /// These three only say where it is expected to win; the clock overrules
+    /// them.
     SizeTest Sizes;
+    llvm::ArrayRef<StrideOf> OddStrides;
+    bool OnTrial = false;
     /// The probes of the Scop find the data dense.
     bool DenseData = false;
     /// So many threads can be had, and are worth having.
@@ -53,7 +59,7 @@ struct Variant {
 /// loops if that pays, and the old loops. They refer to the arguments.
 std::vector<Variant> listVariants(const Scop &S, const Placement &Where,
                                   const Decision &Order,
-                                  const std::deque<Ast> &Code,
+                                  const std::list<Ast> &Code,
                                   const GpuHost *Gpu);
 
 } // namespace polyloom

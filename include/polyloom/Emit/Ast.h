@@ -11,6 +11,7 @@
 #include "polyloom/Plan/StatementBody.h"
 
 #include <deque>
+#include <list>
 
 namespace polyloom {
 
@@ -30,6 +31,9 @@ struct AstStatement {
   /// it is worth finding out that none does.
   bool Masked = false;
   std::optional<isl::set> AllLanes;
+  /// Whether it writes a register of which only the lanes in its domain are
+  /// kept.
+  bool Promoted = false;
 };
 
 struct AstNode {
@@ -115,16 +119,19 @@ private:
   std::vector<ScheduleTree> Added;
   StorageMap Places;
   AstNode Root{AstNode::Sequence};
-  const Threading *Team = nullptr;
+  std::optional<Threading> Team;
 };
 
-/// The loops of each chosen plan of \p D. Plans for threads that are past a
-/// budget are dropped, which \p Dropped hears of, if a serial one is left.
-std::deque<Ast> buildLoops(Scop &S, Decision &D, IslContext &Isl,
-                           llvm::function_ref<void(const Failure &)> Dropped);
+/// The loops of each chosen plan of \p D. Plans other than its lead are dropped
+/// if they are past a budget, which \p Dropped hears of.
+std::list<Ast> buildLoops(Scop &S, Decision &D, IslContext &Isl,
+                          llvm::function_ref<void(const Failure &)> Dropped);
+
+/// Drops all other plans of \p D and their \p Code, and says if there were any.
+bool keepOnlyLead(Decision &D, std::list<Ast> &Code);
 
 /// Prints the loops of buildLoops() as C.
-void printLoops(const Decision &D, const std::deque<Ast> &Code,
+void printLoops(const Decision &D, const std::list<Ast> &Code,
                 llvm::raw_ostream &OS);
 
 } // namespace polyloom

@@ -20,6 +20,10 @@ public:
 
   /// Runs the statement in all lanes, or in those that are in \p Domain.
   void run(const isl::set *Domain = nullptr);
+  /// Runs a statement that only writes registers, and reads memory just in the
+  /// lanes of \p Active. The other lanes get arbitrary values.
+  void runIdly(Value *Active);
+  Value *lanesIn(const isl::set &Set);
   Value *evaluate(unsigned Index);
   /// Has node \p Index take the given value.
   void assume(unsigned Index, Value *Given) { Known[Index] = Given; }
@@ -33,7 +37,6 @@ public:
 private:
   Point lane(unsigned Index) const;
   Iterators vectorIterators();
-  Value *lanesIn(const isl::set &Set);
   Value *laneMask(unsigned Index);
   Value *operation(const Node &N);
   void runLaneByLane(const isl::set *Domain);

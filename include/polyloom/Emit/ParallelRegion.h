@@ -16,15 +16,16 @@ namespace polyloom {
 llvm::Value *countThreads(Values &V, const Plan &P, const Options &Opts);
 
 /// Runs \p Code on up to \p Count threads, for which \p Mem has room. The new
-/// functions take after \p Parent.
+/// functions take after \p Parent, but the loops may use \p Set.
 struct ParallelRegion {
   llvm::Function *Worker, *Entry;
   /// Whether a team ran it, and not the caller alone.
   llvm::Value *Forked;
 };
 ParallelRegion emitRegion(Values &V, const Memory &Mem, const Ast &Code,
-                          llvm::Value *Count, llvm::Function &Parent,
-                          const llvm::Twine &Name, const Options &Opts);
+                          InstructionSet Set, llvm::Value *Count,
+                          llvm::Function &Parent, const llvm::Twine &Name,
+                          const Options &Opts);
 
 } // namespace polyloom
 

@@ -197,6 +197,9 @@ struct SourceLoop {
   llvm::DebugLoc Loc;
   /// Whether it is one part of a loop that the source has as a whole.
   bool IsPart = false;
+  /// Whether it is an innermost loop that carries scalars, all of which LLVM's
+  /// vectorizer knows how to reduce in lanes.
+  bool Reduces = false;
 };
 
 /// A condition under which the model equals the code.
@@ -271,6 +274,9 @@ public:
 
   /// Each flag that some operation has.
   llvm::FastMathFlags fastMathFlags() const;
+  /// Whether those leave the bits of a result open, so that LLVM may give each
+  /// variant others.
+  bool hasOpenBits() const;
 
   /// How many loops the statements \p A and \p B share.
   unsigned commonDepth(unsigned A, unsigned B) const;

@@ -42,8 +42,7 @@ struct BodyPlan {
       /// The lanes lie a few elements apart, and are loaded together.
       Interleaved,
       /// The lanes lie in different rows. Each moves a run of its row at a
-      /// time,
-      /// and shuffles turn the runs into one vector for each iteration.
+      /// time, and shuffles turn the runs into one vector for each iteration.
       Transposed,
       /// Each lane moves by itself.
       Gathered

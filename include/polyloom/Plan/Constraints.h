@@ -20,6 +20,8 @@ struct Constraints {
   bool MayKeepOldLoops;
   /// Whether plans must serve all sizes and data, and so get no preconditions.
   bool AllSizes;
+  /// Whether the program may time the plans and the old loops.
+  bool MayTime;
   /// Whether there may be threads, and whether any legal use of them is to be
   /// preferred to none.
   bool AllowsThreads, RequiresThreads;

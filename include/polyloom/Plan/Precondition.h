@@ -25,6 +25,25 @@ struct SizeTest {
   int64_t LeastVolume = 0;
 };
 
+/// Names the bytes of a step in one subscript of an array.
+struct StrideOf {
+  unsigned ArrayId, Subscript;
+
+  const Polynomial &in(const Scop &S) const {
+    return S.Arrays[ArrayId].Strides[Subscript];
+  }
+};
+
+/// What it takes to time the variants of a nest against each other.
+struct Trials {
+  /// The loops whose lengths make up a class of sizes, and the least volume
+  /// that is worth a look at the clock.
+  SizeTest Sizes;
+  /// The estimate for the old loops, for each unit of that volume.
+  double OldCycles;
+  static constexpr size_t MaxPlans = 11;
+};
+
 /// Where the innermost loops of the source are this short, LLVM's checks and
 /// remainders around them take longer than they do.
 struct ShortLoops {

@@ -46,6 +46,10 @@ public:
     }
   }
 
+  /// Whether half of the function's budget is left. The rest is kept for the
+  /// first plans of later nests.
+  bool hasRoom() const { return Left > PerFunction / 2; }
+
 private:
   struct PhaseEnd {
     IslContext &Owner;
@@ -57,7 +61,7 @@ private:
   [[noreturn]] void fail(llvm::StringRef Phase, const isl::exception &E);
 
   isl_ctx *Ctx;
-  uint64_t PerPhase, Left;
+  uint64_t PerPhase, PerFunction, Left;
 };
 
 /// Counts a step of work outside isl against the current phase's budget, and

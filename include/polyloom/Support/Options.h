@@ -42,6 +42,8 @@ struct Options {
   bool Tiling = true;
   bool RegisterTiling = true;
   bool ShortLoops = true;
+  bool Adapt = true;
+  bool Dispatch = true;
   bool Heap = true;
   bool CodeGen = true;
   bool Profile = false;
@@ -79,6 +81,8 @@ struct Options {
 
   /// No option: whether the module will be optimized again when it is linked.
   bool BeforeLink = false;
+  /// No option: whether fenceProducts() will run after the vectorizer.
+  bool FencesFollow = false;
 
   /// Sets the option \p Name, given without the `polyloom-` prefix.
   llvm::Error set(llvm::StringRef Name, llvm::StringRef Value);

@@ -63,19 +63,22 @@ static Function *emitEntry(Function &Worker, StructType *Context,
 }
 
 ParallelRegion emitRegion(Values &V, const Memory &Mem, const Ast &Code,
-                          Value *Count, Function &Parent, const Twine &Name,
-                          const Options &Opts) {
+                          InstructionSet Set, Value *Count, Function &Parent,
+                          const Twine &Name, const Options &Opts) {
   CodeBuilder &B = V.B;
   Outline Body(Parent, Name + ".worker", B.getVoidTy(), V.S.Loc);
   Values Inner(V, Body.builder(), Body.bindings());
   Value *Thread = Body.extraParameter(B.getInt64Ty());
-  Team Workers(Inner.B, Opts, Thread, Body.extraParameter(B.getInt64Ty()));
+  // Open bits may differ between a vector and the remainder of a loop.
+  Team Workers(Inner.B, Opts, Thread, Body.extraParameter(B.getInt64Ty()),
+               V.S.hasOpenBits());
   Inner.locate(V.S.Loc);
   Memory Own(Inner, Mem, Thread);
   Inner.computeInvariantsHere();
   Inner.B.NoWrap = true;
   emitLoops(Inner, Own, Code, &Workers);
   Inner.B.CreateRetVoid();
+  widen(Inner.B.function(), Set);
   SmallVector<Value *> Arguments;
   Function *Worker = Body.finish(Arguments), *Entry = nullptr;
 

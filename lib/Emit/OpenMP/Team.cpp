@@ -8,6 +8,15 @@ namespace polyloom {
 
 /// More pieces than this on one axis would only risk an overflow.
 constexpr int64_t MaxPieces = 1 << 16;
+/// The team that fixed cuts are for, unless the options name its size.
+constexpr uint64_t FixedShares = 64;
+
+Team::Team(CodeBuilder &B, const Options &Opts, Value *Thread, Value *Count,
+           bool FixedCuts)
+    : B(B), Opts(Opts), Thread(Thread), Count(Count),
+      Shares(FixedCuts
+                 ? B.getInt64(Opts.NumThreads ? Opts.NumThreads : FixedShares)
+                 : Count) {}
 
 void Team::barrier() {
   callEmbedded(B, "awaitTeam", {usesGnuInterface(B, Opts), Count});
@@ -100,7 +109,7 @@ Value *Team::forBoxes(const Sharing &How, ArrayRef<Side> Sides, BoxBody Each) {
     int64_t Rounds = Opts.OmpSchedule != OpenMPSchedule::Static ? 8
                      : How.Even                                 ? 1
                                                                 : 4;
-    Pieces = cut(Sides, B.pick(isTeam(), B.times(Count, Rounds), Count));
+    Pieces = cut(Sides, B.pick(isTeam(), B.times(Shares, Rounds), Shares));
   }
   Value *Tasks = B.index(1);
   for (Value *Here : Pieces)
@@ -122,8 +131,8 @@ void Team::forWavefronts(const Sharing &How, ArrayRef<Side> Sides,
                          BoxBody Each) {
   // Many rows for each column keep the start and the end of the front short.
   auto Cut = [&](const Side &Of, int64_t PerThread) {
-    Value *Most = How.Even ? B.index(MaxPieces) : B.times(Count, PerThread);
-    return B.pick(isTeam(), B.least(grainsOf(Of), Most), Count);
+    Value *Most = How.Even ? B.index(MaxPieces) : B.times(Shares, PerThread);
+    return B.pick(isTeam(), B.least(grainsOf(Of), Most), Shares);
   };
   Value *Rows = Cut(Sides[0], 16), *Columns = Cut(Sides[1], 2);
   B.coldLoop(B.index(0), B.plus(B.plus(Rows, Columns), -2), 1,
@@ -155,7 +164,7 @@ void Team::forTrapezoids(const Sharing &How, ArrayRef<Side> Sides,
   Value *Length = B.plus(B.minus(B.floorDiv(Sides[1].All.Last, 2), Left), 1);
   int64_t Narrowest = std::max(Spread, Sides[1].Grain);
   Value *Strips =
-      B.most(B.least(B.floorDiv(Length, Narrowest), Count), B.index(1));
+      B.most(B.least(B.floorDiv(Length, Narrowest), Shares), B.index(1));
   Value *Steps = compute(
       "countSteps", {Length, Strips, B.index(Spread), B.index(Slope.Factor)});
 

@@ -28,9 +28,10 @@ public:
   using BoxBody =
       llvm::function_ref<void(llvm::ArrayRef<Interval> Box, Value *Number)>;
 
-  /// For thread number \p Thread of \p Count.
-  Team(CodeBuilder &B, const Options &Opts, Value *Thread, Value *Count)
-      : B(B), Opts(Opts), Thread(Thread), Count(Count) {}
+  /// For thread number \p Thread of \p Count. With \p FixedCuts, the boxes are
+  /// the same for any count.
+  Team(CodeBuilder &B, const Options &Opts, Value *Thread, Value *Count,
+       bool FixedCuts);
 
   void barrier();
   /// Runs \p Body on the first thread.
@@ -46,7 +47,7 @@ public:
                      BoxBody Each);
 
 private:
-  Value *isTeam() { return B.CreateICmpSGT(Count, B.index(1)); }
+  Value *isTeam() { return B.CreateICmpSGT(Shares, B.index(1)); }
   /// Calls a function of the embedded runtime that gives an Int.
   Value *compute(llvm::StringRef Name, llvm::ArrayRef<Value *> Arguments);
   Value *grainsOf(const Side &Of);
@@ -57,6 +58,8 @@ private:
   CodeBuilder &B;
   const Options &Opts;
   Value *Thread, *Count;
+  /// The number of threads that the boxes are cut for.
+  Value *Shares;
 };
 
 } // namespace polyloom

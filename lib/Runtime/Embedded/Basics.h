@@ -9,7 +9,8 @@
 //
 // A constant argument removes the branches that it rules out, with the symbols
 // that they need. What serial code calls divides no Int, copies no memory and
-// has no atomic operation, since a target may need a library for those.
+// has no atomic operation, since a target may need a library for those. What
+// only x86-64 and AArch64 call may load and store atomically, and divide.
 
 #ifndef POLYLOOM_RUNTIME_EMBEDDED_BASICS_H
 #define POLYLOOM_RUNTIME_EMBEDDED_BASICS_H

@@ -18,14 +18,14 @@ void countRun(Counters *Nest, Int Outcome) {
   __atomic_fetch_add(&Nest->Runs[Serial + Outcome], 1, __ATOMIC_RELAXED);
 }
 
-void startClock(Int *Started) { *Started = readClock(MonotonicClock); }
+void startClock(Int *Started) { *Started = readClock(); }
 
 /// Does nothing unless the clock is running, which zero says that it is not.
 void stopClock(Counters *Nest, Int *Started, Bool Optimized) {
   if (!*Started)
     return;
-  __atomic_fetch_add(&Nest->Nanoseconds[Optimized],
-                     readClock(MonotonicClock) - *Started, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&Nest->Nanoseconds[Optimized], readClock() - *Started,
+                     __ATOMIC_RELAXED);
   *Started = 0;
 }
 

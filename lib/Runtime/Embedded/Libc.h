@@ -11,6 +11,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier)
 __attribute__((weak)) void *malloc(Word Bytes);
 __attribute__((weak)) void free(void *Memory);
+__attribute__((weak)) char *getenv(const char *Name);
 __attribute__((weak)) int __libc_start_main(void);
 /// A static link has it only if the program uses errno.
 __attribute__((weak, const)) int *__errno_location(void);
@@ -19,13 +20,16 @@ __attribute__((weak, const)) int *__errno_location(void);
 void abort(void);
 int clock_gettime(int Clock, long *Time);
 int dprintf(int File, const char *Format, ...);
+int fclose(void *File);
+void *fopen(const char *Path, const char *Mode);
+int fscanf(void *File, const char *Format, ...);
 int getpid(void);
 
 /// Null if \p Bytes cannot be had, as in a link without the C library.
 void *allocate(Unsigned Bytes);
 
 enum { StandardError = 2 };
-enum { MonotonicClock = 1, ProcessClock = 2 };
+enum { MonotonicClock = 1 };
 
 // LLVM believes that most calls leave errno alone, and would drop an access
 // that is not volatile.
@@ -39,12 +43,12 @@ static inline void setErrno(int New) {
 }
 
 /// In nanoseconds.
-static inline Int readClock(int Clock) {
+static inline Int readClock(void) {
   // A timespec is two longs, or four on x32 and RV32, where the second is zero
   // and the third has the nanoseconds.
   long Time[4];
   Time[0] = Time[1] = Time[2] = 0;
-  clock_gettime(Clock, Time);
+  clock_gettime(MonotonicClock, Time);
   return Time[0] * 1000000000LL + Time[1] + Time[2];
 }
 

@@ -16,18 +16,13 @@ struct {
 } __polyloom_teams; // NOLINT(bugprone-reserved-identifier)
 
 enum {
-  /// Work is counted in multiples of the least that pays for a team, which
-  /// takes about so many nanoseconds.
-  WorkNanoseconds = 65000,
-  /// The work that pays for starting the threads.
+  /// The work that pays for starting the threads, in multiples of the least
+  /// that
+  /// pays for a team.
   StartUpWork = 40,
-  /// A system may keep the threads of a young process on one core, where they
-  /// wait for each other for up to 20 ms. So the process must have some work
-  /// behind it, or else the nest must be large enough to make up for that.
-  SettledWork = 1100,
-  LargeWork = 700,
   Started = 1 << 20,
-  PenaltyCalls = 64
+  PenaltyCalls = 64,
+  NoQuota = 1 << 20
 };
 
 static unsigned peek(const unsigned *Counter) {
@@ -38,22 +33,14 @@ static void poke(unsigned *Counter, unsigned New) {
   __atomic_store_n(Counter, New, __ATOMIC_RELAXED);
 }
 
-static Bool isSettled(void) {
-  int Errno = getErrno();
-  Int Used = readClock(ProcessClock);
-  setErrno(Errno);
-  return Used >= (Int)SettledWork * WorkNanoseconds;
-}
-
 /// Whether threads have started, or should for a nest of this much \p Work. A
 /// program that ends soon is better off without.
 static Bool mayStart(Int Work) {
   Int Seen = peek(&__polyloom_teams.Seen);
   if (Seen >= Started)
     return 1;
-  Seen = least(Seen + Work, StartUpWork);
-  Bool Starts = Seen == StartUpWork && (Work >= LargeWork || isSettled());
-  poke(&__polyloom_teams.Seen, Starts ? Started : Seen);
+  Bool Starts = Seen + Work >= StartUpWork;
+  poke(&__polyloom_teams.Seen, Starts ? Started : Seen + Work);
   return Starts;
 }
 
@@ -66,6 +53,28 @@ static Bool isForked(void) {
   return First && First != Own;
 }
 
+/// The processors' worth of time that the control group may use, rounded up. A
+/// team of more would be stopped for part of each period. OpenMP itself only
+/// looks at the affinity mask.
+static Int readQuota(void) {
+  if (getenv && getenv("OMP_NUM_THREADS"))
+    return NoQuota;
+  void *File = fopen("/sys/fs/cgroup/cpu.max", "re");
+  if (!File)
+    return NoQuota;
+  unsigned Time = 0, Period = 0;
+  Bool Limited = fscanf(File, "%u %u", &Time, &Period) == 2 && Time && Period;
+  fclose(File);
+  return Limited ? least((Time - 1) / Period + 1, NoQuota) : NoQuota;
+}
+
+static Int knownQuota(void) {
+  static unsigned Known;
+  if (!peek(&Known))
+    poke(&Known, readQuota());
+  return peek(&Known);
+}
+
 /// The threads that can be had. \p Requested is zero if the runtime decides.
 Int countAvailableThreads(Bool Gnu, Int Requested) {
   int Errno = getErrno();
@@ -74,7 +83,8 @@ Int countAvailableThreads(Bool Gnu, Int Requested) {
     Busy |= isForked();
   Int Count = 1;
   if (!Busy)
-    Count = Requested ? Requested : most(omp_get_max_threads(), 1);
+    Count = Requested ? Requested
+                      : least(most(omp_get_max_threads(), 1), knownQuota());
   setErrno(Errno);
   return Count;
 }

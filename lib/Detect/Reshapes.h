@@ -1,0 +1,17 @@
+// Finds arrays that a region takes in two shapes, as when an n x n x n array is
+// passed to a routine for n x n^2 matrices. Its parts each see only one.
+
+#ifndef POLYLOOM_DETECT_RESHAPES_H
+#define POLYLOOM_DETECT_RESHAPES_H
+
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+/// Throws a Refusal if the guard would find a subscript outside its row at all
+/// but the smallest sizes.
+void refuseReshapedArrays(const Scop &S);
+
+} // namespace polyloom
+
+#endif
