@@ -18,8 +18,11 @@ from .toolchain import COMPILERS, Toolchain
 
 
 def suite(name: str, options: Namespace) -> list[Program]:
-    if name == suites.GENERATED:
-        return suites.generated(options.build_dir.resolve() / "bench" / name)
+    if name in (suites.GENERATED, suites.REPEATED):
+        return suites.generated(name,
+                                options.build_dir.resolve() / "bench" / name)
+    if name == suites.SHRUNK:
+        return suites.shrunk()
     return suites.SUITES[name]()
 
 

@@ -51,6 +51,8 @@ class Program:
     blas_routine: str | None = None
     # Keep the timed code in functions of its own, where the source does not.
     isolating_flags: tuple[str, ...] = ()
+    # The processor that takes the place of "native".
+    march: str | None = None
 
     @property
     def label(self) -> str:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from .model import BASELINE, SERIAL, VARIANTS
-from .suites import GENERATED, SUITES
+from .suites import GENERATED, REPEATED, SHRUNK, SUITES
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
@@ -41,7 +41,7 @@ def variants(text: str) -> tuple[str, ...]:
 
 
 def suite(text: str) -> str:
-    known = (*SUITES, "all", GENERATED)
+    known = (*SUITES, "all", GENERATED, REPEATED, SHRUNK)
     if text not in known:
         raise ArgumentTypeError(f"unknown suite '{text}' "
                                 f"(choose from {', '.join(known)})")
@@ -59,7 +59,9 @@ def add_selection(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to run").add_argument
     add("suites", nargs="*", type=suite, metavar="SUITE",
         help=f"{', '.join(SUITES)} or all of those; {GENERATED} has random "
-        "kernels (default: kernels, or none with --polybench)")
+        f"kernels, {REPEATED} more of them that are called often, and "
+        f"{SHRUNK} three suites at lesser sizes "
+        "(default: kernels, or none with --polybench)")
     add("--polybench", type=Path, metavar="DIR",
         help="run this PolyBench/C 4.2.1 tree on its LARGE data set")
     add("-f", "--filter", type=pattern, default="", metavar="REGEX",

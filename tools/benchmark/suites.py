@@ -1,12 +1,13 @@
 """The programs of each suite."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path
 
-from fuzzer.timed import timed_source
+from fuzzer.timed import OFTEN, SELDOM, timed_source
 from fuzzer.unit import TIMER
 
 from .model import BenchError, Program
@@ -14,10 +15,23 @@ from .model import BenchError, Program
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 GENERATED = "generated"
 GENERATED_SEEDS = range(1, 25)
+REPEATED = "repeated"
+REPEATED_SEEDS = range(1001, 1301)
+SHRUNK = "shrunk"
+DIVISORS = (2, 5, 12, 25, 50)
+
+
+def written(suite: str, source: Path) -> Program:
+    """A first line `// FLAGS: ...` gives its flags."""
+    _, _, line = source.read_text().splitlines()[0].partition("// FLAGS:")
+    flags = tuple(f for f in line.split() if not f.startswith("-march="))
+    march = re.search(r"-march=(\S+)", line)
+    return Program(suite, source.stem, (source,), flags,
+                   march=march[1] if march else None)
 
 
 def folder(suite: str) -> list[Program]:
-    return [Program(suite, source.stem, (source,))
+    return [written(suite, source)
             for source in sorted((PROGRAMS / suite).iterdir())
             if source.suffix in (".c", ".cpp", ".f90", ".rs")]
 
@@ -30,13 +44,12 @@ def orders() -> list[Program]:
             for outer, middle, inner in permutations("ijk")]
 
 
-def products() -> list[Program]:
-    kinds = (("double", "dgemm", (1000, 1024, 1200, 2001)),
-             ("float", "sgemm", (1000, 1024, 2001)))
-    return [Program("products", f"{real}_{n}",
+def products(suite: str, sizes: tuple[int, ...]) -> list[Program]:
+    kinds = (("double", "dgemm"), ("float", "sgemm"))
+    return [Program(suite, f"{real}_{n}",
                     (PROGRAMS / "products/product.c",), (f"-DREAL={real}",),
                     (str(n),), f"cblas_{routine}")
-            for real, routine, sizes in kinds for n in sizes]
+            for real, routine in kinds for n in sizes]
 
 
 def sweep() -> list[Program]:
@@ -64,14 +77,25 @@ def polybench(tree: Path) -> list[Program]:
             for source in sources]
 
 
-def generated(place: Path) -> list[Program]:
+def shrunk() -> list[Program]:
+    """The C and C++ programs of three suites, called often at lesser sizes."""
+    return [replace(program, suite=SHRUNK, name=f"{program.name}_{divisor}",
+                    flags=("-DSHRUNK",), arguments=(str(divisor),))
+            for suite in ("kernels", "styles", "families")
+            for program in folder(suite)
+            if program.sources[0].suffix in (".c", ".cpp")
+            for divisor in DIVISORS]
+
+
+def generated(suite: str, place: Path) -> list[Program]:
     """Random kernels of tools/fuzz, whose sources this writes to `place`."""
     place.mkdir(parents=True, exist_ok=True)
     programs = []
-    for seed in GENERATED_SEEDS:
+    often = suite == REPEATED
+    for seed in REPEATED_SEEDS if often else GENERATED_SEEDS:
         source = place / f"seed_{seed}.c"
-        source.write_text(timed_source(seed))
-        programs.append(Program(GENERATED, source.stem, (source, TIMER)))
+        source.write_text(timed_source(seed, OFTEN if often else SELDOM))
+        programs.append(Program(suite, source.stem, (source, TIMER)))
     return programs
 
 
@@ -82,7 +106,10 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "families": partial(folder, "families"),
     "matmul": partial(folder, "matmul"),
     "orders": orders,
-    "products": products,
+    "small": partial(products, "small", (8, 11, 16, 20, 27, 32, 45, 48, 64)),
+    "products": partial(products, "products", (1000, 1024, 1200, 2001)),
+    "losses": partial(folder, "losses"),
+    "sizes": partial(folder, "sizes"),
     "sweep": sweep,
     "large": partial(folder, "large"),
 }

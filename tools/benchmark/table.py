@@ -8,6 +8,7 @@ from .model import (BASELINE, OPENBLAS, POLLY, POLYLOOM, PREVIOUS, THREADED,
 TITLES = {BASELINE: "-O3", POLLY: "Polly", POLYLOOM: "Polyloom",
           OPENBLAS: "OpenBLAS", PREVIOUS: "Previous"}
 TITLES |= {name + THREADED: title + " MT" for name, title in TITLES.items()}
+LOSS = 0.9
 NOT_INTERLEAVED = "NOT INTERLEAVED: baseline times are from an earlier run."
 
 
@@ -56,9 +57,18 @@ def rows(suite: str, results: list[Result]) -> list[list[str]]:
             ["geomean", "", *means, "", "", ""]]
 
 
+def losses(report: Report) -> list[str]:
+    known = sorted((gain, result.name) for result in report.results
+                   if (gain := speedup(result, POLYLOOM, BASELINE)))
+    below = [f"{name} {gain:.2f}" for gain, name in known if gain < LOSS]
+    return [f"Below {LOSS}: {len(below)} of {len(known)}; {', '.join(below)}."
+            ] if below else []
+
+
 def notes(report: Report) -> list[str]:
     lines = [f"{name}: {value}" for name, value in report.setting.items()]
     lines += [
+        *losses(report),
         "Speed-ups are ratios of median times; \"over\" compares Polyloom "
         "with a peer; MT runs on threads.",
         "In a geomean, an optimizer that gave no right program counts as -O3.",

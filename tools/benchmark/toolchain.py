@@ -64,7 +64,9 @@ class Toolchain:
 
     def _clang_flags(self, program: Program, variant: str) -> list[str]:
         flags = ["-O3"]
-        if self.march:
+        if self.march == "native" and program.march:
+            flags.append(f"-march={program.march}")
+        elif self.march:
             flags.append(f"-march={self.march}")
         tool = tool_of(variant)
         if variant == POLLY + THREADED:

@@ -48,8 +48,9 @@ class _Stopped(Exception):
         self.outcome = Outcome(verdict, log)
 
 
-def _threads(count: int) -> dict[str, str]:
-    return {"OMP_NUM_THREADS": str(count), "OMP_WAIT_POLICY": "passive"}
+def _environment(threads: int, pin: str) -> dict[str, str]:
+    return {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive",
+            "POLYLOOM_VARIANT": pin}
 
 
 def _processor_seconds() -> float:
@@ -120,7 +121,8 @@ class Harness:
             f"POLYLOOM_OPTIONS={options} "
             + shlex.join(self._compile(settings.tested, "tested")),
             f"./reference > {_EXPECTED}",
-            *(f"OMP_NUM_THREADS={count} ./tested {_EXPECTED} > tested.txt\n"
+            *(f"OMP_NUM_THREADS={count} POLYLOOM_VARIANT={settings.pin} "
+              f"./tested {_EXPECTED} > tested.txt\n"
               f"diff {_EXPECTED} tested.txt" for count in settings.threads),
             ""])
 
@@ -148,7 +150,7 @@ class Harness:
         for count in settings.threads:
             actual, profile = _execute(
                 ["./tested", _EXPECTED], folder, 10 * self.run_seconds,
-                _threads(count), Verdict.CRASH, Verdict.HANG)
+                _environment(count, settings.pin), Verdict.CRASH, Verdict.HANG)
             if actual != expected:
                 difference = "".join(difflib.unified_diff(
                     expected.splitlines(True), actual.splitlines(True),

@@ -15,6 +15,8 @@ class Settings:
     options: tuple[str, ...] = ()
     # The tested build runs once with each of these thread counts.
     threads: tuple[int, ...] = (1,)
+    # Its POLYLOOM_VARIANT, since the clock would make runs differ.
+    pin: str = "model"
 
 
 def self_check_settings(seed: int) -> Settings:
@@ -90,4 +92,5 @@ def random_settings(seed: int, plugin: Path, extra: list[str],
         tuple(flags),
         (*flags, f"-fpass-plugin={plugin}", "-Rpass=polyloom",
          *debug, "-fverify-intermediate-code", *libraries),
-        (*options, *extra), (1, 2, 3, 7) if threads else (1,))
+        (*options, *extra), (1, 2, 3, 7) if threads else (1,),
+        dice.pick("model", "1", "2", "3"))

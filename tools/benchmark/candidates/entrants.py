@@ -51,7 +51,9 @@ class Workshop:
     def build(self, program: Program, name: str, folder: Path) -> Built:
         """`name` is CHOICE, OLD_LOOPS or plugin options."""
         executable = folder / "program"
-        words = {OLD_LOOPS: None, CHOICE: "trace"}.get(name, f"trace {name}")
+        # The model alone is on trial, so the program must not overrule it.
+        traced = "trace adapt=false"
+        words = {OLD_LOOPS: None, CHOICE: traced}.get(name, f"{traced} {name}")
         try:
             trace = parse_trace(self._compile(program, words, executable))
             return Built(name, executable, self._code(executable), trace)

@@ -7,12 +7,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-/// Returns v, hidden from constant propagation.
-static inline int opaque(int v) {
-  volatile int x = v;
-  return x;
-}
-
 /// The size given as the program's only argument.
 static inline int size_argument(int argc, char **argv) {
   long n = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
@@ -83,9 +77,19 @@ static inline void absorb(const void *p, size_t bytes) {
     digest = (digest ^ ((const unsigned char *)p)[i]) * 0x100000001b3u;
 }
 
+#ifdef SHRUNK
+#include "shrunk.h"
+#else
+/// Returns v, hidden from constant propagation.
+static inline int opaque(int v) {
+  volatile int x = v;
+  return x;
+}
+
 static inline void report(double seconds) {
   printf("time %.6f\nhash %016llx\n", seconds, (unsigned long long)digest);
 }
+#endif
 
 #ifdef __cplusplus
 template <class Container> void randomize(Container &values) {

@@ -43,6 +43,7 @@ static inline void finish(double start) {
     absorb(buffers[i].data, buffers[i].bytes);
     free(buffers[i].data);
   }
+  buffer_count = 0;
   report(seconds);
 }
 

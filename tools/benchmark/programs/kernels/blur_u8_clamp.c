@@ -47,5 +47,4 @@ int main(void) {
   free(tmp.data);
   free(dst.data);
   report(t);
-  return 0;
 }

@@ -42,5 +42,4 @@ int main(void) {
   free(bias);
   free(out);
   report(t);
-  return 0;
 }

@@ -55,5 +55,4 @@ int main() {
   t = now() - t;
   absorb(out.px);
   report(t);
-  return 0;
 }

@@ -31,5 +31,4 @@ int main(void) {
   free(u);
   free(v);
   report(t);
-  return 0;
 }

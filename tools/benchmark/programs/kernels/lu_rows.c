@@ -36,5 +36,4 @@ int main(void) {
   }
   free(a);
   report(t);
-  return 0;
 }

@@ -28,5 +28,4 @@ int main(void) {
   free(b);
   free(c);
   report(t);
-  return 0;
 }

@@ -31,5 +31,4 @@ int main(void) {
   free(b);
   free(c);
   report(t);
-  return 0;
 }

@@ -26,5 +26,4 @@ int main() {
   absorb(a);
   absorb(b);
   report(t);
-  return 0;
 }

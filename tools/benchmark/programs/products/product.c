@@ -34,11 +34,13 @@ int main(int argc, char **argv) {
     a[i] = unit();
     b[i] = unit() - 0.5;
   }
-  // The best call in half a second, so that no library is judged by its set-up.
+  // The best try in half a second, so that no library is judged by its set-up.
+  long calls = repetitions(1e8, (double)n * n * n);
   double best = 0, spent = 0;
   while (spent < 0.5) {
     double t = now();
-    kernel(n, a, b, c);
+    for (long r = 0; r < calls; r++)
+      kernel(n, a, b, c);
     t = now() - t;
     if (spent == 0 || t < best)
       best = t;

@@ -26,7 +26,7 @@ __attribute__((noinline)) void kernel(int batch, int h, int w, int channels,
 }
 
 int main(void) {
-  size_t batch = opaque(16), h = opaque(112), w = opaque(112),
+  size_t batch = opaque(16), h = 2 * opaque(56), w = 2 * opaque(56),
          channels = opaque(64), size = batch * h * w * channels;
   int reps = opaque(4);
   float *in = random_floats(size), *out = alloc(size / 4 * sizeof *out);
