@@ -8,6 +8,8 @@
 
 #include "llvm/ADT/Sequence.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {

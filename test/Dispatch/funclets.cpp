@@ -23,7 +23,9 @@ extern "C" void caught(int n, int *to, const int *from) {
   }
 }
 
-// CHECK-COUNT-2: {{(call[lq]?|bl)[[:space:]]+_?}}unwound.polyloom
+// These share its new function.
+// CHECK-LABEL: {{^_?}}unwound:
+// CHECK-COUNT-2: {{(call[lq]?|bl)[[:space:]]+_?}}caught.polyloom
 extern "C" void unwound(int n, int *to, const int *from) {
   struct AtExit {
     int Count, *To;

@@ -6,6 +6,7 @@
 #define POLYLOOM_TARGET_FUSING_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace llvm {

@@ -63,6 +63,7 @@ static Int readQuota(void) {
   if (!File)
     return NoQuota;
   unsigned Time = 0, Period = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   Bool Limited = fscanf(File, "%u %u", &Time, &Period) == 2 && Time && Period;
   fclose(File);
   return Limited ? least((Time - 1) / Period + 1, NoQuota) : NoQuota;

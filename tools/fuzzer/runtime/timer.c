@@ -38,10 +38,10 @@ static void *argument(struct view view, char **starts) {
   char *start = starts[view.region] + view.offset;
   if (view.rows < 0)
     return start;
-  char **table = allocate(view.rows * sizeof *table);
+  char **table = (char **)allocate(view.rows * sizeof *table);
   for (i64 row = 0; row < view.rows; row++)
     table[row] = start + row * view.stride;
-  return table;
+  return (void *)table;
 }
 
 int main(void) {
