@@ -141,6 +141,8 @@ std::optional<Refusal> screen(const Instruction &I) {
                                           I.getOpcodeName() + "'"};
 }
 
+/// A wish not to unroll is not among them: -O1 and -fno-unroll-loops put it on
+/// every loop.
 static std::optional<Refusal> screenPragmas(const Loop &L) {
   auto Flag = [&](StringRef Name) {
     return getOptionalBoolLoopAttribute(&L, Name);
@@ -153,9 +155,7 @@ static std::optional<Refusal> screenPragmas(const Loop &L) {
       {getOptionalIntLoopAttribute(&L, "llvm.loop.interleave.count") == 1,
        "interleaving"},
       {Flag("llvm.loop.distribute.enable") == false, "distribution"},
-      {Flag("llvm.loop.unroll.disable") == true ||
-           Flag("llvm.loop.unroll_and_jam.disable") == true,
-       "unrolling"},
+      {Flag("llvm.loop.unroll_and_jam.disable") == true, "jamming"},
       {Flag("llvm.loop.pipeline.disable") == true, "pipelining"}};
   for (auto [Disabled, What] : Wishes)
     if (Disabled)

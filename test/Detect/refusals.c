@@ -136,10 +136,10 @@ void no_vectors(int n, double *a) {
       a[j * n + i] += 1;
 }
 
-void no_unrolling(int n, double *a) {
+void no_jamming(int n, double *a) {
   for (int i = 0; i < n; i++)
-#pragma clang loop unroll(disable)
-    // CHECK: 'no_unrolling' at {{.*}}:[[@LINE+1]]: DisabledByPragma: {{.*}} unrolling
+#pragma nounroll_and_jam
+    // CHECK: 'no_jamming' at {{.*}}:[[@LINE+1]]: DisabledByPragma: {{.*}} jamming
     for (int j = 0; j < n; j++)
       a[j * n + i] += 1;
 }
