@@ -29,6 +29,8 @@ Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
   std::vector<Key> Keys;
   for (Use &U : Uses)
     Keys.push_back(classify(U));
+  if (!Forms.options().keepsLoops())
+    assumeAdjacentElements(Keys);
   for (Use &U : Uses)
     U.Offset = Syms.Invariants.scaled(U.Offset);
   unify(Keys);
@@ -374,6 +376,7 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
   for (unsigned Base : drop_begin(K.Bases))
     A.Name += "_" + S.Invariants[Base].Name;
   A.Indirect = K.Indirect;
+  A.Hoisted = K.Hoisted;
   SmallVector<Polynomial> Offsets;
   int64_t Size = 0;
   for (Use *U : Members) {
@@ -390,10 +393,16 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
     return;
   }
 
-  Shape Form = findShape(Offsets, Size, true);
-  if (!fit(Form, Members)) {
-    Form = findShape(Offsets, Size, false);
-    fit(Form, Members);
+  bool Refines = !Forms.options().keepsLoops();
+  if (Refines)
+    chooseRows(findShape(Offsets, Size, true), Offsets);
+  Shape Form;
+  for (bool ConstantRows : {true, false}) {
+    Form = findShape(Offsets, Size, ConstantRows);
+    if (Refines && A.Written)
+      separateFields(Form, Members);
+    if (fit(Form, Members))
+      break;
   }
   if (A.firstStrided()) {
     Form.Strides.insert(Form.Strides.begin(), K.RowStep);

@@ -61,6 +61,11 @@ private:
   bool isLinear(const Polynomial &P) const;
   int64_t sizeOf(const Use &U) const;
 
+  // Strides.cpp
+  void assumeAdjacentElements(llvm::ArrayRef<Key> Keys);
+  void chooseRows(const Shape &Form, llvm::MutableArrayRef<Polynomial> Offsets);
+  void separateFields(Shape &Form, llvm::ArrayRef<Use *> Members);
+
   Scop &S;
   const Region &R;
   Symbols &Syms;

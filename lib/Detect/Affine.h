@@ -15,6 +15,8 @@ public:
   AffineForms(Scop &S, Symbols &Syms, const Options &Opts)
       : S(S), Syms(Syms), Opts(Opts) {}
 
+  const Options &options() const { return Opts; }
+
   /// The affine polynomial \p P as a function on at least \p Where.
   isl::pw_aff function(const Polynomial &P, const isl::set &Where);
   /// The part of \p Where that satisfies an affine condition.

@@ -3,8 +3,6 @@
 #include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Emit/SizeTest.h"
 
-#include "llvm/IR/Module.h"
-
 using namespace llvm;
 
 namespace polyloom {
@@ -42,7 +40,7 @@ void Guard::measure(unsigned ArrayId) {
   Value *Cell = V.polynomial(A.Strides.back());
   Measures M{checked(A.Offset), nullptr, B.index(0), B.index(A.Bases.size())};
   M.High = B.plus(M.Low, Cell);
-  SmallVector<Value *> Lengths, Reaches;
+  SmallVector<Value *, 3> &Lengths = M.Lengths, &Reaches = M.Reaches;
   for (auto [Stride, R] :
        drop_begin(zip(A.Strides, A.Extent), A.firstStrided())) {
     Value *Bytes = checked(Stride);
@@ -117,37 +115,6 @@ void Guard::checkColumn(unsigned Id) {
   require(B.CreateLoad(B.getInt1Ty(), Same),
           "the rows of " + S.Invariants[I.Operands[0]].Name +
               " differ in length");
-}
-
-void Guard::checkPairs() {
-  bool Narrow = B.module().getDataLayout().getPointerSizeInBits() < 64;
-  for (const auto &[X, Written] : Sizes)
-    for (const auto &[Y, Other] : Sizes) {
-      const Array &A = S.Arrays[X], &C = S.Arrays[Y];
-      if (!A.Written || (C.Written && Y < X) || is_contained(A.Apart, Y) ||
-          A.K == Array::Rows || C.K == Array::Rows)
-        continue;
-      Value *Apart = B.getTrue();
-      for (unsigned P : A.Bases)
-        for (unsigned Q : C.Bases) {
-          if (X == Y && P >= Q)
-            continue;
-          Value *Gap = B.minus(V.number(Q), V.number(P));
-          Value *Above = B.atMost(Written.High, B.plus(Gap, Other.Low));
-          Value *Below = B.atMost(B.plus(Gap, Other.High), Written.Low);
-          Apart = B.both(Apart, B.either(Above, Below));
-        }
-      if (Narrow)
-        for (auto [Id, M] : {std::pair(X, Written), std::pair(Y, Other)})
-          for (unsigned P : S.Arrays[Id].Bases)
-            for (Value *End : {M.Low, M.High})
-              Apart = B.both(Apart, B.CreateICmpULE(B.plus(V.number(P), End),
-                                                    B.index(UINT32_MAX)));
-      Value *Unused = B.CreateIsNull(B.least(Written.Rows, Other.Rows));
-      require(Apart == B.getTrue() ? Apart : B.either(Unused, Apart),
-              X == Y ? "the buffers " + A.Name + " overlap"
-                     : A.Name + " and " + C.Name + " overlap");
-    }
 }
 
 /// Lists the spans of all rows and arrays for Spans.c of the embedded runtime.

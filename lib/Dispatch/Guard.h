@@ -44,12 +44,22 @@ private:
   void measure(unsigned ArrayId);
   void checkColumn(unsigned Id);
   void checkMagnitude(const Magnitude &Limit);
-  void checkPairs();
   void checkRows();
+
+  // Pairs.cpp
+  void checkPairs();
+  llvm::Value *forGaps(unsigned X, unsigned Y,
+                       llvm::function_ref<llvm::Value *(llvm::Value *)> Holds);
+  llvm::Value *isAddressable(unsigned Id);
+  llvm::Value *areSame(unsigned X, unsigned Y);
+  bool mayInterleave(unsigned X, unsigned Y) const;
+  llvm::Value *combOf(unsigned Id);
 
   /// Offsets from the chosen pointer, and the range of the choice.
   struct Measures {
     llvm::Value *Low, *High, *FirstRow, *Rows;
+    /// For each subscript with a stride, the bytes of a step and of all.
+    llvm::SmallVector<llvm::Value *, 3> Lengths, Reaches;
   };
 
   Values &V;

@@ -35,7 +35,8 @@ Point Point::with(ArrayRef<std::pair<unsigned, Value *>> Changes) const {
 }
 
 Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
-  // The guard has shown that whatever is written overlaps nothing else.
+  // The guard has shown that whatever is written overlaps nothing else, unless
+  // it may be the same.
   MDBuilder Builder(B.getContext());
   MDNode *Domain = Builder.createAnonymousAliasScopeDomain("polyloom");
   std::map<unsigned, Metadata *> Own;
@@ -46,7 +47,10 @@ Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
   for (auto [Id, Scope] : Own) {
     SmallVector<Metadata *> Others;
     for (auto [OtherId, Other] : Own)
-      if (OtherId != Id && (S.Arrays[Id].Written || S.Arrays[OtherId].Written))
+      if (OtherId != Id &&
+          (S.Arrays[Id].Written || S.Arrays[OtherId].Written) &&
+          !is_contained(S.Arrays[Id].MayEqual, OtherId) &&
+          !is_contained(S.Arrays[OtherId].MayEqual, Id))
         Others.push_back(Other);
     Scopes[Id] = {MDNode::get(B.getContext(), Scope),
                   MDNode::get(B.getContext(), Others)};

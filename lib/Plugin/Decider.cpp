@@ -3,6 +3,7 @@
 #include "Remarks.h"
 
 #include "polyloom/Emit/GpuHost.h"
+#include "polyloom/Model/InPlace.h"
 #include "polyloom/Search/Import.h"
 #include "polyloom/Search/Mapper.h"
 #include "polyloom/Search/Scheduler.h"
@@ -90,6 +91,7 @@ Decider::decide(Scop &S, const Placement &Where,
   };
   Trace Log(readableName(F), Nests.size() - 1, Target.Costs);
   try {
+    Scop Source = S;
     Decision Order =
         choosePlans(S, *F.getParent(), Target, Rules, Isl,
                     {Impose, Dropped, Opts.Trace ? &Log : nullptr});
@@ -98,6 +100,13 @@ Decider::decide(Scop &S, const Placement &Where,
                  !Order.Serial.OnTrial;
     Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
     Mapping = Rules.Mapping;
+    if (!Order.Chosen.empty() && Opts.RunOn == Processor::Cpu && Isl.hasRoom())
+      try {
+        Isl.phase("dependence analysis",
+                  [&] { allowInPlace(S, Source, Order.Deps); });
+      } catch (const LimitExceeded &) {
+        // The remaining arrays must be apart.
+      }
     return S.Statements.empty() ? std::nullopt : std::optional(Order);
   } catch (const JScopError &Bad) {
     refuse(Path, Bad.Field.empty() ? Bad.Cause : Bad.Field + ": " + Bad.Cause);

@@ -35,6 +35,9 @@ static void compareAfterReading(Statement &User, unsigned Id,
   }
   User.Nodes = Nodes;
   User.Value = Moved[User.Value];
+  for (Access &A : User.accesses())
+    if (A.Address)
+      A.Address = Moved[*A.Address];
   if (User.Guard)
     User.Guard = Moved[*User.Guard];
 }

@@ -87,8 +87,12 @@ struct Array {
   bool Indirect = false;
   /// Of unknown extent, but known to be apart from all that it conflicts with.
   bool Unbounded = false;
+  /// Whether the guard reads it, for a bound or an address.
+  bool Hoisted = false;
   /// Arrays that are known at compile time not to overlap this one.
   llvm::SmallVector<unsigned> Apart;
+  /// Arrays that are only read, and may be this very one; see InPlace.h.
+  llvm::SmallVector<unsigned, 2> MayEqual;
 
   /// The type of a temporary. Its first Depth subscripts are the outermost
   /// iterators: each of their iterations has a copy of its own.
