@@ -13,7 +13,7 @@
 void both(int n, float *a, const float *b) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
-      a[i * n + j] = b[i * n + j] * 3;
+      a[i * n + j] = b[j * n + i] * 3;
 }
 
 // SERIAL: define internal {{.*}}@serial

@@ -14,6 +14,7 @@
 // SOURCE: define {{.*}}@flip(
 // SOURCE: define {{.*}}@rows(
 // PLAIN: define internal {{.*}}@flip.polyloom(
+// PLAIN: define internal {{.*}}@polyloom.areCombsApart(
 // ROWS: define internal {{.*}}@rows.polyloom(
 // ROWS-DAG: declare extern_weak ptr @malloc(i64){{$}}
 // ROWS-DAG: declare extern_weak void @free(ptr){{$}}

@@ -123,7 +123,21 @@ def hostile(b: Builder, layouts: Layouts, program: Program,
     limits = [p.name for p, role in b.params.items() if role is Role.LIMIT]
     configs = [_shrunk(dice, dice.choice(bases), names)
                for names in (leading, leading, limits, limits) if names]
-    return configs + overlapping(dice, program, dice.choices(bases, k=3))
+    configs += overlapping(dice, program, dice.choices(bases, k=3))
+    if leading:
+        configs += _panels(dice, program, dice.choice(bases), leading)
+    return configs
+
+
+def _panels(dice: Dice, program: Program, base: Config,
+            leading: list[str]) -> list[Config]:
+    """Two arrays side by side in rows of twice the length, or nearly so."""
+    half = max(base.values[name] for name in leading)
+    wide = replace(base, values={**base.values,
+                                 **dict.fromkeys(leading, 2 * half)})
+    return [replace(config, overlaps=(
+        replace(config.overlaps[0], shift=half + dice.pick(0, 0, 0, -1, 1)),))
+        for config in overlapping(dice, program, [wide, wide])]
 
 
 def overlapping(dice: Dice, program: Program, bases: list[Config],
