@@ -2,7 +2,9 @@
 
 #include "polyloom/Detect/Detect.h"
 
+#include "Allocations.h"
 #include "Reshapes.h"
+#include "Routines.h"
 #include "RowLengths.h"
 #include "Statements.h"
 
@@ -20,6 +22,8 @@ using namespace llvm;
 namespace polyloom {
 
 constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxPathLength = 10;
+/// The most Scops for one region, whose routines choose among loops.
+constexpr unsigned MaxCases = 8;
 
 static unsigned heightOf(const Loop &L) {
   unsigned Height = 0;
@@ -48,7 +52,7 @@ static std::optional<Refusal> screen(const Loop &L, const Options &Opts) {
         {"it is more than " + std::to_string(Opts.MaxDepth) + " loops deep",
          "max-depth"},
         locationOf(L));
-  return screen(L);
+  return screen(L, /*MayAllocate=*/!Opts.keepsLoops());
 }
 
 bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
@@ -66,6 +70,9 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
       return true;
     Found.push_back({locationOf(*L), *Why});
   }
+  if (!routineCallsIn(FAM.getResult<LoopAnalysis>(F), Opts).empty() &&
+      none_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
+    return true;
   append_range(Misses, Found);
   return false;
 }
@@ -93,6 +100,10 @@ public:
     AA.enableCrossIterationMode();
     for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
       Order.try_emplace(BB, Order.size());
+    // The loops of a routine are modelled only with a loop around its call.
+    for (BasicBlock &BB : F)
+      if (isInlined(BB))
+        Planned.insert(&BB);
     if (F.hasPersonalityFn() &&
         isScopedEHPersonality(classifyEHPersonality(F.getPersonalityFn())))
       Funclets = colorEHFunclets(F);
@@ -108,6 +119,9 @@ private:
   Instruction *funcletOf(const Region &R) const;
   Detected model(const Region &R, const Hints &H);
   std::optional<Refusal> attempt(ArrayRef<Loop *> Nests,
+                                 ArrayRef<BlockPath> Paths, Hints H,
+                                 unsigned &Cases);
+  std::optional<Refusal> attempt(ArrayRef<Loop *> Nests,
                                  ArrayRef<BlockPath> Paths);
   void visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths);
 
@@ -120,6 +134,8 @@ private:
   function_ref<void(Detected)> Accept;
   DenseMap<const BasicBlock *, unsigned> Order;
   DenseSet<const BasicBlock *> Taken, Planned;
+  /// The blocks that are taken once all cases of their region have been tried.
+  DenseSet<const BasicBlock *> Accepted;
   DenseMap<BasicBlock *, ColorVector> Funclets;
 };
 
@@ -139,7 +155,8 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, BlockPath &Path) {
   if ((L && L->getHeader() == BB) || Path.size() >= MaxPathLength ||
       is_contained(Path, BB) || Planned.contains(BB) ||
       !isa<BranchInst>(BB->getTerminator()) || any_of(*BB, [](Instruction &I) {
-        return isa<MemIntrinsic>(I) || I.isLifetimeStartOrEnd() || screen(I);
+        return isa<MemIntrinsic>(I) || I.isLifetimeStartOrEnd() ||
+               isInlinedCall(I) || screen(I);
       }))
     return nullptr;
   Path.push_back(BB);
@@ -198,12 +215,15 @@ Detected Detector::model(const Region &R, const Hints &H) {
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
   AffineForms Forms(S, Syms, Opts);
-  Domains Doms(S, R, Syms, Forms, Opts);
+  Domains Doms(S, R, Syms, Forms, H, Opts);
   Doms.proveGuesses();
   Accesses Memory(S, R, Syms, Forms, Doms, AA);
   Doms.proveGuesses();
   Precautions Care = checkRounding(R, FAM, Opts);
-  Result.Where.MayUnroll = Care.Hidden.empty();
+  Result.Where.MayUnroll =
+      Care.Hidden.empty() && none_of(R.instructions(), [](Instruction *I) {
+        return isInlinedCall(*I) || managesMemory(*I);
+      });
   buildStatements(S, Result.Where, R, Syms, Forms, Doms, Memory, Care,
                   FAM.getResult<TargetLibraryAnalysis>(*R.exit()->getParent()),
                   Opts);
@@ -212,12 +232,15 @@ Detected Detector::model(const Region &R, const Hints &H) {
   spanRowLengths(S, R, Syms, Forms, Doms);
   Doms.stageHoisted();
   checkRowLengthStages(S, Invariants);
-  if (!Opts.keepsLoops())
+  if (!Opts.keepsLoops()) {
     refuseReshapedArrays(S);
+    makeTemporaries(S, R, Memory, Invariants);
+  }
 
   append_range(Result.Where.Blocks, R.blocks().drop_back());
   for (auto [L, Modelled] : zip_first(R.loops(), S.Loops)) {
-    Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
+    if (Doms.of(L->getHeader()) || !isInlined(*L->getHeader()))
+      Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
     Modelled.Reduces = reducesInLanes(*L, FAM);
   }
   for (Instruction *I : R.instructions())
@@ -228,11 +251,12 @@ Detected Detector::model(const Region &R, const Hints &H) {
 }
 
 std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
-                                         ArrayRef<BlockPath> Paths) {
+                                         ArrayRef<BlockPath> Paths, Hints H,
+                                         unsigned &Cases) {
   DebugLoc Loc = locationOf(*Nests[0]);
   try {
     Region R(Nests, Paths, LI, DT);
-    Hints H(Taken);
+    H.Varying.insert_range(loadsOfAllocations(R));
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {
       try {
@@ -246,8 +270,15 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       }
     }
     Accept(std::move(*Found));
-    Taken.insert_range(R.blocks().drop_back());
+    Accepted.insert_range(R.blocks().drop_back());
     return std::nullopt;
+  } catch (const Fork &Open) {
+    if (++Cases > MaxCases)
+      return refusalFor({"its routines choose among too many loops"}, Loc);
+    H.Case[Open.Branch] = true;
+    std::optional<Refusal> Why = attempt(Nests, Paths, H, Cases);
+    H.Case[Open.Branch] = false;
+    return attempt(Nests, Paths, H, Cases) ? Why : std::nullopt;
   } catch (const Refusal &Why) {
     return Why;
   } catch (const Failure &Limit) {
@@ -258,6 +289,14 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
     return Refusal{Refusal::InternalError, Loc,
                    internalError(Fault.what()).What};
   }
+}
+
+std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
+                                         ArrayRef<BlockPath> Paths) {
+  unsigned Cases = 1;
+  std::optional<Refusal> Why = attempt(Nests, Paths, Hints(Taken), Cases);
+  Taken.insert_range(std::exchange(Accepted, {}));
+  return Why;
 }
 
 void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths) {
@@ -318,7 +357,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
     if (auto Found = Runs.find(L); Found != Runs.end()) {
       visitRun(Found->second.Nests, Found->second.Paths);
     } else if (std::optional<Refusal> Why = screen(*L, Opts);
-               Why && isCandidate(*L, Opts)) {
+               Why && isCandidate(*L, Opts) && !isInlined(*L->getHeader())) {
       Misses.push_back({locationOf(*L), *Why});
       visit(L->getSubLoops());
     }

@@ -1,5 +1,7 @@
 #include "Domains.h"
 
+#include "polyloom/Model/Placement.h"
+
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -13,8 +15,8 @@ constexpr unsigned MaxDisjuncts = 6;
 constexpr unsigned MaxLattices = 2;
 
 Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
-                 const Options &Opts)
-    : S(S), R(R), Syms(Syms), Forms(Forms) {
+                 const Hints &H, const Options &Opts)
+    : S(S), R(R), Syms(Syms), Forms(Forms), H(H), InCase(S.Context) {
   assumeLoopsRun();
   for (BasicBlock *BB : R.blocks())
     if (auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
@@ -293,7 +295,45 @@ void Domains::staysInside(BranchInst &Branch, unsigned Side,
     Checks.push_back({&Branch, Index});
 }
 
+/// A routine often has loops for each value of an argument, and nothing has
+/// unswitched its caller's loop on that. Only one side is modelled at a time.
+bool Domains::takeCase(BranchInst &Branch, const Predicate &Test,
+                       const Execution &Here) {
+  BasicBlock *BB = Branch.getParent();
+  auto HasLoops = [&](BasicBlock *To) {
+    return any_of(R.loops(), [&](const Loop *L) {
+      return R.DT.dominates(BasicBlockEdge(BB, To), L->getHeader());
+    });
+  };
+  if (!isInlined(*BB) || !Forms.isTame(Test.Id) ||
+      !Syms.Invariants.find(Branch.getCondition()) ||
+      Syms.mentions(Test.Id,
+                    [](const Atom &A) { return A.K == Atom::Iterator; }) ||
+      !all_of(successors(BB), HasLoops))
+    return false;
+  isl::set Yes =
+      Forms.satisfying(Test.Id, setSpace(S.ctx(), 0).universe_set()).params();
+  bool Holds = !Forms.isEmpty(InCase.intersect(Yes));
+  if (Holds && !Forms.isEmpty(InCase.subtract(Yes))) {
+    if (!H.Case.contains(&Branch))
+      throw Fork{&Branch};
+    Holds = H.Case.lookup(&Branch);
+    isl::set Other = Holds ? Yes.complement() : Yes;
+    S.Assumptions.push_back(
+        {Assumption::Form, "a routine takes other loops", Other});
+    InCase = InCase.subtract(Other);
+  }
+  require(Test.Requires, Here.Domain);
+  addEdge(BB, Branch.getSuccessor(!Holds), Here);
+  return true;
+}
+
 void Domains::leave(BasicBlock *BB, const Execution &Here) {
+  // The new code makes no such call: it allocates, or stands for a routine.
+  if (auto *Invoke = dyn_cast<InvokeInst>(BB->getTerminator());
+      Invoke && !R.contains(Invoke->getUnwindDest()) &&
+      R.loopOf(Invoke->getNormalDest()) == R.loopOf(BB))
+    return addEdge(BB, Invoke->getNormalDest(), Here);
   auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
   if (!Branch)
     throw Refusal{Refusal::IrregularControlFlow,
@@ -312,6 +352,8 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
 
   // A test on narrow or scattered values is better left to run time.
   std::optional<Predicate> Test = Syms.predicate(Branch->getCondition(), L);
+  if (Test && takeCase(*Branch, *Test, Here))
+    return;
   size_t Divisions = Test ? Syms.divisionsIn(Test->Id) : 0;
   if (Test && Forms.isTame(Test->Id) &&
       (!Divisions || (Divisions <= 2 && !Here.Domain.involves_locals() &&

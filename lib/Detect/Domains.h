@@ -25,9 +25,9 @@ struct Gate {
 
 class Domains {
 public:
-  /// Throws a Refusal if a loop cannot be counted, and Retry.
+  /// Throws a Refusal if a loop cannot be counted, Retry and Fork.
   Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
-          const Options &Opts);
+          const Hints &H, const Options &Opts);
 
   /// Nothing if the block, or the edge, is never taken under the assumptions.
   /// An edge is seen from the loop of \p To, and a back edge like its latch.
@@ -55,6 +55,8 @@ private:
   void leaveCounted(llvm::BasicBlock *BB, const Execution &Here);
   void staysInside(llvm::BranchInst &Branch, unsigned Side,
                    const Execution &Here);
+  bool takeCase(llvm::BranchInst &Branch, const Predicate &Test,
+                const Execution &Here);
   bool assumeHolds(unsigned ConditionId, const isl::set &Where,
                    Assumption::Kind K);
   void addEdge(llvm::BasicBlock *From, llvm::BasicBlock *To, Execution E);
@@ -65,6 +67,9 @@ private:
   const Region &R;
   Symbols &Syms;
   AffineForms &Forms;
+  const Hints &H;
+  /// The parameters for which the branches of Hints::Case go as assumed.
+  isl::set InCase;
   unsigned Lattices = 0;
   std::deque<Gate> Gates;
   std::map<const llvm::BasicBlock *, Execution> Blocks;

@@ -1,5 +1,7 @@
 #include "polyloom/Detect/Detect.h"
 
+#include "Allocations.h"
+#include "Routines.h"
 #include "Shadows.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -46,7 +48,6 @@ static void expand(SwitchInst &Switch) {
 
 /// Puts scalars in registers, and loops in simplified, closed SSA form.
 static void canonicalize(Function &F) {
-  removeUnreachableBlocks(F);
   constexpr unsigned MaxCases = 4;
   for (BasicBlock *BB : to_vector(make_pointer_range(F)))
     if (auto *Switch = dyn_cast<SwitchInst>(BB->getTerminator());
@@ -85,13 +86,22 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
     Map[&BB] = Blocks.emplace_back(
         CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
+  removeUnreachableBlocks(*Copy);
   canonicalize(*Copy);
+  if (inlineRoutines(*Copy, FAM, Opts)) {
+    canonicalize(*Copy);
+    markRoutines(*Copy);
+  }
+  if (!Opts.keepsLoops())
+    spellOutZeros(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
   reloadShadowedCells(*Copy, FAM, Opts);
 }
 
 void FunctionCopy::commit() {
   FAM.clear(*Copy, Copy->getName());
   FAM.clear(Original, Original.getName());
+  removeRoutines(*Copy);
+  removeZeros(*Copy);
   for (BasicBlock &BB : Original)
     BB.dropAllReferences();
   Original.erase(Original.begin(), Original.end());

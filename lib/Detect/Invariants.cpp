@@ -1,5 +1,7 @@
 #include "Invariants.h"
 
+#include "Allocations.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/Loads.h"
@@ -105,6 +107,14 @@ std::optional<unsigned> InvariantTable::number(Value *V, unsigned Depth) {
   if (!I || Depth > (Inside ? MaxInsideDepth : MaxOutsideDepth) ||
       H.Varying.contains(V) || (!Inside && H.Taken.contains(I->getParent())))
     return std::nullopt;
+  // Any address but null will do, since nothing goes through it.
+  if (Inside && isAllocation(*I)) {
+    Constant *Address = ConstantExpr::getIntToPtr(
+        ConstantInt::get(Type::getInt64Ty(I->getContext()), 1), I->getType());
+    Invariant New{Invariant::LiveIn, I->getType(), Address};
+    New.Name = sourceNameOf(I);
+    return add(New);
+  }
   if (auto *Load = dyn_cast<LoadInst>(I))
     return numberLoad(*Load, Depth);
   if (auto *Phi = dyn_cast<PHINode>(I))

@@ -21,6 +21,14 @@ struct Hints {
   llvm::DenseSet<const llvm::Value *> Varying;
   /// Loads of the length of a row, each with the first such load of its table.
   llvm::DenseMap<const llvm::LoadInst *, llvm::LoadInst *> RowLengths;
+  /// For the branches by which a routine chooses among its loops, whether each
+  /// is assumed to go to its first successor.
+  llvm::DenseMap<const llvm::Instruction *, bool> Case;
+};
+
+/// Thrown to start again twice, with each way of Branch in Hints::Case.
+struct Fork {
+  const llvm::Instruction *Branch;
 };
 
 /// Thrown to start again, with Culprit added to Hints::Varying.

@@ -1,5 +1,8 @@
 #include "Screen.h"
 
+#include "Allocations.h"
+#include "Routines.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -13,9 +16,10 @@ namespace polyloom {
 /// A direct call that returns, and that may be moved and repeated.
 static const CallInst *asPlainCall(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  if (!Call || !Call->getCalledFunction() || Call->isConvergent() ||
-      Call->cannotDuplicate() || Call->hasOperandBundles() ||
-      Call->isMustTailCall() || Call->mayThrow() || Call->getType()->isVoidTy())
+  if (!Call || isInlinedCall(I) || !Call->getCalledFunction() ||
+      Call->isConvergent() || Call->cannotDuplicate() ||
+      Call->hasOperandBundles() || Call->isMustTailCall() || Call->mayThrow() ||
+      Call->getType()->isVoidTy())
     return nullptr;
   return Call;
 }
@@ -31,7 +35,7 @@ bool maySetErrno(const Instruction &I) {
 
 bool isAnnotation(const Instruction &I) {
   return isa<AssumeInst, NoAliasScopeDeclInst>(I) || I.isLifetimeStartOrEnd() ||
-         I.isDebugOrPseudoInst();
+         I.isDebugOrPseudoInst() || isInlinedCall(I);
 }
 
 bool isPureCall(const Instruction &I) {
@@ -168,11 +172,20 @@ static std::optional<Refusal> screenPragmas(const Loop &L) {
   return std::nullopt;
 }
 
-std::optional<Refusal> screen(const Loop &L) {
+std::optional<Refusal> screen(const Loop &L, bool MayAllocate) {
+  SmallVector<const Instruction *> Managing;
   for (const BasicBlock *BB : L.blocks())
     for (const Instruction &I : *BB)
-      if (std::optional<Refusal> Why = screen(I))
+      if (MayAllocate && managesMemory(I))
+        Managing.push_back(&I);
+      else if (std::optional<Refusal> Why = screen(I))
         return Why;
+  if (!Managing.empty()) {
+    DenseSet<const Instruction *> Private = privateAllocationsOf(L);
+    for (const Instruction *I : Managing)
+      if (!Private.contains(I))
+        return screen(*I);
+  }
   for (const Loop *Inner : L.getLoopsInPreorder())
     if (std::optional<Refusal> Why = screenPragmas(*Inner))
       return Why;

@@ -20,8 +20,9 @@ bool isPureCall(const llvm::Instruction &I);
 bool isFailureBlock(const llvm::BasicBlock *BB);
 
 std::optional<Refusal> screen(const llvm::Instruction &I);
-/// Screens \p L with all that is inside it.
-std::optional<Refusal> screen(const llvm::Loop &L);
+/// Screens \p L with all that is inside it. With \p MayAllocate, it may have
+/// memory of its own.
+std::optional<Refusal> screen(const llvm::Loop &L, bool MayAllocate);
 
 } // namespace polyloom
 

@@ -1,5 +1,6 @@
 #include "Statements.h"
 
+#include "Allocations.h"
 #include "Variables.h"
 #include "polyloom/Model/AnyZero.h"
 
@@ -366,6 +367,8 @@ unsigned Builder::value(Value *V) {
   unsigned Result = 0;
   if (!R.defines(V)) {
     Result = fixed(Syms.Invariants.liveIn(V));
+  } else if (isAllocation(*I)) {
+    Result = fixed(Syms.Invariants.find(V).value());
   } else if (std::optional<Symbol> Form = Vars.closedForm(V, At.L)) {
     Result = closed(*Form, V->getType());
   } else if (Preserved.contains(V) && (At.K != Site::Preserve || At.I != V)) {

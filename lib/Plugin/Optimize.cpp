@@ -228,7 +228,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   uint64_t Transformed = 0;
   SmallVector<Function *> Added;
   bool LacksThreads = false;
-  for (Function *F : to_vector(make_pointer_range(M))) {
+  for (Function *F : optimizationOrder(M, FAM, Opts)) {
     if (F->isDeclarationForLinker())
       continue;
     Remarks Report(*F);

@@ -25,7 +25,33 @@ static bool isCrowded(const Scop &S, const Scop &Merged, const Effect &Write,
   });
 }
 
-/// Moves \p Temp into \p Cell, an access on the loops that it is private to.
+/// What \p Store writes, as a function of the subscripts of the cell of \p Temp
+/// that it reads, if it is one.
+static std::optional<Access> targetOf(const Scop &S, const Statement &Store,
+                                      unsigned Temp) {
+  const Array &T = S.Arrays[Temp];
+  if (T.Extent.empty())
+    return iteratorsOf(Store.Write, Store.depth()) >> T.Depth
+               ? std::nullopt
+               : std::optional(Store.Write.resized(T.Depth));
+  const Access &From = *find_if(
+      Store.accesses(), [&](const Access &A) { return A.ArrayId == Temp; });
+  isl::map Back =
+      relationOf(Store.Domain.space().universe_set(), From.Subscripts)
+          .reverse();
+  if (!From.isAffine() || !Back.is_single_valued())
+    return std::nullopt;
+  Access Cell = Store.Write;
+  for (isl::pw_aff &Subscript : Cell.Subscripts)
+    Subscript = Subscript.pullback(Back.as_pw_multi_aff());
+  // The cells of one copy must stay apart.
+  isl::map Places = relationOf(Back.domain(), Cell.Subscripts);
+  isl::map Alike = equated(Places.apply_range(Places.reverse()), T.Depth);
+  return Cell.isAffine() && Alike.is_single_valued() ? std::optional(Cell)
+                                                     : std::nullopt;
+}
+
+/// Moves \p Temp into \p Cell, an access on the temporary's subscripts.
 static bool mapToCell(Scop &S, unsigned Temp, const Access &Cell) {
   unsigned Depth = S.Arrays[Temp].Depth;
   Effects Writes = writesTo(S, Temp);
@@ -39,8 +65,20 @@ static bool mapToCell(Scop &S, unsigned Temp, const Access &Cell) {
     bool Crosses =
         From && (From->ArrayId == Temp) != (Stmt.Write.ArrayId == Temp);
     for (Access &A : Stmt.accesses())
-      if (A.ArrayId == Temp)
+      if (A.ArrayId == Temp && A.Subscripts.size() == Depth) {
         A = Cell.resized(Stmt.depth());
+      } else if (A.ArrayId == Temp) {
+        isl::pw_multi_aff Place =
+            relationOf(Stmt.Domain.space().universe_set(), A.Subscripts)
+                .as_pw_multi_aff();
+        A = Cell;
+        for (isl::pw_aff &Subscript : A.Subscripts)
+          Subscript = Subscript.pullback(Place);
+        // The guard vouches only for the cells that the source touches.
+        if (!Stmt.relation(A).range().intersect_params(S.Context).is_subset(
+                certainCells(S, A.ArrayId)))
+          return false;
+      }
     IsCopy.push_back(Crosses && Stmt.sameCells(*From, Stmt.Write));
   }
 
@@ -93,9 +131,10 @@ bool mapAccumulators(Scop &S) {
       if (S.Arrays[Cell.ArrayId].K == Array::Temporary || Cell.Address ||
           Cell.Ty != T.Ty || Store.Guard || !touches(Store, Temp) ||
           !(Accumulates || Store.copiedRead()) || !Cell.isAffine() ||
-          iteratorsOf(Cell, Store.depth()) >> T.Depth || Store.updatesInPlace())
+          Store.updatesInPlace())
         continue;
-      if (mapToCell(S, Temp, Cell.resized(T.Depth))) {
+      if (std::optional<Access> Target = targetOf(S, Store, Temp);
+          Target && mapToCell(S, Temp, *Target)) {
         Changed = true;
         break;
       }

@@ -148,7 +148,8 @@ bool reloadCarriedValues(Scop &S) {
   // A value may be carried through several temporaries in turn.
   for (bool Again = true; std::exchange(Again, false); Changed |= Again)
     for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
-      if (S.Arrays[Temp].Life != Lifetime::Local)
+      if (S.Arrays[Temp].Life != Lifetime::Local ||
+          !S.Arrays[Temp].Extent.empty())
         continue;
       Effects Writes = writesTo(S, Temp);
       if (Writes.size() == 1)

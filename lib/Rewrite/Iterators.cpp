@@ -160,7 +160,8 @@ bool Trial::change(unsigned Inner, function_ref<void(Functions &)> Edit) {
     Stmt.substitute(Back);
     for (Access &A : Stmt.accesses())
       if (Temps.count(A.ArrayId))
-        A = New.temporaryAccess(A.ArrayId, Stmt.depth());
+        copy(New.temporaryAccess(A.ArrayId, Stmt.depth()).Subscripts,
+             A.Subscripts.begin());
   }
   return true;
 }

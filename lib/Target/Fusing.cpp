@@ -1,5 +1,7 @@
 #include "polyloom/Target/Fusing.h"
 
+#include "polyloom/Model/Placement.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -59,11 +61,15 @@ static void splitInTwo(Instruction &MultiplyAdd) {
 }
 
 Fusing::Fusing(Function &F, bool HasFma) : HasFma(HasFma) {
+  // The old loops fuse as a routine's own code does, so its bits stay open.
+  auto Settles = [&](const Instruction &I) {
+    return mayOnlyContract(I) && !(HasFma && isInlined(*I.getParent()));
+  };
   for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (Instruction *New = HasFma && mayOnlyContract(I) ? fuse(I) : nullptr)
+    if (Instruction *New = HasFma && Settles(I) ? fuse(I) : nullptr)
       Fused.push_back(New);
   for (Instruction &I : instructions(F))
-    if (mayOnlyContract(I)) {
+    if (Settles(I)) {
       I.setHasAllowContract(false);
       Unfused.push_back(&I);
     }

@@ -37,6 +37,11 @@ private:
   bool Committed = false;
 };
 
+/// The functions of \p M, each after those whose nests may take in its body.
+llvm::SmallVector<llvm::Function *>
+optimizationOrder(llvm::Module &M, llvm::FunctionAnalysisManager &FAM,
+                  const Options &Opts);
+
 /// A nest that was left alone, and why.
 struct Miss {
   /// Where the nest begins.
@@ -56,7 +61,8 @@ struct Detected {
 
 /// Offers the largest Scops of the canonical function \p F to \p Accept, in
 /// the order of the code. If \p Accept throws LimitExceeded, it is offered the
-/// Scop's parts instead. Returns the nests that nothing came of.
+/// Scop's parts instead. Where a routine chooses among loops, each case is a
+/// Scop of its own for the same place. Returns the nests that nothing came of.
 std::vector<Miss> detectScops(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM,
                               IslContext &Isl, const Options &Opts,

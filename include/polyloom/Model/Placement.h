@@ -15,6 +15,14 @@ namespace polyloom {
 /// Loops with this property are not looked at again.
 constexpr const char *VisitedLoop = "polyloom.visited";
 
+/// On the terminators of the blocks that stand for the body of a routine. Only
+/// the model sees those: the old loops call the routine.
+constexpr const char *InlinedBlock = "polyloom.inlined";
+
+inline bool isInlined(const llvm::BasicBlock &BB) {
+  return BB.getTerminator()->getMetadata(InlinedBlock);
+}
+
 struct Placement {
   /// The branch into the first loop.
   llvm::Instruction *Entry;

@@ -1,0 +1,345 @@
+#include "Allocations.h"
+
+#include "Accesses.h"
+#include "Routines.h"
+#include "polyloom/Model/Effects.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// On the memsets that only the model sees.
+constexpr StringLiteral ZerosMark = "polyloom.zeros";
+
+static bool hasKind(const CallBase &Call, AllocFnKind Kind) {
+  Attribute Kinds = Call.getFnAttr(Attribute::AllocKind);
+  return Kinds.isValid() && (Kinds.getAllocKind() & Kind) == Kind &&
+         !Call.isNoBuiltin();
+}
+
+/// C++ lets a compiler leave out the calls of new and delete that have this.
+static bool isReplaceable(const CallBase &Call) {
+  return Call.getAttributes().hasFnAttr(Attribute::Builtin) && Call.arg_size();
+}
+
+bool isAllocation(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !I.getType()->isPointerTy())
+    return isa<AllocaInst>(I) && !I.getType()->getPointerAddressSpace();
+  return Call->getIntrinsicID() == Intrinsic::stacksave ||
+         (Call->hasFnAttr(Attribute::AllocSize) &&
+          Call->hasRetAttr(Attribute::NoAlias) &&
+          (hasKind(*Call, AllocFnKind::Alloc | AllocFnKind::Uninitialized) ||
+           hasKind(*Call, AllocFnKind::Alloc | AllocFnKind::Zeroed) ||
+           isReplaceable(*Call)));
+}
+
+/// Whether \p I gives up the memory of its first operand.
+static bool isRelease(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && I.getType()->isVoidTy() &&
+         (Call->getIntrinsicID() == Intrinsic::stackrestore ||
+          hasKind(*Call, AllocFnKind::Free) || isReplaceable(*Call));
+}
+
+/// Rust calls this empty function before each allocation, for its linker.
+static bool isAllocatorCheck(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledFunction() &&
+         Call->getCalledFunction()->getName().contains(
+             "__rust_no_alloc_shim_is_unstable");
+}
+
+bool managesMemory(const Instruction &I) {
+  return isAllocation(I) || isRelease(I) || isAllocatorCheck(I);
+}
+
+namespace {
+
+/// The pointers into one object, and what is done with them.
+class Pointers {
+public:
+  /// Does not look at the users that \p Matters rejects.
+  Pointers(const Instruction &Object,
+           function_ref<bool(const Instruction &)> Matters);
+
+  /// The object itself is the first. Some are integers.
+  SmallSetVector<const Value *, 16> All;
+  /// The instructions that read, write or release the object, or pass it to a
+  /// routine.
+  SmallVector<const Instruction *> Uses;
+  /// Whether anything else could tell its address.
+  bool Escapes = false;
+
+private:
+  int timesIn(const Value *V, unsigned Depth = 4) const;
+};
+
+} // namespace
+
+/// How often the integer \p V counts the object's address.
+int Pointers::timesIn(const Value *V, unsigned Depth) const {
+  if (const auto *Cast = dyn_cast<PtrToIntInst>(V))
+    return All.contains(Cast->getOperand(0));
+  const auto *Sum = dyn_cast<BinaryOperator>(V);
+  if (!Sum || !Depth ||
+      !is_contained({Instruction::Add, Instruction::Sub}, Sum->getOpcode()))
+    return 0;
+  int Second = timesIn(Sum->getOperand(1), Depth - 1);
+  return timesIn(Sum->getOperand(0), Depth - 1) +
+         (Sum->getOpcode() == Instruction::Add ? Second : -Second);
+}
+
+Pointers::Pointers(const Instruction &Object,
+                   function_ref<bool(const Instruction &)> Matters) {
+  constexpr size_t MaxPointers = 512;
+  SmallVector<const Instruction *> Joins, Numbers;
+  All.insert(&Object);
+  for (size_t Next = 0; Next != All.size() && !Escapes; ++Next)
+    for (const Use &U : All[Next]->uses()) {
+      const auto &I = *cast<Instruction>(U.getUser());
+      if (!Matters(I))
+        continue;
+      if (isa<PHINode, SelectInst, ICmpInst>(I))
+        Joins.push_back(&I);
+      if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(I))
+        All.insert(&I);
+      else if (isa<PtrToIntInst>(I))
+        Numbers.push_back(&I);
+      else if (isa<LoadInst, MemIntrinsic>(I) || isInlinedCall(I) ||
+               (isa<StoreInst>(I) && U.getOperandNo() == 1) ||
+               (isRelease(I) && U.getOperandNo() == 0))
+        Uses.push_back(&I);
+      else if (!isa<ICmpInst>(I) && !isAnnotation(I))
+        Escapes = true;
+      Escapes |= All.size() > MaxPointers;
+    }
+  // An empty container has a null or a dangling pointer.
+  for (const Instruction *Join : Joins)
+    for (const Value *V : Join->operand_values())
+      Escapes |= V->getType()->isPointerTy() && !All.contains(V) &&
+                 !isa<ConstantData>(V) &&
+                 (isa<ICmpInst>(Join) ||
+                  Operator::getOpcode(V) != Instruction::IntToPtr ||
+                  !isa<Constant>(V));
+  // Its address must cancel out of any number.
+  while (!Numbers.empty() && !Escapes) {
+    const Instruction *Number = Numbers.pop_back_val();
+    if (!timesIn(Number))
+      continue;
+    Escapes |= All.size() > MaxPointers;
+    if (All.insert(Number))
+      for (const User *U : Number->users())
+        if (const auto *I = cast<Instruction>(U); Matters(*I)) {
+          Escapes |= !is_contained({Instruction::Add, Instruction::Sub},
+                                   I->getOpcode());
+          Numbers.push_back(I);
+        }
+  }
+}
+
+DenseSet<const Instruction *> privateAllocationsOf(const Loop &L) {
+  DenseSet<const Instruction *> Private;
+  auto Matters = [&](const Instruction &I) {
+    return L.contains(&I) || !isFailureBlock(I.getParent());
+  };
+  auto IsInside = [&](const Value *V) {
+    return L.contains(cast<Instruction>(V));
+  };
+  for (const BasicBlock *BB : L.blocks())
+    for (const Instruction &I : *BB) {
+      if (isAllocatorCheck(I))
+        Private.insert(&I);
+      if (!isAllocation(I))
+        continue;
+      Pointers Into(I, Matters);
+      if (Into.Escapes || !all_of(Into.All, IsInside) ||
+          !all_of(Into.Uses, IsInside))
+        continue;
+      Private.insert(&I);
+      for (const Instruction *User : Into.Uses)
+        if (isRelease(*User))
+          Private.insert(User);
+    }
+  return Private;
+}
+
+static Pointers pointersInto(const Instruction &Object, const Region &R) {
+  return {Object, [&](const Instruction &I) { return R.defines(&I); }};
+}
+
+SmallVector<const Value *> loadsOfAllocations(const Region &R) {
+  SmallVector<const Value *> Loads;
+  for (const Instruction *I : R.instructions())
+    if (isAllocation(*I))
+      copy_if(pointersInto(*I, R).Uses, std::back_inserter(Loads),
+              IsaPred<LoadInst>);
+  return Loads;
+}
+
+void spellOutZeros(Function &F, const LoopInfo &LI) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !isAllocation(I) || !hasKind(*Call, AllocFnKind::Zeroed) ||
+        !LI.getLoopFor(I.getParent()))
+      continue;
+    auto [Size, Count] =
+        Call->getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+    IRBuilder<> B(I.getNextNode());
+    Value *Bytes = Call->getArgOperand(Size);
+    if (Count)
+      Bytes =
+          B.CreateMul(Bytes, B.CreateZExtOrTrunc(Call->getArgOperand(*Count),
+                                                 Bytes->getType()));
+    B.CreateMemSet(Call, B.getInt8(0), Bytes, Align(1))
+        ->setMetadata(ZerosMark, MDNode::get(F.getContext(), {}));
+  }
+}
+
+void removeZeros(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<MemSetInst>(I) && I.getMetadata(ZerosMark))
+      I.eraseFromParent();
+}
+
+/// A temporary is laid out by its subscripts, so different ones must have been
+/// different cells: each stride must exceed all that the next one reaches.
+static void assumeWholeRows(Scop &S, const Array &A) {
+  auto AtLeastZero = [&](ArrayRef<std::pair<Polynomial, isl::pw_aff>> Sum) {
+    Assumption New{Assumption::Form,
+                   "a subscript of " + A.Name + " leaves its row"};
+    for (const auto &[P, Times] : Sum)
+      for (const auto &[M, C] : P)
+        New.Terms.push_back({M, Times.scale(C)});
+    S.Assumptions.push_back(New);
+  };
+  for (size_t Dim = 1; Dim < A.Strides.size(); ++Dim) {
+    isl::pw_aff Count =
+        A.Extent[Dim].High.sub(A.Extent[Dim].Low).add_constant(1);
+    isl::pw_aff One = Count.scale(0).add_constant(1);
+    AtLeastZero({{A.Strides[Dim - 1], One}, {-A.Strides[Dim], Count}});
+  }
+}
+
+/// Makes a temporary of the array that the accesses to \p Object form, with a
+/// copy for each iteration of \p L, if they form one.
+static bool makeTemporary(Scop &S, const Region &R, const Accesses &Memory,
+                          InvariantTable &Invariants, const Pointers &Object,
+                          const Loop &L) {
+  auto IsMember = [&](const Accesses::Use &U) {
+    return Object.All.contains(U.Pointer);
+  };
+  const auto *First = find_if(Memory.all(), IsMember);
+  if (First == Memory.all().end())
+    return true;
+  unsigned Id = First->Model.ArrayId;
+  Array &A = S.Arrays[Id];
+  if (A.K != Array::Memory || A.Indirect || !A.Written ||
+      any_of(Memory.all(), [&](const Accesses::Use &U) {
+        return U.Model.ArrayId != Id
+                   ? IsMember(U)
+                   : !IsMember(U) || !L.contains(U.I) || U.Model.Cells != 1 ||
+                         U.Model.Ty != First->Model.Ty ||
+                         (isa<LoadInst>(U.I) && Invariants.find(U.I));
+      }))
+    return false;
+  assumeWholeRows(S, A);
+  Array Private{Array::Temporary, A.Name};
+  Private.Extent = A.Extent;
+  Private.Life = Lifetime::Local;
+  Private.Written = true;
+  Private.Ty = First->Model.Ty;
+  Private.Depth = R.depthOf(&L);
+  A = Private;
+  for (Statement &Stmt : S.Statements)
+    for (Access &Old : Stmt.accesses())
+      if (Old.ArrayId == Id) {
+        Access New = S.temporaryAccess(Id, Stmt.depth());
+        New.Subscripts.append(Old.Subscripts);
+        Old = New;
+      }
+  return true;
+}
+
+/// Whether each iteration of the loop around the marker \p Start has the
+/// variable's whole life in it, with all of \p Uses.
+static bool livesInIteration(const Instruction &Start,
+                             ArrayRef<const Instruction *> Uses,
+                             const Region &R) {
+  const Loop &L = *R.loopOf(Start.getParent());
+  auto IsEnd = [&](const User *U) {
+    const auto *End = dyn_cast<IntrinsicInst>(U);
+    return End && End->getIntrinsicID() == Intrinsic::lifetime_end &&
+           R.loopOf(End->getParent()) == &L && R.DT.dominates(&Start, End) &&
+           all_of(R.exitsOf(L), [&](BasicBlock *Exit) {
+             return R.DT.dominates(End->getParent(), Exit);
+           });
+  };
+  return any_of(Start.getOperand(0)->users(), IsEnd) &&
+         count_if(Start.getOperand(0)->users(),
+                  [&](const User *U) {
+                    return R.defines(U) &&
+                           cast<Instruction>(U)->isLifetimeStartOrEnd();
+                  }) == 2 &&
+         all_of(Uses, [&](const Instruction *I) {
+           return !R.defines(I) || R.DT.dominates(&Start, I);
+         });
+}
+
+/// Drops the stores to variables that only carry arguments to the routines of
+/// \p R, whose bodies have got them directly.
+static void dropArguments(Scop &S, const Region &R, const Accesses &Memory) {
+  for (const Accesses::Use &U : Memory.all()) {
+    const auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(U.Pointer));
+    Array &A = S.Arrays[U.Model.ArrayId];
+    if (!Slot || A.K != Array::Memory || !U.Writes)
+      continue;
+    Pointers Into(*Slot, [](const Instruction &) { return true; });
+    if (Into.Escapes || !all_of(Into.Uses, [&](const Instruction *I) {
+          return isa<StoreInst>(I) || (isInlinedCall(*I) && R.defines(I));
+        }))
+      continue;
+    erase_if(S.Statements, [&](const Statement &Stmt) {
+      return Stmt.Write.ArrayId == U.Model.ArrayId;
+    });
+    A = {Array::Temporary, A.Name};
+    A.Life = Lifetime::Local;
+    A.Ty = U.Model.Ty;
+  }
+}
+
+void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
+                     InvariantTable &Invariants) {
+  dropArguments(S, R, Memory);
+  for (const Instruction *I : R.instructions()) {
+    const Loop *L = R.loopOf(I->getParent());
+    if (isAllocation(*I)) {
+      Pointers Into = pointersInto(*I, R);
+      bool Lasts = any_of(Into.All, [&](const Value *V) {
+        const BasicBlock *BB = cast<Instruction>(V)->getParent();
+        return !L->contains(BB) || (isa<PHINode>(V) && BB == L->getHeader());
+      });
+      if (Lasts || Into.Escapes ||
+          !makeTemporary(S, R, Memory, Invariants, Into, *L))
+        throw Refusal{Refusal::UnsupportedInstruction, I->getDebugLoc(),
+                      "an allocation that is not one iteration's own array of "
+                      "one type with linear subscripts"};
+      continue;
+    }
+    const auto *Start = dyn_cast<IntrinsicInst>(I);
+    if (!L || !Start || Start->getIntrinsicID() != Intrinsic::lifetime_start)
+      continue;
+    const auto *Slot = dyn_cast<AllocaInst>(Start->getOperand(0));
+    if (!Slot || R.defines(Slot))
+      continue;
+    if (Pointers Into(*Slot, [](const Instruction &) { return true; });
+        !Into.Escapes && livesInIteration(*Start, Into.Uses, R))
+      makeTemporary(S, R, Memory, Invariants, Into, *L);
+  }
+}
+
+} // namespace polyloom

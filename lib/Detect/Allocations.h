@@ -1,0 +1,39 @@
+// Memory that each iteration of a loop allocates, uses and gives up is a
+// temporary of that iteration. New code never makes the allocation: the model
+// has a made-up address for it, and code generation finds the real storage.
+
+#ifndef POLYLOOM_DETECT_ALLOCATIONS_H
+#define POLYLOOM_DETECT_ALLOCATIONS_H
+
+#include "Region.h"
+#include "polyloom/Model/Scop.h"
+
+namespace polyloom {
+
+class Accesses;
+class InvariantTable;
+
+/// Whether \p I gives the address of new memory, on the heap or the stack.
+bool isAllocation(const llvm::Instruction &I);
+/// Whether \p I is an allocation or a release, or prepares one.
+bool managesMemory(const llvm::Instruction &I);
+
+/// Those instructions of \p L whose memory nothing outside it can tell of.
+llvm::DenseSet<const llvm::Instruction *>
+privateAllocationsOf(const llvm::Loop &L);
+/// The loads from memory that \p R allocates.
+llvm::SmallVector<const llvm::Value *> loadsOfAllocations(const Region &R);
+
+/// Puts a memset after each allocation in a loop that gives zeros, and takes
+/// those out again.
+void spellOutZeros(llvm::Function &F, const llvm::LoopInfo &LI);
+void removeZeros(llvm::Function &F);
+
+/// Makes temporaries of the arrays that \p R allocates, or throws a Refusal.
+/// So it does with the local variables that live for one iteration, if it can.
+void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
+                     InvariantTable &Invariants);
+
+} // namespace polyloom
+
+#endif

@@ -1,0 +1,387 @@
+#include "Routines.h"
+
+#include "Allocations.h"
+#include "Region.h"
+#include "polyloom/Detect/Detect.h"
+#include "polyloom/Detect/Language.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/MemorySSA.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/EHPersonalities.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The most instructions that the calls of one loop bring in, and the most
+/// calls that lead to one of them.
+constexpr size_t MaxInlined = 2000;
+constexpr unsigned MaxCallDepth = 4;
+/// On a call, and on the branch into its body. Both name the same node.
+constexpr StringLiteral CallMark = "polyloom.call";
+
+bool isInlinedCall(const Instruction &I) {
+  return isa<CallBase>(I) && I.getMetadata(CallMark);
+}
+
+/// Whether a linker or a loader may put another body in the place of this one.
+static bool mayBeReplaced(const Function &F) {
+  const Module &M = *F.getParent();
+  return F.isDeclarationForLinker() || F.isInterposable() ||
+         (!F.isDSOLocal() && F.hasExternalLinkage() &&
+          M.getPICLevel() != PICLevel::NotPIC &&
+          M.getPIELevel() == PIELevel::Default);
+}
+
+/// Whether the two have the same instructions and floating-point rules.
+static bool computeAlike(const Function &A, const Function &B) {
+  auto Agrees = [&](const Attribute &Each) {
+    if (!Each.isStringAttribute())
+      return true;
+    StringRef Name = Each.getKindAsString();
+    return !(Name.starts_with("target-") || Name.contains("fp-math") ||
+             Name.contains("float") || Name.starts_with("no-builtin") ||
+             Name == "reciprocal-estimates") ||
+           A.getFnAttribute(Name) == B.getFnAttribute(Name);
+  };
+  return all_of(A.getAttributes().getFnAttrs(), Agrees) &&
+         all_of(B.getAttributes().getFnAttrs(), Agrees) &&
+         AttributeFuncs::areInlineCompatible(A, B);
+}
+
+static bool hasFunclets(const Function &F) {
+  return F.hasPersonalityFn() &&
+         isScopedEHPersonality(classifyEHPersonality(F.getPersonalityFn()));
+}
+
+/// What \p I calls, if its body may stand for that.
+static Function *routineOf(const Instruction &I, const Options &Opts) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || mayBeReplaced(*Callee) || Call->isNoInline() ||
+      Call->isMustTailCall() || Call->hasOperandBundles() ||
+      Call->isStrictFP() || Call->isConvergent() || Callee->isVarArg() ||
+      Call->getCallingConv() != Callee->getCallingConv() ||
+      Callee->hasOptSize() || Callee->hasGC() ||
+      Callee->isPresplitCoroutine() || hasFunclets(*Callee) ||
+      hasFunclets(*I.getFunction()) || !Opts.admits(Callee->getName()))
+    return nullptr;
+  return Callee;
+}
+
+namespace {
+
+/// Looks at the code of one loop, and at all that it calls.
+class RoutineScreen {
+public:
+  explicit RoutineScreen(const Options &Opts) : Opts(Opts) {}
+  /// Adds to \p Calls those that must be inlined for \p BB to pass.
+  bool passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
+              unsigned Depth = 0);
+
+  SmallSetVector<Function *, 4> Callees;
+  bool HasLoops = false;
+
+private:
+  bool passes(Function &Callee, unsigned Depth);
+
+  const Options &Opts;
+  size_t Size = 0;
+};
+
+} // namespace
+
+bool RoutineScreen::passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
+                           unsigned Depth) {
+  for (Instruction &I : BB) {
+    if (Depth && ++Size > MaxInlined)
+      return false;
+    if (isa<ReturnInst>(I) || managesMemory(I) || !screen(I))
+      continue;
+    if (Depth && isFailureBlock(&BB))
+      return true;
+    Function *Callee = routineOf(I, Opts);
+    if (!Callee || Depth == MaxCallDepth || !passes(*Callee, Depth + 1) ||
+        !computeAlike(*BB.getParent(), *Callee))
+      return false;
+    Calls.push_back(cast<CallBase>(&I));
+  }
+  return true;
+}
+
+bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
+  SmallVector<CallBase *> Calls;
+  for (BasicBlock &BB : Callee)
+    if (BB.hasAddressTaken() || !passes(BB, Calls, Depth))
+      return false;
+  DominatorTree DT(Callee);
+  LoopInfo LI(DT);
+  HasLoops |= !LI.empty();
+  Callees.insert(&Callee);
+  // A search leaves its loop in two ways.
+  return all_of(LI.getLoopsInPreorder(),
+                [](const Loop *L) { return Region::exitOf(*L) != nullptr; });
+}
+
+/// Whether the iterations of \p L give \p Call different arguments, by value or
+/// in a variable. If not, the loop only repeats what is optimized by itself.
+static bool variesIn(const CallBase &Call, const Loop &L) {
+  return any_of(Call.args(), [&](Value *Argument) {
+    return !L.isLoopInvariant(Argument) ||
+           (!isa<ConstantData>(Argument) &&
+            any_of(Argument->users(), [&](User *U) {
+              auto *Store = dyn_cast<StoreInst>(U);
+              return Store && Store->getPointerOperand() == Argument &&
+                     L.contains(Store);
+            }));
+  });
+}
+
+static void findRoutines(const Loop &L, const Options &Opts,
+                         SmallVectorImpl<CallBase *> &Calls,
+                         SmallVectorImpl<Function *> &Callees) {
+  RoutineScreen Screen(Opts);
+  SmallVector<CallBase *> Own;
+  if (Opts.keepsLoops() || getBooleanLoopAttribute(&L, VisitedLoop))
+    return;
+  bool Passes = Region::exitOf(L) && all_of(L.blocks(), [&](BasicBlock *BB) {
+                  return Screen.passes(*BB, Own);
+                });
+  if (Passes && Own.empty())
+    return;
+  if (!Passes ||
+      none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); })) {
+    for (const Loop *Inner : L)
+      findRoutines(*Inner, Opts, Calls, Callees);
+  } else if (Screen.HasLoops || !L.isInnermost() || Opts.takesSingleLoops()) {
+    Calls.append(Own);
+    append_range(Callees, Screen.Callees);
+  }
+}
+
+SmallVector<CallBase *> routineCallsIn(const LoopInfo &LI,
+                                       const Options &Opts) {
+  SmallVector<CallBase *> Calls;
+  SmallVector<Function *> Callees;
+  for (const Loop *L : LI)
+    findRoutines(*L, Opts, Calls, Callees);
+  return Calls;
+}
+
+SmallVector<Function *> optimizationOrder(Module &M,
+                                          FunctionAnalysisManager &FAM,
+                                          const Options &Opts) {
+  DenseMap<Function *, SmallVector<Function *, 2>> Callers;
+  for (Function &F : M) {
+    SmallVector<CallBase *> Calls;
+    SmallVector<Function *> Callees;
+    if (!F.isDeclarationForLinker() && !F.hasOptNone())
+      for (const Loop *L : FAM.getResult<LoopAnalysis>(F))
+        findRoutines(*L, Opts, Calls, Callees);
+    for (Function *Callee : Callees)
+      Callers[Callee].push_back(&F);
+  }
+  SmallVector<Function *> Order;
+  DenseSet<Function *> Seen;
+  std::function<void(Function *)> Add = [&](Function *F) {
+    if (!Seen.insert(F).second)
+      return;
+    for_each(Callers.lookup(F), Add);
+    Order.push_back(F);
+  };
+  for_each(make_pointer_range(M), Add);
+  return Order;
+}
+
+/// The blocks that \p Start leads to before it gets to \p Call.
+static SmallVector<BasicBlock *> bodyOf(Instruction &Start, CallBase &Call) {
+  df_iterator_default_set<BasicBlock *> Seen;
+  Seen.insert(Call.getParent());
+  SmallVector<BasicBlock *> Body;
+  for (BasicBlock *BB : depth_first_ext(Start.getSuccessor(0), Seen))
+    Body.push_back(BB);
+  return Body;
+}
+
+/// Calls \p Visit with the branch into each body, and the call after it.
+static void forRoutines(Function &F,
+                        function_ref<void(Instruction &, CallBase &)> Visit) {
+  MapVector<MDNode *, std::array<Instruction *, 2>> Ends;
+  for (Instruction &I : instructions(F))
+    if (MDNode *Name = I.getMetadata(CallMark))
+      Ends[Name][isa<CallBase>(I)] = &I;
+  for (auto [Start, Call] : make_second_range(Ends))
+    Visit(*Start, *cast<CallBase>(Call));
+}
+
+/// Makes the body after \p Start unreachable.
+static void bypass(Instruction &Start, CallBase &Call) {
+  Start.setSuccessor(0, Call.getParent());
+  for (Instruction *End : {&Start, static_cast<Instruction *>(&Call)})
+    End->setMetadata(CallMark, nullptr);
+  if (!Call.getType()->isVoidTy())
+    cast<PHINode>(Call.getParent()->getTerminator()->getSuccessor(0)->front())
+        .setIncomingValue(0, &Call);
+}
+
+/// Inlines \p Call and all that it calls. Its constant arguments are frozen
+/// first, since the inliner would fold what the routine computes at run time.
+static bool inlineAll(CallBase &Call, const Options &Opts) {
+  for (Use &Argument : Call.args())
+    if (isa<Constant>(Argument) && !Argument->getType()->isPointerTy() &&
+        !isa<UndefValue>(Argument))
+      Argument = new FreezeInst(Argument, "", Call.getIterator());
+  InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
+                          /*UpdateProfile=*/false);
+  if (!InlineFunction(Call, Info).isSuccess())
+    return false;
+  SmallVector<WeakVH> Inner(Info.InlinedCallSites.begin(),
+                            Info.InlinedCallSites.end());
+  return all_of(Inner, [&](Value *V) {
+    auto *Next = cast_or_null<CallBase>(V);
+    return !Next || managesMemory(*Next) || !screen(*Next) ||
+           isFailureBlock(Next->getParent()) ||
+           (routineOf(*Next, Opts) && inlineAll(*Next, Opts));
+  });
+}
+
+/// The call gets a block of its own, and its result passes through a PHI. No
+/// other region looks behind that, at values that will be gone.
+static void inlineBefore(CallBase &Call, const Options &Opts) {
+  BasicBlock *Before = Call.getParent();
+  BasicBlock *Own = Before->splitBasicBlock(&Call);
+  BasicBlock *Body = Before->splitBasicBlock(Before->getTerminator());
+  BasicBlock *After = nullptr;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    BasicBlock *Next = Invoke->getNormalDest();
+    After = BasicBlock::Create(Call.getContext(), "", Own->getParent(), Next);
+    BranchInst::Create(Next, After);
+    Next->replacePhiUsesWith(Own, After);
+    Invoke->setNormalDest(After);
+  } else {
+    After = Own->splitBasicBlock(Call.getNextNode());
+  }
+  CallInst *Copy =
+      CallInst::Create(Call.getCalledFunction(),
+                       to_vector_of<Value *>(Call.args()), "", Body->begin());
+  Copy->setAttributes(Call.getAttributes());
+  Copy->setCallingConv(Call.getCallingConv());
+  Copy->setDebugLoc(Call.getDebugLoc());
+  if (!Call.getType()->isVoidTy()) {
+    PHINode *Result = PHINode::Create(Call.getType(), 1, "", After->begin());
+    Call.replaceAllUsesWith(Result);
+    Result->addIncoming(Copy, Own);
+  }
+  Instruction &Start = *Before->getTerminator();
+  MDNode *Name = MDNode::getDistinct(Call.getContext(), {});
+  Start.setMetadata(CallMark, Name);
+  Call.setMetadata(CallMark, Name);
+  if (!inlineAll(*Copy, Opts) ||
+      none_of(bodyOf(Start, Call), [&](BasicBlock *BB) {
+        return is_contained(successors(BB), Own);
+      }))
+    bypass(Start, Call);
+}
+
+/// What \p Load finds in a variable of the caller, or in a constant.
+static Value *knownContents(LoadInst &Load, MemorySSA &Stores,
+                            BatchAAResults &AA) {
+  Value *Pointer = Load.getPointerOperand();
+  if (auto *Fixed = dyn_cast<Constant>(Pointer))
+    return ConstantFoldLoadFromConstPtr(Fixed, Load.getType(),
+                                        Load.getDataLayout());
+  if (!isa<AllocaInst>(getUnderlyingObject(Pointer)))
+    return nullptr;
+  auto *Last = dyn_cast<MemoryDef>(
+      Stores.getWalker()->getClobberingMemoryAccess(&Load, AA));
+  auto *Store =
+      Last ? dyn_cast_or_null<StoreInst>(Last->getMemoryInst()) : nullptr;
+  return Store && Store->isSimple() &&
+                 getLoadStoreType(Store) == Load.getType() &&
+                 AA.isMustAlias(MemoryLocation::get(Store),
+                                MemoryLocation::get(&Load))
+             ? Store->getValueOperand()
+             : nullptr;
+}
+
+/// Gives the integers and pointers of a body what the caller knows of them.
+static void passArguments(Function &F, FunctionAnalysisManager &FAM) {
+  MemorySSA &Stores = FAM.getResult<MemorySSAAnalysis>(F).getMSSA();
+  AAResults &AA = FAM.getResult<AAManager>(F);
+  auto MayKnow = [](Use &U) {
+    return !U.getUser()->getType()->isFPOrFPVectorTy();
+  };
+  SmallVector<WeakTrackingVH> Replaced;
+  forRoutines(F, [&](Instruction &Start, CallBase &Call) {
+    for (BasicBlock *BB : bodyOf(Start, Call))
+      for (Instruction &I : *BB) {
+        if (!I.getType()->isIntOrPtrTy() ||
+            any_of(I.operand_values(),
+                   [](Value *V) { return !V->getType()->isIntOrPtrTy(); }))
+          continue;
+        BatchAAResults Batch(AA);
+        auto *Load = dyn_cast<LoadInst>(&I);
+        Value *Known = Load ? knownContents(*Load, Stores, Batch)
+                       : isa<PHINode, CallBase>(I)
+                           ? nullptr
+                           : simplifyInstruction(&I, F.getDataLayout());
+        if (!Known)
+          continue;
+        I.replaceUsesWithIf(
+            Known, [&](Use &U) { return !isa<Constant>(Known) || MayKnow(U); });
+        Replaced.push_back(&I);
+      }
+  });
+  FAM.invalidate(F, PreservedAnalyses::none());
+  for (Value *V : Replaced)
+    if (V && V->use_empty())
+      cast<Instruction>(V)->eraseFromParent();
+}
+
+bool inlineRoutines(Function &F, FunctionAnalysisManager &FAM,
+                    const Options &Opts) {
+  SmallVector<CallBase *> Calls =
+      routineCallsIn(FAM.getResult<LoopAnalysis>(F), Opts);
+  if (Calls.empty())
+    return false;
+  FAM.invalidate(F, PreservedAnalyses::none());
+  for (CallBase *Call : Calls)
+    inlineBefore(*Call, Opts);
+  EliminateUnreachableBlocks(F, nullptr, /*KeepOneInputPHIs=*/true);
+  // flang's tags keep the arguments of one call apart, not those of two.
+  if (languageOf(*F.getParent()) == Language::Fortran)
+    forRoutines(F, [](Instruction &Start, CallBase &Call) {
+      for (BasicBlock *BB : bodyOf(Start, Call))
+        for (Instruction &I : *BB)
+          I.setMetadata(LLVMContext::MD_tbaa, nullptr);
+    });
+  passArguments(F, FAM);
+  return true;
+}
+
+void markRoutines(Function &F) {
+  forRoutines(F, [&](Instruction &Start, CallBase &Call) {
+    for (BasicBlock *BB : bodyOf(Start, Call))
+      BB->getTerminator()->setMetadata(InlinedBlock,
+                                       MDNode::get(F.getContext(), {}));
+  });
+}
+
+void removeRoutines(Function &F) {
+  SmallVector<BasicBlock *> Bodies;
+  forRoutines(F, [&](Instruction &Start, CallBase &Call) {
+    Bodies.append(bodyOf(Start, Call));
+    bypass(Start, Call);
+  });
+  DeleteDeadBlocks(Bodies);
+}
+
+} // namespace polyloom

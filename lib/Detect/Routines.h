@@ -1,0 +1,32 @@
+// A routine is a function that a loop calls, and whose body the model takes for
+// the call. The working copy gets that body in front of the call, which stays
+// and counts as an annotation. The bodies are taken out again before the copy
+// is used, so the old loops call what they called, and round as they did.
+
+#ifndef POLYLOOM_DETECT_ROUTINES_H
+#define POLYLOOM_DETECT_ROUTINES_H
+
+#include "polyloom/Support/Options.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace polyloom {
+
+/// The calls without which some loop of \p LI might be modelled. This is cheap.
+llvm::SmallVector<llvm::CallBase *> routineCallsIn(const llvm::LoopInfo &LI,
+                                                   const Options &Opts);
+
+/// Whether the body of what \p I calls stands before it.
+bool isInlinedCall(const llvm::Instruction &I);
+
+/// Gives those calls of \p F their bodies. Returns whether there were any.
+bool inlineRoutines(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                    const Options &Opts);
+/// Makes isInlined true of their blocks, once \p F has all of its blocks.
+void markRoutines(llvm::Function &F);
+void removeRoutines(llvm::Function &F);
+
+} // namespace polyloom
+
+#endif
