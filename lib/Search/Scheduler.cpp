@@ -1,5 +1,6 @@
 #include "polyloom/Search/Scheduler.h"
 
+#include "Arms.h"
 #include "Candidates.h"
 #include "Search.h"
 #include "Threads.h"
@@ -167,8 +168,9 @@ void Scheduler::chooseTeams(const CostModel &For, const Plan &Best) {
                : nullptr;
   };
   std::vector<Plan> Teams =
-      chooseThreads(For, Deps, Isl,
-                    {[&] { return Best.Root; }, Distributed,
+      chooseThreads(For, Deps, Isl, Best.Root,
+                    {[&] { return withArms(For, Deps, Best.Root); },
+                     [&] { return Best.Root; }, Distributed,
                      [&] { return Source != Best.Root ? Source : nullptr; }},
                     Source, Client.Dropped);
   for (Plan &P : Teams) {

@@ -217,10 +217,11 @@ static int64_t leastThreads(const ThreadPlan &Plan, double Serial) {
 
 std::vector<Plan> chooseThreads(const CostModel &Cost,
                                 ArrayRef<Dependence> Deps, IslContext &Isl,
+                                const ScheduleTree &OnOne,
                                 ArrayRef<std::function<ScheduleTree()>> Trees,
                                 const ScheduleTree &Source,
                                 function_ref<void(const Failure &)> Dropped) {
-  double Serial = Cost.estimate(*Trees[0](), {sizeForThreads(Cost.S)});
+  double Serial = Cost.estimate(*OnOne, {sizeForThreads(Cost.S)});
   // No new loops pass over sparse data as the old ones do.
   if (any_of(Cost.Infos, std::mem_fn(&StatementInfo::Skips))) {
     Scenario Old{sizeForThreads(Cost.S)};

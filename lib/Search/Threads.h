@@ -28,12 +28,12 @@ void shareOutermost(const ScheduleNode &N, Threading &Team,
                     bool InLoop = false);
 
 /// The fastest way for a team to run one of \p Trees, if that is clearly faster
-/// than one thread on the first. Each tree is only made if those before leave
+/// than one thread on \p OnOne. Each tree is only made if those before leave
 /// much to gain. If it needs many rows, a plan follows that runs \p Source, the
 /// order of the source, with fewer.
 std::vector<Plan>
 chooseThreads(const CostModel &Cost, llvm::ArrayRef<Dependence> Deps,
-              IslContext &Isl,
+              IslContext &Isl, const ScheduleTree &OnOne,
               llvm::ArrayRef<std::function<ScheduleTree()>> Trees,
               const ScheduleTree &Source,
               llvm::function_ref<void(const Failure &)> Dropped);
