@@ -19,6 +19,7 @@ static size_t indexIn(ArrayRef<SizeTest> Tests, const SizeTest &Wanted) {
   return find_if(Tests,
                  [&](const SizeTest &Test) {
                    return Test.LeastVolume == Wanted.LeastVolume &&
+                          Test.MostVolume == Wanted.MostVolume &&
                           equal(Test.Extents, Wanted.Extents, SameExtent);
                  }) -
          Tests.begin();

@@ -49,7 +49,10 @@ Value *emitSizeTest(Values &V, ArrayRef<SizeTest> Tests) {
   auto InFull = [&] {
     Value *Any = B.getFalse();
     for (const SizeTest &Test : Tests) {
-      Value *Enough = B.atMost(B.index(leastVolume(Test)), emitVolume(V, Test));
+      Value *Volume = emitVolume(V, Test);
+      Value *Enough = B.atMost(B.index(leastVolume(Test)), Volume);
+      if (Test.MostVolume)
+        Enough = B.both(Enough, B.atMost(Volume, B.index(Test.MostVolume)));
       for (const SizeTest::Extent &E : Test.Extents)
         Enough =
             B.both(Enough, B.atMost(B.index(E.Least), V.function(E.Count)));

@@ -264,6 +264,7 @@ template <> struct yaml::MappingTraits<SizeTest> {
     for (const ExtentText &Read : drop_begin(Extents, Test.Extents.size()))
       Test.Extents.push_back(*Read.E);
     mapNumber(Y, "least-volume", Test.LeastVolume, 0, INT64_MAX, 0);
+    mapNumber(Y, "most-volume", Test.MostVolume, 0, INT64_MAX, 0);
   }
 };
 

@@ -46,10 +46,16 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   const Scop &S = Cost.S;
   double Typical = Cost.Size;
   unsigned Main = mainStatement(Cost);
+  // A loop that adds no data, such as one over time steps, need not be long.
+  auto AddsData = [&](unsigned Dim) {
+    return any_of(Cost.Infos[Main].Accesses, [&](const AccessPattern &T) {
+      return any_of(T.Factors, [&](auto &Row) { return Row[Dim] != 0; });
+    });
+  };
   // The loops of a deep nest are never all long, so a size that is safe for
   // each of them would ask for too large a volume. Each by itself gets a safe
   // length, if any is.
-  bool IsDeep = S.Statements[Main].depth() > 3;
+  bool IsDeep = count_if(seq(S.Statements[Main].depth()), AddsData) > 3;
   bool IsSafe = true;
   auto Wins = [&](Scenario When, double Margin) {
     // Far from the size that it was found for, a plan's price is less sure. In
@@ -75,7 +81,13 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
 
   SizeTest Test;
   const Statement &Stmt = S.Statements[Main];
-  double Least = 1;
+  SmallVector<unsigned> InVolume;
+  auto VolumeAt = [&](double Side) {
+    double Volume = 1;
+    for (unsigned Dim : InVolume)
+      Volume *= std::max(Cost.Infos[Main].count(Dim, Side), Side);
+    return Volume;
+  };
   for (auto [Dim, Loop] : enumerate(Stmt.Loops)) {
     SizeTest::Extent Length(S, Main, 1U << Dim);
     if (parametersOf(Length.Count).empty())
@@ -87,17 +99,23 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
            !Wins({Typical, Loop, double(Short)}, OddLoopGain))
       Short *= 2;
     Test.Extents.emplace_back(Length).Least = Short;
-    // A loop that adds no data, such as one over time steps, need not be long.
-    bool Repeats = all_of(Cost.Infos[Main].Accesses, [Dim = Dim](auto &T) {
-      return all_of(T.Factors, [&](auto &Row) { return Row[Dim] == 0; });
-    });
-    Test.Extents.back().CountsToVolume = !Repeats;
-    if (!Repeats)
-      Least *=
-          Cost.Infos[Main].Counts[Dim].first > 0 ? std::max(Full, Size) : 1;
+    Test.Extents.back().CountsToVolume = AddsData(Dim);
+    if (AddsData(Dim) && Cost.Infos[Main].Counts[Dim].first > 0)
+      InVolume.push_back(Dim);
   }
-  if (Test.Extents.empty() && !Wins({Typical}, FixedSizeGain))
+  // No clock corrects the estimate for a nest that is always tiny.
+  if (Test.Extents.empty() &&
+      !Wins({Typical},
+            trialsFor(Cost.OfOldLoops, Source) ? FixedSizeGain : ShortGain))
     return std::nullopt;
+  // A plan for small sizes takes no care of the caches.
+  for (Next = Typical;
+       Typical <= smallSize(S) && !InVolume.empty() && Next < typicalSize(S);
+       Next *= SizeStep)
+    if (!Wins({Next * SizeStep}, LeastGain)) {
+      Test.MostVolume = int64_t(std::min(VolumeAt(Next), MaxVolume));
+      break;
+    }
   // One long loop does not make up for all the others being short.
   bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
   for (unsigned Long = 0; IsCube && Long < 3; ++Long) {
@@ -114,7 +132,7 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
     Others.CountsToVolume = false;
     Test.Extents.push_back(Others);
   }
-  Test.LeastVolume = int64_t(std::min(Least, MaxVolume));
+  Test.LeastVolume = int64_t(std::min(VolumeAt(Size), MaxVolume));
   return Test;
 }
 

@@ -21,8 +21,8 @@ struct SizeTest {
     bool CountsToVolume = true;
   };
   llvm::SmallVector<Extent, 4> Extents;
-  /// The least product of the counts.
-  int64_t LeastVolume = 0;
+  /// The least product of the counts, and the greatest unless that is zero.
+  int64_t LeastVolume = 0, MostVolume = 0;
 };
 
 /// Names the bytes of a step in one subscript of an array.
