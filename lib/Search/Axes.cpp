@@ -38,6 +38,26 @@ bool Search::shift(const Task &T, Axis &A) {
   return true;
 }
 
+/// Moves a statement that waits for no other up to those that wait for it, if
+/// they are all the same distance ahead. A loop from zero that clears a row so
+/// keeps step with one from one that updates it.
+void Search::catchUp(const Task &T, Axis &A) {
+  for (auto &[Stmt, P] : A.At) {
+    std::set<int64_t> Gaps;
+    for (unsigned Id : T.Open) {
+      const Dependence &D = Deps[Id];
+      if (D.Source == D.Sink || (D.Source != Stmt && D.Sink != Stmt))
+        continue;
+      const Position &To = A.At.at(D.Sink);
+      int64_t Least = D.Sink == Stmt ? 0 : Deps.least(Id, P, To);
+      int64_t Gap = Least + To.Shift - P.Shift;
+      Gaps.insert(Gap > 0 && Deps.most(Id, P, To) == Least ? Gap : 0);
+    }
+    if (P.isPlain() && Gaps.size() == 1 && *Gaps.begin() <= MaxShift)
+      P.Shift += *Gaps.begin();
+  }
+}
+
 /// How well the position of \p Stmt goes with the others in \p A.
 int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
                      unsigned Leader) {
@@ -139,6 +159,7 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   };
   if (!shift(T, A) || !Place(1))
     return std::nullopt;
+  catchUp(T, A);
   return A;
 }
 

@@ -111,6 +111,7 @@ private:
   std::optional<Axis> alignSkewed(const Task &T, unsigned Leader, unsigned Dim,
                                   llvm::ArrayRef<Axis> SkewBy);
   bool shift(const Task &T, Axis &A);
+  void catchUp(const Task &T, Axis &A);
   int affinity(const Task &T, const Axis &A, unsigned Stmt, unsigned Leader);
 
   // Tiles.cpp: tiles for the caches.

@@ -75,7 +75,7 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
   double Next = Size / SizeStep;
   while (Next > LeastSize && Wins({Next}, 1)) {
     if (Wins({Next}, Next < ShortSize && !IsDeep ? ShortGain : LeastGain))
-      Size = Next;
+      Size = std::floor(Next);
     Next /= SizeStep;
   }
 
