@@ -192,7 +192,7 @@ void DispatchEmitter::emit(ArrayRef<Variant> List,
       When.chooseByTiming(D, List, *Timed, Timer);
   });
   if (Opts.Verify) {
-    Snapshot = takeSnapshot(V, G);
+    Snapshot = takeSnapshot(V, G, Parent);
     G.BeforeReturn = [&] { release(B, Snapshot); };
   }
   for (auto [Index, Each] : enumerate(drop_end(List))) {

@@ -3,6 +3,7 @@
 
 #include "polyloom/Dispatch/Dispatcher.h"
 
+#include "Chunks.h"
 #include "ShortLoops.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Model/AnyZero.h"
@@ -155,6 +156,7 @@ static void weakenAttributes(Function &Changed, bool CallsLibrary,
 
 void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,
                     FunctionAnalysisManager &FAM, const Options &Opts) {
+  joinChunks(F, Installed);
   linkEmbeddedRuntime(*F.getParent());
   unrollShortLoops(F, FAM);
   SmallVector<Function *> Added;

@@ -1,23 +1,91 @@
 #include "Verify.h"
 
 #include "polyloom/Emit/EmbeddedRuntime.h"
+#include "polyloom/Model/Worksharing.h"
+
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-Value *takeSnapshot(Values &V, Guard &G) {
+/// Visits each run of adjacent \p Cells of an array whose first subscripts are
+/// \p At.
+static void forRuns(Values &V, unsigned ArrayId, const isl::set &Cells,
+                    Iterators At, function_ref<void(const Span &)> Each) {
   CodeBuilder &B = V.B;
-  auto Written = [](const Array &A) { return A.Written; };
+  const Array &A = V.S.Arrays[ArrayId];
+  const Range &Extent = A.Extent[At.size()];
+  Value *First = V.function(Extent.Low), *Last = V.function(Extent.High);
+  At.push_back(nullptr);
+  if (At.size() < A.Extent.size())
+    return B.coldLoop(First, Last, 1, [&](Value *Index) {
+      At.back() = Index;
+      forRuns(V, ArrayId, Cells, At, Each);
+    });
+
+  Value *Base = V.chosenBase(A, A.firstStrided() ? At[0] : B.index(0));
+  if (A.K == Array::Rows)
+    Base = B.CreateLoad(
+        B.getPtrTy(),
+        B.CreatePtrAdd(Base, B.times(At[0], V.polynomial(A.Strides[0]))));
+  Value *Row = V.polynomial(A.Offset), *Cell = V.polynomial(A.Strides.back());
+  for (size_t Dim = A.firstStrided(); Dim + 1 < At.size(); ++Dim)
+    Row = B.plus(Row, B.times(At[Dim], V.polynomial(A.Strides[Dim])));
+  Value *Start = B.slot(B.getInt64Ty());
+  B.CreateStore(First, Start);
+  B.coldLoop(First, B.plus(Last, 1), 1, [&](Value *Index) {
+    At.back() = Index;
+    B.branch(B.both(B.atMost(Index, Last), V.contains(Cells, At)), nullptr,
+             [&] {
+               Value *From = B.CreateLoad(B.getInt64Ty(), Start);
+               B.CreateStore(B.plus(Index, 1), Start);
+               B.branch(B.CreateICmpSLT(From, Index), [&] {
+                 Each({ArrayId, Base, B.plus(Row, B.times(From, Cell)),
+                       B.plus(Row, B.times(Index, Cell))});
+               });
+             });
+  });
+}
+
+/// Visits the cells that the Scop may write, and none between them: those may
+/// be another thread's.
+static void forWrittenSpans(Values &V, Guard &G,
+                            function_ref<void(const Span &)> Each) {
+  G.forSpans([](const Array &A) { return A.Written && A.Indirect; }, Each);
+  std::map<unsigned, isl::set> Written;
+  for (const Statement &Stmt : V.S.Statements) {
+    const Array &A = V.S.Arrays[Stmt.Write.ArrayId];
+    if (A.K == Array::Temporary || A.Indirect)
+      continue;
+    isl::set Cells = Stmt.relation(Stmt.Write).range();
+    if (auto [Entry, IsNew] = Written.try_emplace(Stmt.Write.ArrayId, Cells);
+        !IsNew)
+      Entry->second = Entry->second.unite(Cells).coalesce();
+  }
+  for (const auto &[Id, Cells] : Written)
+    V.B.branch(V.contains(Cells.params()), [&, Id = Id, &Cells = Cells] {
+      forRuns(V, Id, Cells, {}, Each);
+    });
+}
+
+Value *takeSnapshot(Values &V, Guard &G, const Function &Parent) {
+  CodeBuilder &B = V.B;
+  bool IsShared = any_of(instructions(Parent),
+                         [](const Instruction &I) { return isChunkBound(I); });
+  for (const Array &A : V.S.Arrays)
+    if (A.Written && (A.Unbounded || (A.Indirect && IsShared)))
+      G.require(B.getFalse(), "its stores to " + A.Name + " cannot be undone");
+  V.computeInvariantsHere();
   Value *Bytes = B.slot(B.getInt64Ty());
   B.CreateStore(B.index(0), Bytes);
-  G.forSpans(Written, [&](const Span &Each) {
+  forWrittenSpans(V, G, [&](const Span &Each) {
     callEmbedded(B, "measureSpan", {Bytes, Each.Low, Each.High});
   });
   Value *Snapshot = callEmbedded(B, "newSnapshot", B.getPtrTy(),
                                  B.CreateLoad(B.getInt64Ty(), Bytes));
   G.require(B.CreateIsNotNull(Snapshot), "there is no memory");
-  G.forSpans(Written, [&](const Span &Each) {
+  forWrittenSpans(V, G, [&](const Span &Each) {
     Value *Id = B.index(Each.ArrayId);
     callEmbedded(B, "saveSpan", {Snapshot, Id, Each.Base, Each.Low, Each.High});
   });

@@ -9,8 +9,9 @@
 
 namespace polyloom {
 
-/// Copies all that the Scop may write to the heap. Null if there is no room.
-llvm::Value *takeSnapshot(Values &V, Guard &G);
+/// Copies all that the Scop, which comes from \p Parent, may write to the heap.
+/// \p G fails if that cannot be done.
+llvm::Value *takeSnapshot(Values &V, Guard &G, const llvm::Function &Parent);
 /// Swaps the snapshot with memory, writing only the bytes that differ.
 void exchangeSnapshot(CodeBuilder &B, llvm::Value *Snapshot);
 
