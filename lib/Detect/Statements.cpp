@@ -3,6 +3,7 @@
 #include "Allocations.h"
 #include "Variables.h"
 #include "polyloom/Model/AnyZero.h"
+#include "polyloom/Model/LongBodies.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -15,6 +16,8 @@ using namespace llvm;
 namespace polyloom {
 
 constexpr unsigned MaxNodes = 600, MaxRounds = 12;
+/// With long bodies, the limit on statements may be passed by this factor.
+constexpr unsigned LongBodyFactor = 20;
 
 namespace {
 
@@ -515,6 +518,12 @@ void Builder::checkErrno() {
   }
 }
 
+static LimitExceeded tooMany(const Options &Opts) {
+  return {"it has more than " + std::to_string(Opts.MaxStatements) +
+              " statements",
+          "max-statements"};
+}
+
 void Builder::run(Placement &Where, const Options &Opts) {
   for (auto [Index, L] : enumerate(R.loops())) {
     PHINode *Counter = Syms.formOf(*L).Counter;
@@ -528,12 +537,12 @@ void Builder::run(Placement &Where, const Options &Opts) {
     planSites();
     for (unsigned Index = 0; Index < Sites.size(); ++Index) {
       build(Index, Where);
-      if (S.Statements.size() > Opts.MaxStatements)
-        throw LimitExceeded{"it has more than " +
-                                std::to_string(Opts.MaxStatements) +
-                                " statements",
-                            "max-statements"};
+      if (S.Statements.size() > Opts.MaxStatements * LongBodyFactor)
+        throw tooMany(Opts);
     }
+    if ((Opts.keepsLoops() ? S.Statements.size() : countedStatements(S)) >
+        Opts.MaxStatements)
+      throw tooMany(Opts);
     if (Missing.empty())
       break;
     if (Round == MaxRounds)

@@ -1,6 +1,7 @@
 #include "polyloom/Model/Dependences.h"
 
 #include "polyloom/Model/Effects.h"
+#include "polyloom/Model/LongBodies.h"
 #include "polyloom/Model/Reductions.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -11,25 +12,86 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// Even a dependence that isl need not work out is followed by every later
+/// step.
+constexpr uint64_t GlancesPerPair = 1024;
+
+namespace {
+
+/// Relations between instances. In a long Scop, equal ones are one object, and
+/// are worked out once.
+class Relations {
+public:
+  explicit Relations(const Scop &S) : S(S) {}
+
+  isl::map cells(const Effect &E) {
+    isl::map Map = cellsOf(S, E);
+    if (!isLong(S))
+      return Map;
+    std::vector<isl::map> &Alike = ByHash[isl_map_get_hash(Map.get())];
+    for (const isl::map &Known : Alike)
+      if (isl_map_plain_is_equal(Known.get(), Map.get()) == isl_bool_true)
+        return Known;
+    return Alike.emplace_back(Map);
+  }
+
+  /// The pairs in which \p First runs before \p Second and touches the same
+  /// cell, if there are any. \p Forward says that \p First is the writer.
+  std::optional<isl::map> pairs(unsigned First, unsigned Second, bool Forward,
+                                const isl::map &Written, const isl::map &Used) {
+    auto [Meeting, IsNew] = Meetings.try_emplace({Written.get(), Used.get()});
+    Met &M = Meeting->second;
+    if (IsNew) {
+      M.Keys = {Written, Used};
+      if (isl::map All =
+              Written.intersect_params(S.Context).apply_range(Used.reverse());
+          !All.is_empty())
+        M.All = All;
+    }
+    if (!M.All)
+      return std::nullopt;
+    Order Key{S.Statements[First].depth(), S.Statements[Second].depth(),
+              S.commonDepth(First, Second), First < Second};
+    auto [Entry, IsOpen] = M.Ordered.try_emplace({Key, Forward});
+    if (IsOpen) {
+      if (!Orders.count(Key))
+        Orders.emplace(Key, S.runsBefore(First, Second));
+      isl::map Pairs =
+          (Forward ? *M.All : M.All->reverse()).intersect(Orders.at(Key));
+      if (!Pairs.is_empty())
+        Entry->second = Pairs;
+    }
+    return Entry->second;
+  }
+
+private:
+  /// All that Scop::runsBefore depends on.
+  using Order = std::tuple<unsigned, unsigned, unsigned, bool>;
+  struct Met {
+    /// Held, so that no other map gets their addresses.
+    std::vector<isl::map> Keys;
+    std::optional<isl::map> All;
+    std::map<std::pair<Order, bool>, std::optional<isl::map>> Ordered;
+  };
+
+  const Scop &S;
+  std::map<uint32_t, std::vector<isl::map>> ByHash;
+  std::map<std::pair<const isl_map *, const isl_map *>, Met> Meetings;
+  std::map<Order, isl::map> Orders;
+};
+
+} // namespace
+
 std::vector<Dependence> computeDependences(const Scop &S) {
   std::vector<Dependence> Deps;
-  std::map<std::pair<unsigned, unsigned>, std::optional<isl::map>> Orders;
-  auto Add = [&](Dependence D) {
-    std::optional<isl::map> &Order = Orders[{D.Source, D.Sink}];
-    if (!Order)
-      Order = S.runsBefore(D.Source, D.Sink);
-    D.Pairs = D.Pairs.intersect(*Order);
-    if (!D.Pairs.is_empty())
-      Deps.push_back(D);
-  };
+  Relations Known(S);
   std::map<std::optional<unsigned>, std::vector<std::pair<unsigned, isl::map>>>
       Writes;
   std::vector<std::optional<Reduction>> Folds;
   for (auto [Index, Stmt] : enumerate(S.Statements)) {
     for (const Effect &E : effectsOf(S, Index))
       if (E.writes() && (E.Cells || S.OrdersErrno))
-        Writes[E.arrayId()].emplace_back(
-            Index, cellsOf(S, E).intersect_params(S.Context));
+        Writes[E.arrayId()].emplace_back(Index, Known.cells(E));
     Folds.push_back(reductionOf(Stmt));
   }
 
@@ -41,17 +103,19 @@ std::vector<Dependence> computeDependences(const Scop &S) {
         continue;
       bool InPlace = !Use.writes() && Stmt.sameCells(*Use.Cells, Stmt.Write);
       unsigned User = Use.Stmt;
-      isl::map Users = cellsOf(S, Use).reverse();
+      isl::map Used = Known.cells(Use);
+      spendOnScan(S.ctx(), Writes[Id].size() * GlancesPerPair);
       for (const auto &[Writer, Cells] : Writes[Id]) {
-        isl::map Touching = Cells.apply_range(Users);
-        if (Touching.is_empty())
-          continue;
         bool Commutes = InPlace && Folds[Writer] && Folds[User] &&
                         Folds[Writer]->commutesWith(*Folds[User]);
-        Add({Use.writes() ? Dependence::Output : Dependence::Flow, Writer, User,
-             Id, InPlace && Writer == User, Touching, Commutes});
-        if (!Use.writes() && !InPlace)
-          Add({Dependence::Anti, User, Writer, Id, false, Touching.reverse()});
+        if (auto Pairs = Known.pairs(Writer, User, true, Cells, Used))
+          Deps.push_back({Use.writes() ? Dependence::Output : Dependence::Flow,
+                          Writer, User, Id, InPlace && Writer == User, *Pairs,
+                          Commutes});
+        if (Use.writes() || InPlace)
+          continue;
+        if (auto Pairs = Known.pairs(User, Writer, false, Cells, Used))
+          Deps.push_back({Dependence::Anti, User, Writer, Id, false, *Pairs});
       }
     }
   return Deps;

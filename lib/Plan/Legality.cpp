@@ -1,5 +1,7 @@
 #include "polyloom/Plan/Legality.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {
@@ -9,6 +11,8 @@ namespace {
 struct Visit {
   SmallVector<const ScheduleNode *, 8> Path;
   isl::set Instances;
+  /// Visits of one class differ only in their place in one sequence.
+  unsigned Class = 0;
   unsigned stmt() const { return Path.back()->Stmt; }
 };
 } // namespace
@@ -39,6 +43,34 @@ static void collect(const Scop &S, const ScheduleNode &N,
                 .project_out_param(Name);
       }
   Visits.push_back({Path, Instances});
+}
+
+static void classify(MutableArrayRef<Visit> Visits, const Threading *Team) {
+  auto IsPlain = [&](const Visit &V) {
+    const ScheduleNode &Leaf = *V.Path.back();
+    return Leaf.K == ScheduleNode::Leaf && !Leaf.Instances &&
+           !(Team && Team->sharingOf(Leaf)) &&
+           none_of(V.Path, [&](const ScheduleNode *N) {
+             const Sharing *How = Team ? Team->sharingOf(*N) : nullptr;
+             return is_contained(N->Promoted, V.stmt()) ||
+                    (How && is_contained(How->Reductions, V.stmt()));
+           });
+  };
+  auto AreAlike = [&](const Visit &V, const Visit &W) {
+    auto Agree = [&](const Axis &A) {
+      const Position &P = A.At.at(V.stmt()), &Q = A.At.at(W.stmt());
+      return P.Factors == Q.Factors && P.Shift == Q.Shift;
+    };
+    return equal(drop_end(V.Path), drop_end(W.Path)) && IsPlain(V) &&
+           IsPlain(W) && all_of(V.Path, [&](const ScheduleNode *N) {
+             const Sharing *How = Team ? Team->sharingOf(*N) : nullptr;
+             return all_of(N->Axes, Agree) &&
+                    (!How || all_of(How->Axes, Agree));
+           });
+  };
+  for (size_t Index = 1; Index < Visits.size(); ++Index)
+    Visits[Index].Class =
+        Visits[Index - 1].Class + !AreAlike(Visits[Index - 1], Visits[Index]);
 }
 
 /// Follows the pairs of \p D down the tree, dropping those that a level orders.
@@ -229,15 +261,29 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
     if (const char *How = checkStorage(S, Id, Place, Visits, Team))
       return "the storage of array " + std::to_string(Id) + " (" +
              S.Arrays[Id].Name + ") is wrong: " + How;
+  std::vector<SmallVector<const Visit *, 1>> VisitsOf(S.Statements.size());
+  for (const Visit &V : Visits)
+    VisitsOf[V.stmt()].push_back(&V);
+  classify(Visits, Team);
+  // Everything that check() reads.
+  std::set<std::tuple<const isl_map *, unsigned, unsigned, int,
+                      Dependence::Kind, bool, bool, bool, bool>>
+      Passed;
   for (const Dependence &D : Deps) {
     bool Private = Team && D.ArrayId && P.Temporaries.count(*D.ArrayId) &&
                    Team->isPrivate(P.Temporaries.at(*D.ArrayId));
-    for (const Visit &From : Visits)
-      for (const Visit &To : Visits)
-        if (From.stmt() == D.Source && To.stmt() == D.Sink)
-          if (const char *How = check(D, From, To, Team, Private))
-            return "the dependence from " + statementName(D.Source) + " to " +
-                   statementName(D.Sink) + " is broken: " + How;
+    for (const Visit *From : VisitsOf[D.Source])
+      for (const Visit *To : VisitsOf[D.Sink]) {
+        if (!Passed
+                 .emplace(D.Pairs.get(), From->Class, To->Class,
+                          (From < To) - (To < From), D.K, D.Accumulates,
+                          D.Commutes, D.ArrayId.has_value(), Private)
+                 .second)
+          continue;
+        if (const char *How = check(D, *From, *To, Team, Private))
+          return "the dependence from " + statementName(D.Source) + " to " +
+                 statementName(D.Sink) + " is broken: " + How;
+      }
   }
   return "";
 }

@@ -4,6 +4,7 @@
 
 #include "Steps.h"
 #include "polyloom/Model/DataFlow.h"
+#include "polyloom/Model/LongBodies.h"
 
 using namespace llvm;
 
@@ -118,7 +119,7 @@ static bool mapToCell(Scop &S, unsigned Temp, const Access &Cell) {
 }
 
 bool mapAccumulators(Scop &S) {
-  bool Changed = false;
+  bool Changed = false, IsLong = isLong(S);
   for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
     const Array &T = S.Arrays[Temp];
     if (T.Life != Lifetime::Local)
@@ -126,6 +127,9 @@ bool mapAccumulators(Scop &S) {
     bool Accumulates = any_of(writesTo(S, Temp), [&](const Effect &Write) {
       return S.Statements[Write.Stmt].depth() > T.Depth;
     });
+    // In a long body, a value that is merely stored stays in its register.
+    if (!Accumulates && IsLong)
+      continue;
     for (const Statement &Store : S.Statements) {
       const Access &Cell = Store.Write;
       if (S.Arrays[Cell.ArrayId].K == Array::Temporary || Cell.Address ||

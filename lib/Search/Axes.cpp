@@ -104,22 +104,33 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   };
 
   // Statements are placed next to those that they depend on, where possible.
+  // Each stands for those that share its fate.
+  std::map<unsigned, SmallVector<unsigned>> Members;
+  for (unsigned Stmt : T.Stmts)
+    Members[Fates[Stmt]].push_back(Stmt);
   SmallVector<unsigned> Order = {Leader};
-  for (size_t Next = 0; Order.size() < T.Stmts.size(); ++Next) {
+  auto IsNew = [&](unsigned Stmt) {
+    return none_of(Order, [&](unsigned X) { return Fates[X] == Fates[Stmt]; });
+  };
+  for (size_t Next = 0; Order.size() < Members.size(); ++Next) {
     if (Next == Order.size())
-      Order.push_back(*find_if(
-          T.Stmts, [&](unsigned X) { return !is_contained(Order, X); }));
+      Order.push_back(*find_if(T.Stmts, IsNew));
     for (unsigned Id : T.Open)
       for (auto [Near, Far] : {std::pair(Deps[Id].Source, Deps[Id].Sink),
                                std::pair(Deps[Id].Sink, Deps[Id].Source)})
-        if (Near == Order[Next] && !is_contained(Order, Far))
+        if (Fates[Near] == Fates[Order[Next]] && IsNew(Far))
           Order.push_back(Far);
   }
 
   // A statement joins a loop without an iterator of its own only if it must.
-  bool Inseparable = Deps.components(T.Open, T.Stmts).size() == 1;
+  bool Inseparable = componentsOf(T).size() == 1;
   Axis A;
-  A.At[Leader] = PositionOf(Leader, Dim);
+  auto Put = [&](unsigned Stmt, const Position &P) -> Position & {
+    for (unsigned Member : Members[Fates[Stmt]])
+      A.At[Member] = P;
+    return A.At[Stmt];
+  };
+  Put(Leader, PositionOf(Leader, Dim));
   size_t Tries = TriesPerStatement * Order.size();
   std::function<bool(size_t)> Place = [&](size_t Index) {
     if (Index == Order.size())
@@ -129,8 +140,8 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
     for (unsigned Own = 0; Own <= Depth; ++Own) {
       if (Own == Depth && !Candidates.empty())
         break;
-      Position &P = A.At[Stmt] =
-          PositionOf(Stmt, Own < Depth ? std::optional(Own) : std::nullopt);
+      Position &P = Put(Stmt, PositionOf(Stmt, Own < Depth ? std::optional(Own)
+                                                           : std::nullopt));
       bool Taken = any_of(SkewBy, [&](const Axis &Outer) {
         return P.Dim && Outer.At.at(Stmt).Dim == P.Dim;
       });
@@ -147,14 +158,15 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
     }
     stable_sort(Candidates, [](auto &X, auto &Y) { return X.first > Y.first; });
     for (const auto &[Score, P] : Candidates) {
-      A.At[Stmt] = P;
+      Put(Stmt, P);
       if (Tries == 0)
         break;
       --Tries;
       if (Place(Index + 1))
         return true;
     }
-    A.At.erase(Stmt);
+    for (unsigned Member : Members[Fates[Stmt]])
+      A.At.erase(Member);
     return false;
   };
   if (!shift(T, A) || !Place(1))

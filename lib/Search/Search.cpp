@@ -1,5 +1,7 @@
 #include "Search.h"
 
+#include "Fates.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -47,7 +49,8 @@ unsigned Task::level() const {
 Search::Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family,
                Trace *Log)
     : Cost(Cost), S(Cost.S), M(Cost.M), Rules(Cost.Rules), Deps(Deps),
-      Family(Family), Log(Log), Typical{Cost.Size}, Effort(MaxEffort) {}
+      Family(Family), Log(Log), Typical{Cost.Size}, Fates(fatesOf(S, Deps)),
+      Effort(MaxEffort) {}
 
 Task Search::whole() const {
   return {to_vector(seq<unsigned>(S.Statements.size())), Deps.all()};
@@ -59,6 +62,15 @@ Task Search::subset(const Task &T, ArrayRef<unsigned> Stmts) const {
   sort(Part.Stmts);
   Part.Open = Deps.among(T.Open, Stmts);
   return Part;
+}
+
+std::vector<SmallVector<unsigned>> Search::componentsOf(const Task &T) const {
+  std::vector<unsigned> Shared = Fates;
+  // Inside all of their loops, statements only need an order.
+  for (unsigned Stmt : T.Stmts)
+    if (!T.freeDims(S, Stmt))
+      Shared[Stmt] = Fates.size() + Stmt;
+  return Deps.components(T.Open, T.Stmts, Shared);
 }
 
 double Search::price(const Task &T, const ScheduleTree &Tree) {
@@ -211,14 +223,16 @@ ScheduleTree Search::inSourceOrder(const Task &T) {
   };
 
   std::vector<ScheduleTree> Children;
-  std::vector<SmallVector<unsigned>> Groups = Deps.components(T.Open, T.Stmts);
+  std::vector<SmallVector<unsigned>> Groups = componentsOf(T);
   for (ArrayRef Rest(Groups); !Rest.empty();) {
     std::optional<unsigned> Shared = NextLoop(Rest[0][0]);
     size_t Count = 1;
     SmallVector<unsigned> Stmts = Rest[0];
     while (Shared && Count < Rest.size() && NextLoop(Rest[Count][0]) == Shared)
       Stmts.append(Rest[Count++]);
-    ScheduleTree Child = Nested(subset(T, Stmts));
+    ScheduleTree Child = !Shared && Stmts.size() == 1
+                             ? leafOf(T, Stmts[0])
+                             : Nested(subset(T, Stmts));
     if (!Child && Count > 1)
       Child = Nested(subset(T, Rest[(Count = 1) - 1]));
     if (!Child)
@@ -356,15 +370,14 @@ ScheduleTree Search::fuse(const Task &T, ArrayRef<SmallVector<unsigned>> Groups,
 
 /// The best schedule that starts from separate components.
 ScheduleTree Search::apart(const Task &T) {
-  return fuse(T, Deps.components(T.Open, T.Stmts),
+  return fuse(T, componentsOf(T),
               [&](const Task &Part) { return together(Part); });
 }
 
 ScheduleTree Search::best(const Task &T) {
   if (Effort < 0 || !leaderOf(T))
     return inSourceOrder(T);
-  std::vector<SmallVector<unsigned>> Components =
-      Deps.components(T.Open, T.Stmts);
+  std::vector<SmallVector<unsigned>> Components = componentsOf(T);
 
   // Components that pass temporaries to each other are decided on as a whole.
   std::vector<SmallVector<unsigned>> Clusters;
@@ -379,7 +392,7 @@ ScheduleTree Search::best(const Task &T) {
     Clusters.resize(Index + 1);
   }
   return fuse(T, Clusters, [&](const Task &Cluster) {
-    if (Deps.components(Cluster.Open, Cluster.Stmts).size() == 1)
+    if (componentsOf(Cluster).size() == 1)
       return together(Cluster);
     Choice C;
     offer(C, Cluster, together(Cluster));

@@ -76,6 +76,8 @@ private:
 
   Task whole() const;
   Task subset(const Task &T, llvm::ArrayRef<unsigned> Stmts) const;
+  /// The strongly connected components, joined where they share a fate.
+  std::vector<llvm::SmallVector<unsigned>> componentsOf(const Task &T) const;
   double price(const Task &T, const ScheduleTree &Tree);
   void offer(Choice &C, const Task &T, const ScheduleTree &Tree,
              double Margin = 1, Preference Rank = Preference::None);
@@ -139,6 +141,7 @@ private:
   Candidate Family;
   Trace *Log;
   Scenario Typical;
+  std::vector<unsigned> Fates;
   /// Once this runs out, the remaining levels keep the order of the source.
   int64_t Effort;
   std::map<std::vector<int64_t>, ScheduleTree> Known;

@@ -127,7 +127,7 @@ void Search::offerTiles(Choice &C, const Task &T, unsigned Leader,
   if (auto Sides = count(Sizes, ScratchColumns);
       Sides && popcount(Free & ((1U << Depth) - 1)) > 1)
     *find(Sizes, ScratchColumns) = Sides > 1 ? ScratchRows : WholeScratchRows;
-  if (Deps.components(T.Open, T.Stmts).size() > 1)
+  if (componentsOf(T).size() > 1)
     Offer(Axes, Sizes, Temporaries,
           [&](const Task &Inner) { return apart(Inner); });
 

@@ -146,7 +146,9 @@ ArrayRef<OptionInfo> optionTable() {
        "threads or GPU",
        setFlag<&Options::Heap>},
       {"max-depth", "Deepest nest", setNumber<&Options::MaxDepth, 1, 16>},
-      {"max-statements", "Most statements in a SCoP",
+      {"max-statements",
+       "Most statements in a SCoP; a long body counts as 12, and all may be 20 "
+       "times as many",
        setNumber<&Options::MaxStatements, 1, 1024>},
       {"max-parameters", "Most parameters in a SCoP",
        setNumber<&Options::MaxParameters, 0, 256>},
