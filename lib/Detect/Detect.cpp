@@ -3,14 +3,18 @@
 #include "polyloom/Detect/Detect.h"
 
 #include "Allocations.h"
+#include "Digits.h"
 #include "Reshapes.h"
 #include "Routines.h"
 #include "RowLengths.h"
 #include "Statements.h"
+#include "Unflatten.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/IVDescriptors.h"
+#include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -24,6 +28,8 @@ namespace polyloom {
 constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxPathLength = 10;
 /// The most Scops for one region, whose routines choose among loops.
 constexpr unsigned MaxCases = 8;
+/// In a function with more loops or instructions, the budget may not last.
+constexpr unsigned ManyLoops = 32, ManyInstructions = 4000;
 
 static unsigned heightOf(const Loop &L) {
   unsigned Height = 0;
@@ -42,7 +48,7 @@ static Refusal refusalFor(const Failure &Limit, const DebugLoc &Loc) {
 }
 
 static bool isCandidate(const Loop &L, const Options &Opts) {
-  return (Opts.takesSingleLoops() || !L.isInnermost()) &&
+  return (Opts.takesSingleLoops() || !L.isInnermost() || divisionsOfFlat(L)) &&
          !getBooleanLoopAttribute(&L, VisitedLoop);
 }
 
@@ -59,7 +65,9 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
                       const Options &Opts, std::vector<Miss> &Misses) {
   std::vector<Miss> Found;
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
-    if (!isCandidate(*L, Opts))
+    if (!isCandidate(*L, Opts) &&
+        (Opts.keepsLoops() || getBooleanLoopAttribute(L, VisitedLoop) ||
+         !digitsOf(*L)))
       continue;
     std::optional<Refusal> Why = screen(*L, Opts);
     // The address of a block cannot be moved to a copy.
@@ -107,14 +115,29 @@ public:
     if (F.hasPersonalityFn() &&
         isScopedEHPersonality(classifyEHPersonality(F.getPersonalityFn())))
       Funclets = colorEHFunclets(F);
+    if (!Opts.keepsLoops() && (LI.getLoopsInPreorder().size() > ManyLoops ||
+                               F.getInstructionCount() > ManyInstructions))
+      Frequencies = &FAM.getResult<BlockFrequencyAnalysis>(F);
   }
 
-  void visit(ArrayRef<Loop *> Siblings);
+  void run();
 
   std::vector<Miss> Misses;
 
 private:
   using BlockPath = SmallVector<BasicBlock *>;
+  /// Loops to be tried as one region, or one that is known to be none.
+  struct Run {
+    SmallVector<Loop *> Nests;
+    SmallVector<BlockPath> Paths;
+    bool IsRegion = true;
+  };
+  /// The indices of a run and of those that it is a part of, outermost first.
+  using Place = std::vector<unsigned>;
+
+  static SmallVector<BasicBlock *> blocksOf(const Run &R);
+  void enqueue(Run R, Place At, unsigned Index);
+  void visit(ArrayRef<Loop *> Siblings, const Place &At);
   Loop *follow(BasicBlock *BB, const Loop &From, BlockPath &Path);
   Instruction *funcletOf(const Region &R) const;
   Detected model(const Region &R, const Hints &H);
@@ -123,7 +146,7 @@ private:
                                  unsigned &Cases);
   std::optional<Refusal> attempt(ArrayRef<Loop *> Nests,
                                  ArrayRef<BlockPath> Paths);
-  void visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths);
+  void visitRun(const Run &R, const Place &At);
 
   LoopInfo &LI;
   DominatorTree &DT;
@@ -137,6 +160,10 @@ private:
   /// The blocks that are taken once all cases of their region have been tried.
   DenseSet<const BasicBlock *> Accepted;
   DenseMap<BasicBlock *, ColorVector> Funclets;
+  /// Without these, the order is that of the code.
+  const BlockFrequencyInfo *Frequencies = nullptr;
+  /// By how rarely the hottest block of each runs, and then by place.
+  std::map<std::pair<uint64_t, Place>, Run> Waiting;
 };
 
 } // namespace
@@ -149,7 +176,7 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, BlockPath &Path) {
     bool Usable = L && L->getHeader() == BB &&
                   L->getParentLoop() == From.getParentLoop() &&
                   !Planned.contains(BB) && !screen(*L, Opts) &&
-                  !getBooleanLoopAttribute(L, VisitedLoop);
+                  !holdsBoxes(*L) && !getBooleanLoopAttribute(L, VisitedLoop);
     return Usable ? L : nullptr;
   }
   if ((L && L->getHeader() == BB) || Path.size() >= MaxPathLength ||
@@ -206,6 +233,20 @@ static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
   return Any;
 }
 
+static bool isCrowded(Loop &L, FunctionAnalysisManager &FAM) {
+  // LLVM is asked only about long bodies. The second is its limit on checks.
+  constexpr unsigned LeastAccesses = 24, MaxChecks = 128;
+  unsigned Count = 0;
+  for (BasicBlock *BB : L.blocks())
+    Count += count_if(*BB, IsaPred<LoadInst, StoreInst>);
+  if (!L.isInnermost() || Count < LeastAccesses)
+    return false;
+  const LoopAccessInfo &Memory =
+      FAM.getResult<LoopAccessAnalysis>(*L.getHeader()->getParent()).getInfo(L);
+  return !Memory.canVectorizeMemory() ||
+         Memory.getNumRuntimePointerChecks() > MaxChecks;
+}
+
 Detected Detector::model(const Region &R, const Hints &H) {
   Detected Result{std::make_unique<Scop>(Isl.get()),
                   {R.preheader()->getTerminator(), R.exit()}};
@@ -242,6 +283,8 @@ Detected Detector::model(const Region &R, const Hints &H) {
     if (Doms.of(L->getHeader()) || !isInlined(*L->getHeader()))
       Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
     Modelled.Reduces = reducesInLanes(*L, FAM);
+    Modelled.IsCrowded = isCrowded(*L, FAM);
+    Modelled.Divisions = divisionsOfFlat(*L);
   }
   for (Instruction *I : R.instructions())
     if (I->isLifetimeStartOrEnd())
@@ -294,28 +337,65 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
 std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
                                          ArrayRef<BlockPath> Paths) {
   unsigned Cases = 1;
-  std::optional<Refusal> Why = attempt(Nests, Paths, Hints(Taken), Cases);
+  Hints H(Taken);
+  H.KeepsLoops = Opts.keepsLoops();
+  std::optional<Refusal> Why = attempt(Nests, Paths, H, Cases);
   Taken.insert_range(std::exchange(Accepted, {}));
   return Why;
 }
 
-void Detector::visitRun(ArrayRef<Loop *> Nests, ArrayRef<BlockPath> Paths) {
-  if (none_of(Nests, [&](Loop *L) { return isCandidate(*L, Opts); }))
-    return;
-  std::optional<Refusal> Why = attempt(Nests, Paths);
-  if (!Why)
-    return;
-  if (Nests.size() == 1) {
-    Misses.push_back({locationOf(*Nests[0]), *Why});
-    visit(Nests[0]->getSubLoops());
-    return;
-  }
-  size_t Half = Nests.size() / 2;
-  visitRun(Nests.take_front(Half), Paths);
-  visitRun(Nests.drop_front(Half), Paths.drop_front(Half));
+SmallVector<BasicBlock *> Detector::blocksOf(const Run &R) {
+  SmallVector<BasicBlock *> Blocks;
+  for (const Loop *L : R.Nests)
+    append_range(Blocks, L->blocks());
+  for (const BlockPath &Path : ArrayRef(R.Paths).take_front(R.Nests.size() - 1))
+    Blocks.append(Path);
+  return Blocks;
 }
 
-void Detector::visit(ArrayRef<Loop *> Siblings) {
+void Detector::enqueue(Run R, Place At, unsigned Index) {
+  uint64_t Heat = 0;
+  if (Frequencies)
+    for (BasicBlock *BB : blocksOf(R)) {
+      Heat = std::max(Heat, Frequencies->getBlockFreq(BB).getFrequency());
+      // It may become a Scop after one that follows it.
+      Taken.insert(BB);
+    }
+  At.push_back(Index);
+  Waiting.try_emplace({~Heat, At}, std::move(R));
+}
+
+void Detector::run() {
+  visit(LI.getTopLevelLoops(), {});
+  while (!Waiting.empty()) {
+    auto Next = Waiting.extract(Waiting.begin());
+    if (Frequencies)
+      for (BasicBlock *BB : blocksOf(Next.mapped()))
+        Taken.erase(BB);
+    visitRun(Next.mapped(), Next.key().second);
+  }
+}
+
+void Detector::visitRun(const Run &R, const Place &At) {
+  if (none_of(R.Nests, [&](Loop *L) { return isCandidate(*L, Opts); }))
+    return;
+  std::optional<Refusal> Why =
+      R.IsRegion ? attempt(R.Nests, R.Paths) : screen(*R.Nests[0], Opts);
+  if (!Why && R.IsRegion)
+    return;
+  if (R.Nests.size() == 1) {
+    if (Why)
+      Misses.push_back({locationOf(*R.Nests[0]), *Why});
+    return visit(R.Nests[0]->getSubLoops(), At);
+  }
+  size_t Half = R.Nests.size() / 2;
+  enqueue({to_vector(ArrayRef(R.Nests).take_front(Half)), R.Paths}, At, 0);
+  enqueue({to_vector(drop_begin(R.Nests, Half)),
+           to_vector(drop_begin(R.Paths, Half))},
+          At, 1);
+}
+
+void Detector::visit(ArrayRef<Loop *> Siblings, const Place &At) {
   SmallVector<Loop *> Sorted(Siblings);
   sort(Sorted, [&](Loop *A, Loop *B) {
     return Order.lookup(A->getHeader()) < Order.lookup(B->getHeader());
@@ -328,10 +408,6 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
              !leadsTo(*Other, *L);
     });
   };
-  struct Run {
-    SmallVector<Loop *> Nests;
-    SmallVector<BlockPath> Paths;
-  };
   std::map<Loop *, Run> Runs;
   SmallVector<Loop *> Starts = Sorted;
   if (Starts.size() <= 4 * MaxRunLength)
@@ -339,7 +415,8 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
                           std::not_fn(IsEclipsed));
   for (Loop *L : Starts) {
     if (Planned.contains(L->getHeader()) ||
-        getBooleanLoopAttribute(L, VisitedLoop) || screen(*L, Opts))
+        getBooleanLoopAttribute(L, VisitedLoop) || screen(*L, Opts) ||
+        holdsBoxes(*L))
       continue;
     Run &New = Runs[L];
     for (Loop *Next = L; Next;) {
@@ -353,22 +430,19 @@ void Detector::visit(ArrayRef<Loop *> Siblings) {
         Planned.insert_range(Path);
     }
   }
-  for (Loop *L : Sorted) {
-    if (auto Found = Runs.find(L); Found != Runs.end()) {
-      visitRun(Found->second.Nests, Found->second.Paths);
-    } else if (std::optional<Refusal> Why = screen(*L, Opts);
-               Why && isCandidate(*L, Opts) && !isInlined(*L->getHeader())) {
-      Misses.push_back({locationOf(*L), *Why});
-      visit(L->getSubLoops());
-    }
-  }
+  for (auto [Index, L] : enumerate(Sorted))
+    if (auto Found = Runs.find(L); Found != Runs.end())
+      enqueue(std::move(Found->second), At, Index);
+    else if (isCandidate(*L, Opts) && !isInlined(*L->getHeader()) &&
+             (screen(*L, Opts) || holdsBoxes(*L)))
+      enqueue({{L}, {}, /*IsRegion=*/false}, At, Index);
 }
 
 std::vector<Miss> detectScops(Function &F, FunctionAnalysisManager &FAM,
                               IslContext &Isl, const Options &Opts,
                               function_ref<void(Detected)> Accept) {
   Detector D(F, FAM, Isl, Opts, Accept);
-  D.visit(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops());
+  D.run();
   return std::move(D.Misses);
 }
 

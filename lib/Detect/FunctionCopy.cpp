@@ -3,6 +3,7 @@
 #include "Allocations.h"
 #include "Routines.h"
 #include "Shadows.h"
+#include "Unflatten.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
@@ -88,6 +89,8 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   remapInstructionsInBlocks(Blocks, Map);
   removeUnreachableBlocks(*Copy);
   canonicalize(*Copy);
+  if (unflattenLoops(*Copy, FAM, Opts))
+    canonicalize(*Copy);
   if (inlineRoutines(*Copy, FAM, Opts)) {
     canonicalize(*Copy);
     markRoutines(*Copy);
@@ -102,6 +105,7 @@ void FunctionCopy::commit() {
   FAM.clear(Original, Original.getName());
   removeRoutines(*Copy);
   removeZeros(*Copy);
+  dropUnusedBoxes(*Copy);
   for (BasicBlock &BB : Original)
     BB.dropAllReferences();
   Original.erase(Original.begin(), Original.end());

@@ -17,6 +17,8 @@ struct Hints {
 
   /// Blocks of other Scops, whose instructions must not be looked into.
   const llvm::DenseSet<const llvm::BasicBlock *> &Taken;
+  /// As Options::keepsLoops.
+  bool KeepsLoops = false;
   /// Loads that cannot be hoisted, and PHIs whose guessed form was wrong.
   llvm::DenseSet<const llvm::Value *> Varying;
   /// Loads of the length of a row, each with the first such load of its table.

@@ -7,6 +7,7 @@
 #include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -175,6 +176,17 @@ void FunctionOptimizer::keepFusing(Fusing &Settled) {
   }
 }
 
+/// Puts each after those whose results it may use.
+static void sortByPlace(std::vector<Dispatcher> &Dispatchers, Function &F) {
+  DenseMap<const BasicBlock *, unsigned> Order;
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
+    Order.try_emplace(BB, Order.size());
+  stable_sort(Dispatchers, [&](const Dispatcher &A, const Dispatcher &B) {
+    return Order.lookup(A.Where.Entry->getParent()) <
+           Order.lookup(B.Where.Entry->getParent());
+  });
+}
+
 void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
   FunctionCopy Copy(F, FAM, Opts);
   std::optional<Fusing> Settled = Plans.settleFusing(Copy.get());
@@ -186,6 +198,7 @@ void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
   Plans.warnOfUnused();
   if (Dispatchers.empty())
     return;
+  sortByPlace(Dispatchers, Copy.get());
   for (const Dispatcher &D : reverse(Dispatchers)) {
     DebugLoc Loc = userLocation(D.Loc);
     install(D, Loc, nestName(Loc, F), Opts);

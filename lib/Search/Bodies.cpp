@@ -120,7 +120,16 @@ static bool skews(const ScheduleNode &N, unsigned Stmt) {
                 [&](const ScheduleTree &Child) { return skews(*Child, Stmt); });
 }
 
+/// The loop that the source has around \p Body, if any.
+static const SourceLoop *sourceOf(const Scop &S, const InnermostBody &Body) {
+  ArrayRef<unsigned> Loops = S.Statements[Body.Leaves[0].Leaf->Stmt].Loops;
+  return Loops.empty() ? nullptr : &S.Loops[Loops.back()];
+}
+
 bool Estimate::isVectorizedByLlvm(const InnermostBody &Body) const {
+  if (const SourceLoop *Old = When.AsWritten ? sourceOf(S, Body) : nullptr;
+      Old && (Old->Divisions || Old->IsCrowded))
+    return false;
   if (!Body.Loop || Checked ||
       (Body.Tile &&
        (Body.Tile->Lanes > 1 || skews(*Body.Tile, Body.Leaves[0].Leaf->Stmt))))
@@ -303,6 +312,8 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     if (testsLanes(V, Body))
       D.FrontEnd[Feature::LaneTest] += Passes;
   }
+  if (const SourceLoop *Old = When.AsWritten ? sourceOf(S, Body) : nullptr)
+    D.Arithmetic[Feature::IntegerDivide] += D.Passes * Old->Divisions;
   D.FrontEnd[Feature::Instruction] +=
       LoopInstructions * D.Passes / (LoopLanes > 1 ? Interleaving : 1);
   if (Body.Tile)

@@ -60,9 +60,10 @@ struct Detected {
 };
 
 /// Offers the largest Scops of the canonical function \p F to \p Accept, in
-/// the order of the code. If \p Accept throws LimitExceeded, it is offered the
-/// Scop's parts instead. Where a routine chooses among loops, each case is a
-/// Scop of its own for the same place. Returns the nests that nothing came of.
+/// the order of the code; or if it is large, those that run most often first.
+/// If \p Accept throws LimitExceeded, it is offered the Scop's parts instead.
+/// Where a routine chooses among loops, each case is a Scop of its own for the
+/// same place. Returns the nests that nothing came of.
 std::vector<Miss> detectScops(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM,
                               IslContext &Isl, const Options &Opts,

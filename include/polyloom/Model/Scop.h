@@ -204,6 +204,12 @@ struct SourceLoop {
   /// Whether it is an innermost loop that carries scalars, all of which LLVM's
   /// vectorizer knows how to reduce in lanes.
   bool Reduces = false;
+  /// Whether it is an innermost loop with more accesses than that vectorizer
+  /// can tell apart, or is willing to at run time.
+  bool IsCrowded = false;
+  /// If the source has it and some loops around it as one, the divisions by
+  /// which each iteration finds their counters.
+  unsigned Divisions = 0;
 };
 
 /// A condition under which the model equals the code.
