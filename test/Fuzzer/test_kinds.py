@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from fuzzer.attributes import with_attributes
 from fuzzer.dice import Dice
+from fuzzer.flatten import flattened
 from fuzzer.generate import generate, is_defined
 from fuzzer.kinds import Kind, parse_kinds
 from fuzzer.placement import NULL, place
@@ -37,6 +38,7 @@ MARKS: dict[Kind, Callable[[Program], bool]] = {
     Kind.PROTECTED: has_null,
     Kind.REUSE: lambda p: any(place(p, c).retyped for c in p.configs),
     Kind.ATTRIBUTES: lambda p: bool(p.attributes),
+    Kind.FLAT: lambda p: flattened(p) != p,
 }
 
 

@@ -19,6 +19,7 @@ class Kind(Enum):
     PROTECTED = "protected"    # null, unmapped and read-only arrays
     REUSE = "reuse"            # storage that changes its type between nests
     ATTRIBUTES = "attributes"  # function attributes and linkage
+    FLAT = "flat"              # nests as one loop, with quotients for counters
 
 
 Kinds = frozenset[Kind]

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from .datatypes import I64
 from .emit import kernel_source
+from .flatten import flattened
 from .intervals import wrap
+from .kinds import Kind
 from .placement import Region, View, place
 from .tree import Config, Program
 
@@ -52,7 +54,8 @@ def unit_source(programs: Sequence[Program]) -> str:
     """C that needs no header and is linked with the driver."""
     lines = [_HEADER.read_text()]
     for program in programs:
-        lines += [kernel_source(program),
+        spelled = flattened(program) if Kind.FLAT in program.kinds else program
+        lines += [kernel_source(spelled),
                   f"static const struct config configs_{program.seed}[] = {{",
                   *(_config(program, config) for config in program.configs),
                   "};", ""]
