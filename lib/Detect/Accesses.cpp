@@ -398,7 +398,7 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
     chooseRows(findShape(Offsets, Size, true), Offsets);
   Shape Form;
   for (bool ConstantRows : {true, false}) {
-    Form = findShape(Offsets, Size, ConstantRows);
+    Form = findShape(Offsets, Size, ConstantRows, Refines);
     if (Refines && A.Written)
       separateFields(Form, Members);
     if (fit(Form, Members))

@@ -110,7 +110,7 @@ Pointers::Pointers(const Instruction &Object,
         All.insert(&I);
       else if (isa<PtrToIntInst>(I))
         Numbers.push_back(&I);
-      else if (isa<LoadInst, MemIntrinsic>(I) || isInlinedCall(I) ||
+      else if (isa<LoadInst, MemIntrinsic>(I) || isCallBlock(*I.getParent()) ||
                (isa<StoreInst>(I) && U.getOperandNo() == 1) ||
                (isRelease(I) && U.getOperandNo() == 0))
         Uses.push_back(&I);
@@ -181,11 +181,27 @@ SmallVector<const Value *> loadsOfAllocations(const Region &R) {
   return Loads;
 }
 
-void spellOutZeros(Function &F, const LoopInfo &LI) {
+/// A move between new memory and other memory is a copy.
+static void turnMovesIntoCopies(const Instruction &Allocation) {
+  Pointers Into(Allocation, [](const Instruction &) { return true; });
+  for (const Instruction *I : Into.Uses)
+    if (auto *Move = const_cast<MemMoveInst *>(dyn_cast<MemMoveInst>(I));
+        Move && !Into.Escapes &&
+        Into.All.contains(Move->getRawDest()) !=
+            Into.All.contains(Move->getRawSource()))
+      Move->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+          Move->getModule(), Intrinsic::memcpy,
+          {Move->getRawDest()->getType(), Move->getRawSource()->getType(),
+           Move->getLength()->getType()}));
+}
+
+void prepareAllocations(Function &F, const LoopInfo &LI) {
   for (Instruction &I : instructions(F)) {
+    if (!isAllocation(I) || !LI.getLoopFor(I.getParent()))
+      continue;
+    turnMovesIntoCopies(I);
     auto *Call = dyn_cast<CallInst>(&I);
-    if (!Call || !isAllocation(I) || !hasKind(*Call, AllocFnKind::Zeroed) ||
-        !LI.getLoopFor(I.getParent()))
+    if (!Call || !hasKind(*Call, AllocFnKind::Zeroed))
       continue;
     auto [Size, Count] =
         Call->getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
@@ -290,31 +306,8 @@ static bool livesInIteration(const Instruction &Start,
          });
 }
 
-/// Drops the stores to variables that only carry arguments to the routines of
-/// \p R, whose bodies have got them directly.
-static void dropArguments(Scop &S, const Region &R, const Accesses &Memory) {
-  for (const Accesses::Use &U : Memory.all()) {
-    const auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(U.Pointer));
-    Array &A = S.Arrays[U.Model.ArrayId];
-    if (!Slot || A.K != Array::Memory || !U.Writes)
-      continue;
-    Pointers Into(*Slot, [](const Instruction &) { return true; });
-    if (Into.Escapes || !all_of(Into.Uses, [&](const Instruction *I) {
-          return isa<StoreInst>(I) || (isInlinedCall(*I) && R.defines(I));
-        }))
-      continue;
-    erase_if(S.Statements, [&](const Statement &Stmt) {
-      return Stmt.Write.ArrayId == U.Model.ArrayId;
-    });
-    A = {Array::Temporary, A.Name};
-    A.Life = Lifetime::Local;
-    A.Ty = U.Model.Ty;
-  }
-}
-
 void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
                      InvariantTable &Invariants) {
-  dropArguments(S, R, Memory);
   for (const Instruction *I : R.instructions()) {
     const Loop *L = R.loopOf(I->getParent());
     if (isAllocation(*I)) {

@@ -24,9 +24,9 @@ privateAllocationsOf(const llvm::Loop &L);
 /// The loads from memory that \p R allocates.
 llvm::SmallVector<const llvm::Value *> loadsOfAllocations(const Region &R);
 
-/// Puts a memset after each allocation in a loop that gives zeros, and takes
-/// those out again.
-void spellOutZeros(llvm::Function &F, const llvm::LoopInfo &LI);
+/// Spells out what the allocations in loops imply: that some give zeros, by a
+/// memset which removeZeros takes out again, and that they overlap nothing.
+void prepareAllocations(llvm::Function &F, const llvm::LoopInfo &LI);
 void removeZeros(llvm::Function &F);
 
 /// Makes temporaries of the arrays that \p R allocates, or throws a Refusal.

@@ -18,9 +18,11 @@ Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
                  const Hints &H, const Options &Opts)
     : S(S), R(R), Syms(Syms), Forms(Forms), H(H), InCase(S.Context) {
   assumeLoopsRun();
+  // A routine is as likely to be given a row as a column.
   for (BasicBlock *BB : R.blocks())
     if (auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
-        Branch && Branch->isConditional() && R.loopOf(BB) && !Opts.keepsLoops())
+        Branch && Branch->isConditional() && R.loopOf(BB) &&
+        !Opts.keepsLoops() && !isInlined(*BB))
       assumeUnitStrides(Branch->getCondition());
   Execution Start{setSpace(S.ctx(), 0).universe_set()};
   Blocks.emplace(R.preheader(), Start);
@@ -63,8 +65,10 @@ void Domains::assumeLoopsRun() {
       continue;
     // A loop over a remainder is often empty.
     bool Remainder = any_of(Exit->Count, [&](const auto &Term) {
-      if (Term.first.size() != 1 || Symbols::isVariant(Term.first[0]))
+      if (Term.first.size() != 1)
         return false;
+      if (Symbols::isVariant(Term.first[0]))
+        return Term.second < 0 && !Forms.options().keepsLoops();
       auto *Op =
           dyn_cast_or_null<BinaryOperator>(S.Invariants[Term.first[0]].V);
       return Op && (Term.second < 0 || Op->getOpcode() == Instruction::SRem ||
@@ -355,6 +359,11 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
   if (Test && takeCase(*Branch, *Test, Here))
     return;
   size_t Divisions = Test ? Syms.divisionsIn(Test->Id) : 0;
+  // So the iterations are counted that an unrolled loop has left over.
+  if (Divisions == 1 && !Forms.options().keepsLoops() &&
+      !Syms.mentions(Test->Id,
+                     [](const Atom &A) { return A.K == Atom::Iterator; }))
+    Divisions = 0;
   if (Test && Forms.isTame(Test->Id) &&
       (!Divisions || (Divisions <= 2 && !Here.Domain.involves_locals() &&
                       ++Lattices <= MaxLattices)) &&

@@ -96,7 +96,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
     markRoutines(*Copy);
   }
   if (!Opts.keepsLoops())
-    spellOutZeros(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
+    prepareAllocations(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
   reloadShadowedCells(*Copy, FAM, Opts);
 }
 

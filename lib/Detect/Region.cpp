@@ -1,5 +1,7 @@
 #include "Region.h"
 
+#include "Routines.h"
+
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
@@ -86,7 +88,8 @@ Region::Region(ArrayRef<Loop *> Nests,
 
   for (BasicBlock *BB : Blocks)
     for (Instruction &I : *BB)
-      if (BB != exit() || isa<PHINode>(I)) {
+      if (BB == exit() ? isa<PHINode>(I)
+                       : !(isa<StoreInst>(I) && isCallBlock(*BB))) {
         Positions[&I] = Body.size();
         Body.push_back(&I);
       }

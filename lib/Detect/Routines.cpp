@@ -32,6 +32,11 @@ bool isInlinedCall(const Instruction &I) {
   return isa<CallBase>(I) && I.getMetadata(CallMark);
 }
 
+bool isCallBlock(const BasicBlock &BB) {
+  const Instruction *Last = BB.getTerminator(), *Before = Last->getPrevNode();
+  return isInlinedCall(*Last) || (Before && isInlinedCall(*Before));
+}
+
 /// Whether a linker or a loader may put another body in the place of this one.
 static bool mayBeReplaced(const Function &F) {
   const Module &M = *F.getParent();
@@ -66,11 +71,11 @@ static bool hasFunclets(const Function &F) {
 static Function *routineOf(const Instruction &I, const Options &Opts) {
   const auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || mayBeReplaced(*Callee) || Call->isNoInline() ||
-      Call->isMustTailCall() || Call->hasOperandBundles() ||
-      Call->isStrictFP() || Call->isConvergent() || Callee->isVarArg() ||
+  if (!Callee || mayBeReplaced(*Callee) || Call->isMustTailCall() ||
+      Call->hasOperandBundles() || Call->isStrictFP() || Call->isConvergent() ||
+      Callee->isVarArg() ||
       Call->getCallingConv() != Callee->getCallingConv() ||
-      Callee->hasOptSize() || Callee->hasGC() ||
+      Callee->hasOptSize() || Callee->hasOptNone() || Callee->hasGC() ||
       Callee->isPresplitCoroutine() || hasFunclets(*Callee) ||
       hasFunclets(*I.getFunction()) || !Opts.admits(Callee->getName()))
     return nullptr;
@@ -104,7 +109,7 @@ bool RoutineScreen::passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
   for (Instruction &I : BB) {
     if (Depth && ++Size > MaxInlined)
       return false;
-    if (isa<ReturnInst>(I) || managesMemory(I) || !screen(I))
+    if (isa<ReturnInst, MemMoveInst>(I) || managesMemory(I) || !screen(I))
       continue;
     if (Depth && isFailureBlock(&BB))
       return true;
@@ -126,9 +131,12 @@ bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
   LoopInfo LI(DT);
   HasLoops |= !LI.empty();
   Callees.insert(&Callee);
-  // A search leaves its loop in two ways.
-  return all_of(LI.getLoopsInPreorder(),
-                [](const Loop *L) { return Region::exitOf(*L) != nullptr; });
+  // A search leaves its loop in two ways. A function that was kept apart on
+  // purpose stays so, if it has nests to be optimized by themselves.
+  return all_of(LI.getLoopsInPreorder(), [&](const Loop *L) {
+    return Region::exitOf(*L) &&
+           (L->isInnermost() || !Callee.hasFnAttribute(Attribute::NoInline));
+  });
 }
 
 /// Whether the iterations of \p L give \p Call different arguments, by value or
@@ -247,8 +255,8 @@ static bool inlineAll(CallBase &Call, const Options &Opts) {
                             Info.InlinedCallSites.end());
   return all_of(Inner, [&](Value *V) {
     auto *Next = cast_or_null<CallBase>(V);
-    return !Next || managesMemory(*Next) || !screen(*Next) ||
-           isFailureBlock(Next->getParent()) ||
+    return !Next || isa<MemMoveInst>(Next) || managesMemory(*Next) ||
+           !screen(*Next) || isFailureBlock(Next->getParent()) ||
            (routineOf(*Next, Opts) && inlineAll(*Next, Opts));
   });
 }
@@ -346,6 +354,48 @@ static void passArguments(Function &F, FunctionAnalysisManager &FAM) {
       cast<Instruction>(V)->eraseFromParent();
 }
 
+/// Whether only the calls in \p L can see what \p Store puts into a variable,
+/// since their bodies have got it directly.
+static bool onlyPassesArgument(const StoreInst &Store, const Loop &L,
+                               const DominatorTree &DT) {
+  SmallVector<const Value *> Parts = {
+      getUnderlyingObject(Store.getPointerOperand())};
+  if (!Store.isSimple() || !isa<AllocaInst>(Parts[0]))
+    return false;
+  while (!Parts.empty())
+    for (const Use &U : Parts.pop_back_val()->uses()) {
+      const auto *I = cast<Instruction>(U.getUser());
+      if (isa<GetElementPtrInst>(I))
+        Parts.push_back(I);
+      else if (isInlinedCall(*I)
+                   ? !L.contains(I) && DT.dominates(&Store, I)
+                   : !I->isLifetimeStartOrEnd() &&
+                         !(isa<StoreInst>(I) && U.getOperandNo() == 1))
+        return false;
+    }
+  return true;
+}
+
+/// Moves such stores, as those that fill a Fortran descriptor, to their call.
+static void gatherArguments(Function &F) {
+  DominatorTree DT(F);
+  LoopInfo LI(DT);
+  forRoutines(F, [&](Instruction &Start, CallBase &Call) {
+    const Loop *L = LI.getLoopFor(Start.getParent());
+    SmallVector<Instruction *> Stores;
+    for (Instruction &I : *Start.getParent())
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          L && Store && onlyPassesArgument(*Store, *L, DT))
+        Stores.push_back(Store);
+      else if (I.isLifetimeStartOrEnd())
+        erase_if(Stores, [&](Instruction *Earlier) {
+          return getUnderlyingObject(Earlier->getOperand(1)) == I.getOperand(0);
+        });
+    for (Instruction *Store : Stores)
+      Store->moveBefore(Call.getIterator());
+  });
+}
+
 bool inlineRoutines(Function &F, FunctionAnalysisManager &FAM,
                     const Options &Opts) {
   SmallVector<CallBase *> Calls =
@@ -364,6 +414,7 @@ bool inlineRoutines(Function &F, FunctionAnalysisManager &FAM,
           I.setMetadata(LLVMContext::MD_tbaa, nullptr);
     });
   passArguments(F, FAM);
+  gatherArguments(F);
   return true;
 }
 

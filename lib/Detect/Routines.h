@@ -19,6 +19,9 @@ llvm::SmallVector<llvm::CallBase *> routineCallsIn(const llvm::LoopInfo &LI,
 
 /// Whether the body of what \p I calls stands before it.
 bool isInlinedCall(const llvm::Instruction &I);
+/// Whether \p BB has such a call. Its stores only pass arguments, so a region
+/// leaves them out.
+bool isCallBlock(const llvm::BasicBlock &BB);
 
 /// Gives those calls of \p F their bodies. Returns whether there were any.
 bool inlineRoutines(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,

@@ -48,10 +48,39 @@ static std::set<Polynomial> stepsOf(ArrayRef<Polynomial> Offsets) {
   return Steps;
 }
 
+/// The part of \p Step that is one row, if \p Offsets use all rows within it,
+/// as they do in an unrolled loop.
+static Polynomial rowOf(const Polynomial &Step, ArrayRef<Polynomial> Offsets,
+                        int64_t Cell) {
+  for (int64_t Rows = int64_t(Offsets.size()); Rows > 1; --Rows) {
+    if (Step.content() % (Rows * Cell))
+      continue;
+    Polynomial Row = Step.divided(Rows);
+    std::optional<int64_t> Bytes = Row.asConstant();
+    if (Bytes && *Bytes < 8 * Cell)
+      continue;
+    std::set<int64_t> Used;
+    for (const Polynomial &P : Offsets) {
+      Polynomial Fixed = P - P.termsWith(Symbols::isVariant);
+      int64_t Index = quotientOf(Fixed, Row).coefficient({});
+      if (!Bytes ||
+          std::abs(Fixed.coefficient({}) - Index * *Bytes) * 4 <= *Bytes)
+        Used.insert(mod(Index, Rows));
+    }
+    if (int64_t(Used.size()) == Rows)
+      return Row;
+  }
+  return Step;
+}
+
 /// The stride that explains the largest steps with the least left over.
-static std::optional<Polynomial>
-outermostStride(ArrayRef<Polynomial> Offsets, int64_t Cell, bool ConstantRows) {
-  std::set<Polynomial> Steps = stepsOf(Offsets), Candidates;
+static std::optional<Polynomial> outermostStride(ArrayRef<Polynomial> Offsets,
+                                                 int64_t Cell,
+                                                 bool ConstantRows,
+                                                 bool FinerRows) {
+  std::set<Polynomial> Steps, Candidates;
+  for (const Polynomial &Step : stepsOf(Offsets))
+    Steps.insert(FinerRows ? rowOf(Step, Offsets, Cell) : Step);
   Monomial Lead;
   for (const Polynomial &Step : Steps)
     Lead = std::max(Lead, leadingTerm(Step).first, ranksBelow);
@@ -90,7 +119,8 @@ outermostStride(ArrayRef<Polynomial> Offsets, int64_t Cell, bool ConstantRows) {
   return Best;
 }
 
-Shape findShape(ArrayRef<Polynomial> Offsets, int64_t Size, bool ConstantRows) {
+Shape findShape(ArrayRef<Polynomial> Offsets, int64_t Size, bool ConstantRows,
+                bool FinerRows) {
   Shape Result;
   for (const auto &[M, C] : Offsets[0])
     if (!M.empty() && none_of(M, Symbols::isVariant) &&
@@ -118,7 +148,7 @@ Shape findShape(ArrayRef<Polynomial> Offsets, int64_t Size, bool ConstantRows) {
   constexpr size_t MaxRank = 8;
   while (Result.Strides.size() < MaxRank)
     if (std::optional<Polynomial> Stride =
-            outermostStride(Rest, CellOf(), ConstantRows))
+            outermostStride(Rest, CellOf(), ConstantRows, FinerRows))
       Peel(*Stride);
     else
       break;

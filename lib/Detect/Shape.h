@@ -17,9 +17,10 @@ struct Shape {
 };
 
 /// Each of \p Offsets must be linear in its variant atoms. A cell divides
-/// \p Size. Large constant strides become dimensions if \p ConstantRows.
+/// \p Size. Large constant strides become dimensions if \p ConstantRows. With
+/// \p FinerRows, a step over several rows that are all used is no row itself.
 Shape findShape(llvm::ArrayRef<Polynomial> Offsets, int64_t Size,
-                bool ConstantRows);
+                bool ConstantRows, bool FinerRows = false);
 
 /// \p A / \p B, if that is a polynomial.
 std::optional<Polynomial> divideExactly(const Polynomial &A,

@@ -31,8 +31,8 @@ void Accesses::assumeAdjacentElements(ArrayRef<Key> Keys) {
       if (Term.size() == 2 && std::abs(C) == 1 && Symbols::isVariant(Term[1]) &&
           !Symbols::isVariant(Term[0]) &&
           Table.addressOf(Term[0]) == *Descriptor + FirstStride)
-        Sizes[Term[0]] =
-            std::max(Sizes[Term[0]], U.Offset.coefficient({}) + sizeOf(U));
+        Sizes[Term[0]] = std::max(
+            {Sizes[Term[0]], sizeOf(U), U.Offset.coefficient({}) + sizeOf(U)});
   }
   for (auto [Stride, Bytes] : Sizes) {
     Table.use(Stride);

@@ -61,7 +61,13 @@ isl::set sampleParameters(const Scop &S, int64_t Size) {
   }
   isl::set Sample = S.Context;
   isl::space Space = setSpace(S.ctx(), 0);
-  for (const auto &[Name, R] : Roles) {
+  // One that has no role may follow from another that has.
+  SmallVector<std::pair<std::string, Role>> Order(Roles.begin(), Roles.end());
+  std::stable_partition(Order.begin(), Order.end(), [](const auto &Entry) {
+    const Role &R = Entry.second;
+    return R.Lengthens || R.Shortens || R.InSubscript;
+  });
+  for (const auto &[Name, R] : Order) {
     int64_t Value = Size;
     if (R.BoundsWindow && (!R.BoundsOther || R.Shortens))
       Value = 5;

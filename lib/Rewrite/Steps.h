@@ -13,6 +13,12 @@ bool reloadCarriedValues(Scop &S);
 /// Keeps each accumulator in the array element that it ends up in.
 bool mapAccumulators(Scop &S);
 
+/// Reads an element again where a temporary only holds copies of elements.
+bool readThroughCopies(Scop &S);
+
+/// Rolls up the loops that the source has unrolled, or unrolled and jammed.
+bool rerollLoops(Scop &S);
+
 /// Removes the loops over tiles that the source has, so that the search can
 /// choose its own.
 bool undoTiling(Scop &S);

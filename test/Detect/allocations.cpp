@@ -3,6 +3,7 @@
 
 #include "../Inputs/harness.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -20,6 +21,18 @@ KERNEL void tridiagonal(long n, const double *a, const double *b, double *d) {
     d[r * n + n - 1] = right[n - 1];
     for (long i = n - 2; i >= 0; i--)
       d[r * n + i] = right[i] - upper[i] * d[r * n + i + 1];
+  }
+}
+
+// std::copy is a memmove.
+KERNEL void product(size_t n, const double *a, const double *b, double *c) {
+  // OPTIMIZED: packed
+  for (size_t i = 0; i < n; i++) {
+    std::vector<double> row(n, 0.0);
+    for (size_t k = 0; k < n; k++)
+      for (size_t j = 0; j < n; j++)
+        row[j] += a[i * n + k] * b[k * n + j];
+    std::copy(row.begin(), row.end(), c + i * n);
   }
 }
 
@@ -55,6 +68,7 @@ KERNEL void mirrors(long n, long missing) {
 DRIVER int main() {
   FOR_SIZES(n) {
     TRY(tridiagonal(n, doubles(n * n), doubles(n * n), doubles(n * n)));
+    TRY(product(n, doubles(n * n), doubles(n * n), doubles(n * n)));
     TRY(mirrors(n, 0));
     TRY(mirrors(n, n > 0));
   }

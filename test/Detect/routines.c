@@ -100,7 +100,8 @@ __attribute__((weak)) void replaceable(double *p, int n) {
 
 __attribute__((noinline)) static void pinned(double *p, int n) {
   for (int i = 1; i < n; i++)
-    p[i] += p[i - 1];
+    for (int j = 0; j < i; j++)
+      p[i] += p[j];
 }
 
 #ifdef __x86_64__
