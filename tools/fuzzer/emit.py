@@ -1,8 +1,10 @@
 """Prints a kernel as C, with the function that unpacks its arguments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .datatypes import F32, F64, I32
+from .dice import Dice
+from .kinds import Kind
 from .tree import (Access, Argument, Array, Assign, Binary, Block, Call, Cast,
                    Check, Const, Copy, Define, Expr, Fill, Gate, If, Lane,
                    Layout, Lookup, Loop, Program, Scalar, Select, Statement,
@@ -41,6 +43,12 @@ class _Printer:
         tables = dict.fromkeys((node.type, node.values) for node in self._nodes
                                if isinstance(node, Lookup))
         self._tables = {table: f"table{n}" for n, table in enumerate(tables)}
+        self._dice = Dice(f"spelling {program.seed}")
+        # What a routine may need of its caller: declarations, and their names.
+        self._scope: list[tuple[str, str]] = []
+        self._routines: list[str] = []
+        self._by_reference: list[Scalar] = []
+        self._in_routine = False
 
     def _name(self, name: str) -> str:
         return f"args->{name}" if name in self._program.in_struct else name
@@ -64,6 +72,8 @@ class _Printer:
         match expr:
             case Const():
                 return _literal(expr)
+            case Scalar(name) if expr in self._by_reference:
+                return f"(*{name})"
             case Var(name) | Scalar(name) | Argument(name):
                 return self._name(name)
             case Access():
@@ -104,7 +114,7 @@ class _Printer:
             test, advance = f"{var}-- > {bound}", ""
         if not loop.cursors:
             yield f"for ({start}; {test}; {advance}) {{"
-            yield from self._block(loop.body)
+            yield from self._body(loop)
             yield "}"
             return
 
@@ -126,6 +136,65 @@ class _Printer:
         yield "  }"
         yield "}"
 
+    def _is_confined(self, name: str, block: Block) -> bool:
+        """Whether only `block` mentions that array or scalar."""
+        inside, anywhere = (
+            sum(isinstance(n, Access | Scalar) and n.name == name
+                for n in nodes) for nodes in (walk(block), self._nodes))
+        return 0 < inside == anywhere
+
+    def _allocating(self, block: Block) -> Iterator[str]:
+        """`block`, with its local arrays made afresh each time that it runs."""
+        heap = []
+        for array in self._program.arrays:
+            if not (Kind.ALLOCATED in self._program.kinds
+                    and array.layout is Layout.LOCAL
+                    and self._is_confined(array.name, block)
+                    and self._dice.chance(0.9)):
+                continue
+            name, type = array.name, array.type.name
+            count = self._expr(array.extents[0])
+            if self._program.params and self._dice.chance(0.7):
+                count += f" + ({self._expr(self._program.params[0])} & 7)"
+            size = f"({count}) * sizeof({type})"
+            way = self._dice.pick("stack", "malloc", "calloc")
+            yield (f"  {type} {name}[{count}];" if way == "stack" else
+                   f"  {type} *{name} = {way}({'1, ' * (way == 'calloc')}"
+                   f"{size});")
+            if way != "calloc":
+                yield f"  memset({name}, 0, {size});"
+            heap += [name] * (way != "stack")
+        yield from self._block(block)
+        yield from (f"  free({name});" for name in heap)
+
+    def _routine(self, loop: Loop) -> str:
+        """Makes a function of the body of `loop`, and returns its call."""
+        name = f"routine_{self._program.seed}_{len(self._routines)}"
+        scalars = dict.fromkeys(n for n in walk(loop) if isinstance(n, Scalar))
+        own = [s for s in scalars if self._is_confined(s.name, loop.body)]
+        self._by_reference = [s for s in scalars if s not in own]
+        arguments = [*self._scope, *((f"{s.type.name} *{s.name}", f"&{s.name}")
+                                     for s in self._by_reference)]
+        self._in_routine = True
+        self._routines += [
+            f"static void {name}({', '.join(a[0] for a in arguments)}) {{",
+            *_indent(self._locals([], own)),
+            "  {", *_indent(self._allocating(loop.body)), "  }", "}"]
+        self._in_routine, self._by_reference = False, []
+        return f"  {name}({', '.join(a[1] for a in arguments)});"
+
+    def _body(self, loop: Loop) -> Iterator[str]:
+        var = loop.var
+        self._scope.append((f"{var.type.name} {var.name}", var.name))
+        if (Kind.ROUTINES in self._program.kinds and self._dice.chance(0.6)
+                and not self._in_routine and not self._cursors
+                and not any(isinstance(n, Swap | Argument)
+                            for n in walk(loop))):
+            yield self._routine(loop)
+        else:
+            yield from self._allocating(loop.body)
+        self._scope.pop()
+
     def _bytes(self, count: Expr, first: Access) -> str:
         return f"{self._operand(count)} * sizeof({first.type.name})"
 
@@ -134,6 +203,7 @@ class _Printer:
             case Assign(target, value):
                 yield f"{self._expr(target)} = {self._expr(value)};"
             case Define(var, value):
+                self._scope.append((f"{var.type.name} {var.name}", var.name))
                 yield f"{var.type.name} {var.name} = {self._expr(value)};"
             case Loop():
                 yield from self._loop(statement)
@@ -158,8 +228,10 @@ class _Printer:
                        f" {self._bytes(count, target)});")
 
     def _block(self, block: Block) -> Iterator[str]:
+        known = len(self._scope)
         for statement in block:
             yield from _indent(self._statement(statement))
+        del self._scope[known:]
 
     def _declare(self, array: Array) -> str:
         element = array.type.name + (f"x{array.members}" * bool(array.members))
@@ -172,15 +244,14 @@ class _Printer:
             Layout.LOCAL: f"{element} {array.name}{extents} = {{0}}",
         }[array.layout]
 
-    def _locals(self) -> Iterator[str]:
+    def _locals(self, arrays: Iterable[Array],
+                scalars: Iterable[Scalar]) -> Iterator[str]:
         for (type, values), name in self._tables.items():
             items = ", ".join(_literal(Const(v, type)) for v in values)
             yield f"static const {type.name} {name}[] = {{{items}}};"
-        for array in self._program.arrays:
-            if array.layout is Layout.LOCAL:
-                yield f"{self._declare(array)};"
-        for scalar in dict.fromkeys(
-                n for n in self._nodes if isinstance(n, Scalar)):
+        for array in arrays:
+            yield f"{self._declare(array)};"
+        for scalar in scalars:
             start = "{1}" if scalar.type.lanes else "1"
             yield f"{scalar.type.name} {scalar.name} = {start};"
 
@@ -218,9 +289,19 @@ class _Printer:
 
         formals = ", ".join(formal for formal, _ in direct) or "void"
         kernel, caller = self._heads()
+        local = [a for a in program.arrays if a.layout is Layout.LOCAL]
+        self._scope = [
+            *((a[1], a[0]) for a in arguments[:len(program.params)
+                                              + len(program.passed_arrays)]
+              if a not in members),
+            *((f"{a.type.name} *{a.name}", a.name) for a in local),
+            *[(direct[-1][0], "args") for _ in members[:1]]]
+        body = list(self._block(program.body))
+        yield from self._routines
         yield f"{kernel} {program.name}({formals}) {{"
-        yield from _indent(self._locals())
-        yield from self._block(program.body)
+        yield from _indent(self._locals(local, dict.fromkeys(
+            n for n in self._nodes if isinstance(n, Scalar))))
+        yield from body
         yield "}"
         yield f"{caller} {program.caller}(const i64 *params, void **arrays) {{"
         yield f"  {program.name}({', '.join(value for _, value in direct)});"

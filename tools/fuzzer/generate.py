@@ -14,6 +14,7 @@ from .noise import add_statement
 from .placement import place
 from .tree import (Access, Array, Config, Const, Layout, Loop, Program, Swap,
                    Var, walk)
+from .unrolling import unrolled
 from .variations import VARIED, reuse, vary
 
 
@@ -49,7 +50,10 @@ def without_unused(program: Program) -> Program:
 
 
 def write_body(b: Builder) -> None:
-    b.dice.weighted(families.WEIGHTS)(b)
+    if Kind.ALLOCATED in b.kinds:
+        families.scalars.scratch_row(b)
+    else:
+        b.dice.weighted(families.WEIGHTS)(b)
     if len(b.body) == 1 and b.dice.chance(0.15):
         b.dice.weighted(families.WEIGHTS)(b)
     require(sum(isinstance(s, Loop) for s in b.body) <= 3, "too many nests")
@@ -98,6 +102,8 @@ def _attempt(seed: int, dice: Dice, kinds: Kinds) -> Program:
     extreme = [s for kind in sizes if (s := configs.sample(b, kind))]
     layouts = Layouts(b, usual)
     program = assemble(seed, b, layouts)
+    if Kind.UNROLLED in kinds:
+        program = replace(program, body=unrolled(dice, program.body))
 
     def defined(candidates: list[Config]) -> list[Config]:
         return [c for c in candidates if is_defined(program, c)]

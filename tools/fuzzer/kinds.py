@@ -20,6 +20,9 @@ class Kind(Enum):
     REUSE = "reuse"            # storage that changes its type between nests
     ATTRIBUTES = "attributes"  # function attributes and linkage
     FLAT = "flat"              # nests as one loop, with quotients for counters
+    ROUTINES = "routines"      # the bodies of loops as functions
+    ALLOCATED = "allocated"    # scratch rows made afresh in each iteration
+    UNROLLED = "unrolled"      # loops unrolled and jammed by hand
 
 
 Kinds = frozenset[Kind]

@@ -51,7 +51,7 @@ class Layouts:
                  for axis in range(tensor.rank)]
         natural = all(low >= 0 for low, _ in spans)
         if (tensor.scratch and natural and spans[0][1] < _MAX_LOCAL
-                and dice.chance(0.5)):
+                and (Kind.ALLOCATED in self._b.kinds or dice.chance(0.5))):
             return Layout.LOCAL, (Const(spans[0][1] + 1),)
         style = self._style
         if style == "mixed":

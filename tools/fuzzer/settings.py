@@ -85,6 +85,8 @@ def random_settings(seed: int, plugin: Path, extra: list[str],
                                "-fstack-protector-all"))
     # Remarks have their lines in any case; tables take time to write.
     debug = ["-gline-tables-only"] * dice.chance(0.3)
+    if dice.chance(0.4):  # Leaves the routines of a kernel to the plugin.
+        flags += ["-mllvm", "-inline-threshold=-100000"]
     given = {option.partition("=")[0] for option in extra}
     options = [option for option in chosen
                if option.partition("=")[0] not in given]

@@ -55,6 +55,7 @@ f32 sqrtf(f32), expf(f32), logf(f32), fabsf(f32), fminf(f32, f32),
 void *memset(void *, int, u64);
 void *memcpy(void *, const void *, u64);
 void *memmove(void *, const void *, u64);
+void *malloc(u64), *calloc(u64, u64), free(void *);
 _Noreturn void out_of_range(void);
 
 // Bytes of a region, from `start` up to but without `end`.
