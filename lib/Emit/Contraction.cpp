@@ -307,7 +307,7 @@ void ContractionEmitter::tile(Interval R, Interval C) {
 void ContractionEmitter::tiles(Interval R, Interval C) {
   blocks(R, Shape.BlockRows, [&](Interval RowBlock) {
     Rows.Current = RowBlock;
-    pack(Rows, RowBlock, Depths);
+    packOnce(Rows);
     blocks(C, Shape.TileColumns, [&](Interval Strip) {
       blocks(RowBlock, Shape.TileRows, [&](Interval Few) { tile(Few, Strip); });
     });
@@ -336,7 +336,7 @@ void ContractionEmitter::run(Team *Workers, const Sharing *How) {
   };
   auto Step = [&](Interval C) {
     if (!Workers) {
-      pack(Columns, C, Depths);
+      packOnce(Columns);
       return tiles(AllRows, C);
     }
     Team::Side Across = SideOf(C, Shape.TileColumns);

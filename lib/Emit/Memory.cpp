@@ -149,6 +149,17 @@ void Memory::allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads) {
     Pack = Size ? B.CreatePtrAdd(Part, Offset) : nullptr;
 }
 
+Value *Memory::packedBlock(bool OfColumns) {
+  if (PackedBlocks[OfColumns] || Code.contractions().size() > 1)
+    return PackedBlocks[OfColumns];
+  // At first it ends before it begins, as no block does.
+  const uint64_t Nothing[] = {1, 0, 1, 0};
+  AllocaInst *Slot = B.slot(B.getInt64Ty(), std::size(Nothing));
+  IRBuilder<>(Slot->getParent(), std::next(Slot->getIterator()))
+      .CreateStore(ConstantDataArray::get(B.getContext(), Nothing), Slot);
+  return PackedBlocks[OfColumns] = Slot;
+}
+
 Memory::Memory(Values &V, const Memory &Outer, Value *Thread)
     : Memory(V, Outer.Code) {
   auto Imported = [&](Value *X) { return X ? V.imported(X) : nullptr; };

@@ -227,4 +227,37 @@ void Packing::pack(const Side &Of, Interval Part, Interval Steps) {
   });
 }
 
+/// Whether the loops around the contraction change nothing in a block of \p Of.
+bool Packing::isInvariant(const Side &Of) const {
+  unsigned Own = 1U << Of.Dim | 1U << Shape.Depth;
+  std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
+  std::vector<bool> Stays;
+  for (auto [N, Dims] : zip(Stmt.Nodes, Moves))
+    Stays.push_back(
+        !(Dims & ~Own) &&
+        (N.K != Node::Read || !V.S.Arrays[Stmt.Reads[N.Id].ArrayId].Written) &&
+        all_of(N.Operands, [&](unsigned Index) { return Stays[Index]; }));
+  return all_of(Of.Nodes, [&](unsigned Index) { return Stays[Index]; }) &&
+         all_of(facesOf(Of.Pairs), [&](const isl::aff &Face) {
+           unsigned Dims = iteratorsOf({0, {Face}}, Stmt.depth());
+           return !(Dims & Own) || has_single_bit(Dims);
+         });
+}
+
+void Packing::packOnce(const Side &Of) {
+  Value *Held = Stmt.depth() > 3 && isInvariant(Of)
+                    ? Mem.packedBlock(&Of == &Columns)
+                    : nullptr;
+  Value *IsNew = B.getInt1(!Held);
+  Value *Ends[] = {Of.Current.First, Of.Current.Last, Depths.First,
+                   Depths.Last};
+  for (unsigned Index = 0; Held && Index < std::size(Ends); ++Index) {
+    Value *Slot = B.CreateConstGEP1_64(B.getInt64Ty(), Held, Index);
+    IsNew = B.either(
+        IsNew, B.CreateICmpNE(B.CreateLoad(B.getInt64Ty(), Slot), Ends[Index]));
+    B.CreateStore(Ends[Index], Slot);
+  }
+  B.branch(IsNew, [&] { pack(Of, Of.Current, Depths); });
+}
+
 } // namespace polyloom

@@ -40,6 +40,9 @@ protected:
               llvm::function_ref<void(Interval)> Each);
   Value *packed(const Side &Of, unsigned Operand, Value *Strip, Value *Step);
   void pack(const Side &Of, Interval Part, Interval Steps);
+  /// Packs the current block, unless an earlier iteration of a loop around the
+  /// contraction has left the same values there.
+  void packOnce(const Side &Of);
 
   Values &V;
   CodeBuilder &B;
@@ -57,6 +60,7 @@ private:
                                          unsigned Dim, unsigned Width);
   void packStrip(const Side &Of, Value *Strip, Value *Step);
   void packRow(Value *Strip, Value *Offset);
+  bool isInvariant(const Side &Of) const;
   bool liesAlongDepth(const Side &Of) const;
   bool packsInVectors(const Side &Of, unsigned Dim) const;
 };

@@ -41,6 +41,9 @@ public:
   void release();
   bool usesHeap() const { return Block; }
   Value *packBuffer(bool Shared) const { return Packs[Shared]; }
+  /// A slot for the two ends of each side of the block that the private buffer
+  /// holds of one operand. Null if several contractions use that buffer.
+  Value *packedBlock(bool OfColumns);
 
   /// The type that a cell is stored as, which for a truth value is a byte.
   llvm::Type *storedType(const Access &A) const;
@@ -92,6 +95,7 @@ private:
   Value *Block = nullptr, *Dummy = nullptr;
   /// The private buffer and the shared one.
   std::array<Value *, 2> Packs = {};
+  std::array<Value *, 2> PackedBlocks = {};
   Value *BytesPerThread = nullptr;
 };
 
