@@ -50,6 +50,15 @@ static bool sumsNarrowly(const Statement &Stmt) {
          });
 }
 
+/// Whether the back end may have the two wait for one operation only, by taking
+/// the term that comes late last.
+static bool regroups(const Node &User, const Node &Operand) {
+  return User.Operation && Operand.Operation && User.Ty->isFloatingPointTy() &&
+         User.Operation->isAssociative() &&
+         Operand.Operation->isAssociative() &&
+         User.Operation->getOpcode() == Operand.Operation->getOpcode();
+}
+
 StatementInfo::StatementInfo(const Scop &S, const Statement &Stmt,
                              const Weights &Costs, Numbering &Known)
     : StatementBody(S, Stmt.interior(), Known), Latency(Stmt.Nodes.size()),
@@ -61,8 +70,11 @@ StatementInfo::StatementInfo(const Scop &S, const Statement &Stmt,
     const Node &N = Stmt.Nodes[Index];
     std::optional<Feature> Kind = featureOf(N);
     for (unsigned Operand : N.Operands)
-      Latency[Operand] = std::max(
-          Latency[Operand], Latency[Index] + (Kind ? Costs.Latency[*Kind] : 0));
+      Latency[Operand] =
+          std::max(Latency[Operand],
+                   Latency[Index] + (Kind && !regroups(N, Stmt.Nodes[Operand])
+                                         ? Costs.Latency[*Kind]
+                                         : 0));
     if (const auto *Test = dyn_cast_or_null<FCmpInst>(N.Operation);
         Test && Guarded && Test->getPredicate() == CmpInst::FCMP_UNO)
       Frequency = NaNFrequency;
