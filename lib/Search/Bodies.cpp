@@ -10,6 +10,8 @@ namespace polyloom {
 constexpr double Contention = 0.1;
 /// The share of the registers that can hold accumulators.
 constexpr double RegisterShare = 0.8;
+/// The addresses of more rows are loaded again in each pass.
+constexpr double AddressRegisters = 12;
 /// The share of the accesses that LLVM could move out of a loop, but leaves.
 constexpr double UnhoistedShare = 0.3;
 /// Lanes that run one by one are slower than scalar code by this factor. So is
@@ -270,6 +272,22 @@ double Estimate::packOf(const InnermostBody &Body) const {
                           M.lanes(First.Bits));
 }
 
+/// The addresses that one pass through jammed rows needs. Cells of one row
+/// share theirs, and so do rows a fixed distance apart.
+static double rowsOf(const Scop &S, const BodyPlan &Plan) {
+  std::map<std::pair<unsigned, SmallVector<int64_t, 3>>, double> Rows;
+  for (const BodyPlan::Part &P : Plan.Parts)
+    for (const BodyPlan::Transfer &T : P.Transfers)
+      if (const Array &A = S.Arrays[T.Of->ArrayId];
+          !T.InRegisters && !T.Invariant && T.Of->Offsets.size() > 1 &&
+          !all_of(A.Strides, std::mem_fn(&Polynomial::asConstant))) {
+        double &Copies =
+            Rows[{T.Of->ArrayId, to_vector<3>(drop_end(T.Of->Offsets))}];
+        Copies = std::max(Copies, T.Copies);
+      }
+  return sum_of(make_second_range(Rows));
+}
+
 Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
                                     const BodyPlan &Plan,
                                     unsigned LoopLanes) const {
@@ -316,6 +334,9 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     D.Arithmetic[Feature::IntegerDivide] += D.Passes * Old->Divisions;
   D.FrontEnd[Feature::Instruction] +=
       LoopInstructions * D.Passes / (LoopLanes > 1 ? Interleaving : 1);
+  if (Body.Tile && Body.Tile->Lanes == 1)
+    D.Loads[Feature::Load] +=
+        D.Passes * std::max(0.0, rowsOf(S, Plan) - AddressRegisters);
   if (Body.Tile)
     D.Stalls[Feature::Spill] =
         D.Passes *
