@@ -99,6 +99,17 @@ static void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
 }
 
+/// The speed of a small loop moves by a third with its place in a line of code,
+/// and the tests before the old loops change that place. They get the best.
+static void alignOldLoops(LoopInfo &LI) {
+  constexpr unsigned CodeLineBytes = 64;
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (L->isInnermost() && getBooleanLoopAttribute(L, VisitedLoop) &&
+        !findOptionMDForLoop(L, "llvm.loop.align") &&
+        !getBooleanLoopAttribute(L, "llvm.loop.isvectorized"))
+      addStringMetadataToLoop(L, "llvm.loop.align", CodeLineBytes);
+}
+
 /// Has the functions that were \p Added for \p Parent agree with it on how
 /// vectors are passed, and lets a linker that drops it drop them too.
 static void joinParent(Function &Parent, ArrayRef<Function *> Added,
@@ -159,6 +170,7 @@ void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,
   joinChunks(F, Installed);
   linkEmbeddedRuntime(*F.getParent());
   unrollShortLoops(F, FAM);
+  alignOldLoops(FAM.getResult<LoopAnalysis>(F));
   SmallVector<Function *> Added;
   for (const Dispatcher &D : Installed) {
     Added.push_back(D.Body);
