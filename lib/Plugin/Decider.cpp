@@ -46,6 +46,12 @@ void Decider::refuse(const Twine &Path, const Twine &Why) const {
   F.getContext().emitError("polyloom: " + Path + ": " + Why);
 }
 
+bool Decider::leavesStreams() const {
+  return Constraints(Opts).MayKeepOldLoops && Target.Wider.empty() &&
+         !Opts.Parallel && Opts.RunOn == Processor::Cpu && !Opts.keepsLoops() &&
+         !Opts.Trace && Opts.PlanPath.empty();
+}
+
 std::optional<Fusing> Decider::settleFusing(Function &Copy) const {
   bool IsTimed = Constraints(Opts).MayTime && Target.HasClock;
   if (Opts.keepsLoops() ||

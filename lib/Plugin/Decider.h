@@ -25,6 +25,9 @@ public:
           IslContext &Isl)
       : F(F), FAM(FAM), Target(Target), Opts(Opts), Given(Given), Isl(Isl) {}
 
+  /// Whether nests that only stream would keep their loops, and nobody asks to
+  /// see their models.
+  bool leavesStreams() const;
   /// Decides what `contract` leaves open in \p Copy, before its nests are
   /// detected, if the clock, the processor or threads may choose among their
   /// variants.

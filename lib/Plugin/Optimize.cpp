@@ -19,16 +19,19 @@ using namespace llvm;
 
 namespace polyloom {
 
+constexpr const char *NoGain = "no schedule is expected to be faster; "
+                               "-polyloom-force transforms it anyway";
+
 namespace {
 
 class FunctionOptimizer {
 public:
   FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
-                    ProfileSummaryInfo &Heat, const Options &Opts,
-                    const PlanFile &Given, Remarks &Report,
+                    const Machine &Target, ProfileSummaryInfo &Heat,
+                    const Options &Opts, const PlanFile &Given, Remarks &Report,
                     uint64_t &Transformed)
       : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
-        Transformed(Transformed), Target(Machine::of(F, FAM, Opts)),
+        Transformed(Transformed), Target(Target),
         Plans(F, FAM, Target, Opts, Given, Isl) {}
 
   /// Appends its new functions to \p Added.
@@ -56,7 +59,7 @@ private:
   const Options &Opts;
   Remarks &Report;
   uint64_t &Transformed;
-  Machine Target;
+  const Machine &Target;
   IslContext Isl{Opts.Budget, Opts.FunctionBudget};
   Decider Plans;
   /// They wait to be installed until all nests have been detected.
@@ -146,8 +149,7 @@ std::list<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
     return std::list<Ast>();
   };
   if (Order.Chosen.empty())
-    return None("NoGain", "no schedule is expected to be faster; "
-                          "-polyloom-force transforms it anyway");
+    return None("NoGain", NoGain);
   if (!mayEmit())
     return None("NoCodeGen", Opts.CodeGen ? "it is past -polyloom-bisect-limit"
                                           : "-polyloom-codegen is off");
@@ -188,6 +190,12 @@ static void sortByPlace(std::vector<Dispatcher> &Dispatchers, Function &F) {
 }
 
 void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
+  if (Plans.leavesStreams() && onlyStreams(F, FAM)) {
+    for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(F)))
+      if (!L->isInnermost() && !getBooleanLoopAttribute(L, VisitedLoop))
+        Report.missed(locationOf(*L), "NoGain", NoGain);
+    return;
+  }
   FunctionCopy Copy(F, FAM, Opts);
   std::optional<Fusing> Settled = Plans.settleFusing(Copy.get());
   for (const Miss &M :
@@ -241,6 +249,8 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   uint64_t Transformed = 0;
   SmallVector<Function *> Added;
   bool LacksThreads = false;
+  // Reading a processor's model takes as long as a simple nest does.
+  DenseMap<std::pair<AttributeSet, CallingConv::ID>, Machine> Targets;
   for (Function *F : optimizationOrder(M, FAM, Opts)) {
     if (F->isDeclarationForLinker())
       continue;
@@ -253,8 +263,12 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
           if (!L->isInnermost())
             Report.missed(locationOf(*L), "Inactive", Exempt);
     } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
-      FunctionOptimizer Optimizer(*F, FAM, Heat, Opts, Given, Report,
-                                  Transformed);
+      auto [Target, IsNew] = Targets.try_emplace(
+          {F->getAttributes().getFnAttrs(), F->getCallingConv()});
+      if (IsNew)
+        Target->second = Machine::of(*F, FAM, Opts);
+      FunctionOptimizer Optimizer(*F, FAM, Target->second, Heat, Opts, Given,
+                                  Report, Transformed);
       Optimizer.run(Added);
       LacksThreads |= Opts.Parallel && !Optimizer.isThreadPlatform() &&
                       !isInterruptHandler(*F);

@@ -54,6 +54,11 @@ struct Miss {
 bool hasPlausibleNest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                       const Options &Opts, std::vector<Miss> &Misses);
 
+/// Whether all loops of \p F pass once along the rows of a few arrays of their
+/// own, in vectors. Only wider vectors, threads or a GPU can speed those up.
+/// This is cheap and changes nothing.
+bool onlyStreams(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
 struct Detected {
   std::unique_ptr<Scop> Model;
   Placement Where;
