@@ -48,6 +48,7 @@ Accesses::Accesses(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
     model(K, Members);
   }
   separateArrays(S, R, Uses, AA);
+  finishEntries();
 }
 
 const Accesses::Use &Accesses::of(const Instruction *I, bool Writes) const {
@@ -74,12 +75,13 @@ void Accesses::collect(Instruction &I) {
     Add(Copy->getRawSource(), false, Byte, Copy->getSourceAlign().valueOrOne());
 }
 
-/// Whether \p P is a sum of affine terms times invariants.
+/// Whether \p P is a sum of affine terms and entries of tables, times
+/// invariants.
 bool Accesses::isLinear(const Polynomial &P) const {
   return all_of(P, [&](const auto &Term) {
     return count_if(Term.first, Symbols::isVariant) <= 1 &&
            all_of(Term.first, [&](unsigned Id) {
-             return Forms.isTame(Polynomial::atom(Id));
+             return Syms.isEntry(Id) || Forms.isTame(Polynomial::atom(Id));
            });
   });
 }
@@ -308,6 +310,8 @@ bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
     int64_t Low = INT64_MAX, High = INT64_MIN;
     for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
       Polynomial &Inner = Subscripts[Dim];
+      if (Inner.anyAtom([&](unsigned Id) { return Syms.isEntry(Id); }))
+        continue;
       if (!Forms.isTame(Inner))
         return false;
       isl::set Values =
@@ -409,6 +413,10 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
     for (auto [U, Subscripts] : zip(Members, Form.Subscripts))
       Subscripts.insert(Subscripts.begin(), U->Choice);
   }
+  for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
+    takeEntries(*U, Subscripts, A);
+    A.Indirect |= !U->Entries.empty();
+  }
   A.Offset = Form.Common;
   A.Strides = Form.Strides;
   Syms.Invariants.use(A.Offset);
@@ -422,6 +430,8 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
       isl::pw_aff F = Forms.function(Subscripts[Dim], U->Domain);
       U->Model.Subscripts.push_back(F);
       U->Model.Cells = sizeOf(*U) / A.Strides.back().coefficient({});
+      if (U->Model.Unknown >> (A.Strides.size() - 1 - Dim) & 1)
+        continue;
       Values = Values.unite(relationOf(U->Domain, {F}).range());
       if (U->Model.Cells > 1 && Dim + 1 == A.Strides.size())
         Values = Values.unite(

@@ -20,6 +20,20 @@ public:
     Access Model;
     /// The bytes from the array's base, and the base that was chosen.
     Polynomial Offset, Choice;
+
+    /// Factor times the atom Id is to be added to the subscript Dim.
+    struct Entry {
+      unsigned Id, Dim;
+      int64_t Factor;
+      /// Where the condition Inside holds, the atom is Position plus the
+      /// invariant Shift. The subscript then has Position already.
+      struct Run {
+        Polynomial Position;
+        unsigned Shift, Inside;
+      };
+      std::optional<Run> Straight;
+    };
+    llvm::SmallVector<Entry, 0> Entries;
   };
 
   /// Fills Scop::Arrays. Throws a Refusal for an access that has no model.
@@ -61,6 +75,13 @@ private:
   bool isLinear(const Polynomial &P) const;
   int64_t sizeOf(const Use &U) const;
 
+  // Tables.cpp
+  void takeEntries(Use &U, llvm::MutableArrayRef<Polynomial> Subscripts,
+                   const Array &A);
+  void finishEntries();
+  void boundEntries(const Use &U);
+  void straighten(Use &U);
+
   // Strides.cpp
   void assumeAdjacentElements(llvm::ArrayRef<Key> Keys);
   void chooseRows(const Shape &Form, llvm::MutableArrayRef<Polynomial> Offsets);
@@ -72,6 +93,10 @@ private:
   AffineForms &Forms;
   Domains &Doms;
   std::vector<Use> Uses;
+  /// The ends of the straight run for each position in a loop's tables.
+  std::map<std::pair<const llvm::Loop *, Polynomial>,
+           std::pair<unsigned, unsigned>>
+      Runs;
 };
 
 /// The name of \p A for a remark, unless it is one that the model made up.

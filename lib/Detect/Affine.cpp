@@ -223,6 +223,9 @@ bool AffineForms::assumeNonNegative(const Polynomial &P, const isl::set &Where,
                                     Assumption::Kind K) {
   if (K == Assumption::NoWrap && Opts.Break == Sabotage::Wrap)
     return true;
+  for (const auto &[M, C] : P)
+    if (!M.empty() && Syms.isEntry(M.back()))
+      return assumeAtEnds(P, M.back(), Where, K);
   std::optional<std::map<Monomial, Polynomial>> Parts = factors(P);
   if (!Parts)
     return false;
@@ -231,7 +234,10 @@ bool AffineForms::assumeNonNegative(const Polynomial &P, const isl::set &Where,
     bool Everywhere = Symbols::isInvariant(Affine) &&
                       Affine.size() <= 2 + !!Affine.coefficient({}) &&
                       std::abs(Affine.coefficient({})) < 16 &&
-                      K == Assumption::NoWrap;
+                      K == Assumption::NoWrap &&
+                      !Affine.anyAtom([&](unsigned Id) {
+                        return S.Invariants[Id].K == Invariant::Survey;
+                      });
     isl::set Bad = Where.intersect(whereNegative(function(Affine, Where)));
     if (!isEmpty(Bad) && !(Everywhere && narrowContext(Affine, K)))
       exclude(Bad, K);

@@ -41,6 +41,12 @@ public:
   bool assumeNonNegative(const Polynomial &P, const isl::set &Where,
                          Assumption::Kind K);
 
+  /// The table of an Atom::Entry, and the least or greatest entry in it.
+  Table &tableOf(unsigned Entry);
+  Polynomial endOfTable(unsigned Entry, bool Upper);
+  /// One entry for each of Scop::Tables.
+  llvm::ArrayRef<unsigned> entries() const { return Entries; }
+
   /// \p Set for one choice of small sizes; it may be empty.
   isl::set sample(const isl::set &Set, int64_t Size,
                   llvm::ArrayRef<Polynomial> Strides);
@@ -52,6 +58,8 @@ private:
   isl::pw_aff atomFunction(const Atom &A, const isl::set &Where);
   std::map<Monomial, Polynomial>
   byStrides(const Polynomial &P, std::map<Monomial, Polynomial> Parts);
+  bool assumeAtEnds(const Polynomial &P, unsigned Entry, const isl::set &Where,
+                    Assumption::Kind K);
   double magnitude(const Polynomial &P) const;
 
   Scop &S;
@@ -60,6 +68,7 @@ private:
   double IteratorBound = 0;
   /// The invariants that make a loop longer.
   std::set<unsigned> Sizes;
+  llvm::SmallVector<unsigned> Entries;
 };
 
 } // namespace polyloom

@@ -158,8 +158,9 @@ bool Symbols::isAffine(const Polynomial &P) const {
     for (unsigned Id : M) {
       if (isPointer(Id))
         return false;
-      if (isVariant(Id) && (M.size() > 1 || atom(Id).K == Atom::Data ||
-                            !isAffine(atom(Id).A) || !isAffine(atom(Id).B)))
+      if (isVariant(Id) &&
+          (M.size() > 1 || atom(Id).K == Atom::Data || isEntry(Id) ||
+           !isAffine(atom(Id).A) || !isAffine(atom(Id).B)))
         return false;
     }
   return true;

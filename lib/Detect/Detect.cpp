@@ -8,6 +8,7 @@
 #include "Routines.h"
 #include "RowLengths.h"
 #include "Statements.h"
+#include "Tables.h"
 #include "Unflatten.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -271,6 +272,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Doms.proveGuesses();
   Memory.checkCells();
   spanRowLengths(S, R, Syms, Forms, Doms);
+  spanTables(S, Syms, Forms, Doms, Memory);
   Doms.stageHoisted();
   checkRowLengthStages(S, Invariants);
   if (!Opts.keepsLoops()) {
@@ -300,6 +302,8 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   try {
     Region R(Nests, Paths, LI, DT);
     H.Varying.insert_range(loadsOfAllocations(R));
+    if (!H.KeepsLoops && Opts.RunOn == Processor::Cpu)
+      findTables(R, H);
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {
       try {
@@ -310,6 +314,11 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       } catch (const Retry &Again) {
         if (Attempt == MaxAttempts || !H.Varying.insert(Again.Culprit).second)
           return Refusal{Refusal::UncountableLoop, Loc};
+      } catch (const Refusal &) {
+        // As mere data, their entries may be less in the way.
+        if (H.Tables.empty())
+          throw;
+        H.Tables.clear();
       }
     }
     Accept(std::move(*Found));

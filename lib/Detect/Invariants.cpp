@@ -2,6 +2,8 @@
 
 #include "Allocations.h"
 
+#include "polyloom/Detect/Language.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/Loads.h"
@@ -24,9 +26,9 @@ unsigned InvariantTable::add(Invariant New) {
   spendOnScan(ctx(), S.Invariants.size());
   for (auto [Id, Old] : enumerate(S.Invariants))
     if (Old.K == New.K && Old.K != Invariant::LiveIn &&
-        Old.K != Invariant::Column && Old.Ty == New.Ty &&
-        Old.Operands == New.Operands && Old.Poly == New.Poly &&
-        Old.Divisor == New.Divisor &&
+        Old.K != Invariant::Column && Old.K != Invariant::Survey &&
+        Old.Ty == New.Ty && Old.Operands == New.Operands &&
+        Old.Poly == New.Poly && Old.Divisor == New.Divisor &&
         (!Old.V || cast<Instruction>(Old.V)->isIdenticalToWhenDefined(
                        cast<Instruction>(New.V))))
       return Id;
@@ -64,6 +66,48 @@ unsigned InvariantTable::quotient(const Polynomial &P, int64_t Divisor) {
   if (Divisor > 1 && Extras[Id].MustBeZero.empty())
     Extras[Id].MustBeZero.push_back(P - Polynomial::atom(Id) * Divisor);
   return Id;
+}
+
+bool InvariantTable::mayDivide() const {
+  const Triple &Target = R.exit()->getModule()->getTargetTriple();
+  return !H.KeepsLoops && (Target.isX86_64() || Target.isAArch64());
+}
+
+unsigned InvariantTable::ratio(const Polynomial &P, const Polynomial &Divisor) {
+  Type *Ty = Type::getInt64Ty(R.exit()->getContext());
+  Value *Blank = PoisonValue::get(Ty);
+  auto Apply = [&](Instruction *I, SmallVector<unsigned, 2> Operands) {
+    Invariant New{Invariant::Op, I->getType(), S.adopt(I), Operands};
+    New.Name = "((" + S.nameOf(P) + ") / " + S.nameOf(Divisor) + ")";
+    return add(New);
+  };
+  // The guard may divide before it has looked at the divisor.
+  unsigned Given = quotient(Divisor, 1), One = quotient(1, 1);
+  unsigned IsPositive =
+      Apply(new ICmpInst(ICmpInst::ICMP_SGE, Blank, Blank), {Given, One});
+  unsigned Safe =
+      Apply(SelectInst::Create(PoisonValue::get(S.Invariants[IsPositive].Ty),
+                               Blank, Blank),
+            {IsPositive, Given, One});
+  return Apply(BinaryOperator::CreateSDiv(Blank, Blank),
+               {quotient(P, 1), Safe});
+}
+
+unsigned InvariantTable::exactRatio(const Polynomial &P,
+                                    const Polynomial &Divisor) {
+  unsigned Id = ratio(P, Divisor);
+  if (Extras[Id].MustBeZero.empty()) {
+    Extras[Id].MustBeZero.push_back(P - Polynomial::atom(Id) * Divisor);
+    if (std::exchange(Extras[Id].Used, false))
+      use(Id);
+  }
+  return Id;
+}
+
+unsigned InvariantTable::surveyed(StringRef What, unsigned Base) {
+  Invariant New{Invariant::Survey, Type::getInt64Ty(R.exit()->getContext())};
+  New.Name = What.str() + "(" + S.Invariants[Base].Name + ")";
+  return add(New);
 }
 
 unsigned InvariantTable::opaqueOne(Type *Ty) {
@@ -217,6 +261,13 @@ void InvariantTable::assumeStillThere(unsigned Id, LoadInst &Neighbour) {
 bool InvariantTable::isOverwritten(LoadInst &Load) {
   const Value *Object = getUnderlyingObject(Load.getPointerOperand());
   bool IsPointer = Load.getType()->isPointerTy();
+  bool InFortran =
+      !H.KeepsLoops && languageOf(*Load.getModule()) == Language::Fortran;
+  auto IsIndexed = [&](const Value *Pointer) {
+    int64_t Bytes = 0;
+    return R.defines(
+        GetPointerBaseWithConstantOffset(Pointer, Bytes, Load.getDataLayout()));
+  };
   spendOnScan(ctx(), R.instructions().size());
   return any_of(R.instructions(), [&](Instruction *I) {
     auto *Store = dyn_cast<StoreInst>(I);
@@ -227,6 +278,10 @@ bool InvariantTable::isOverwritten(LoadInst &Load) {
               : MemoryLocation::getForDest(cast<MemIntrinsic>(I));
     bool SameType = Store && getLoadStoreType(Store) == Load.getType();
     bool SameObject = getUnderlyingObject(Written.Ptr) == Object;
+    // A bound in a derived type is hardly an element of an array in it.
+    if (InFortran && !IsPointer && !IsIndexed(Load.getPointerOperand()) &&
+        IsIndexed(Written.Ptr))
+      return false;
     // A copy of a structure moves its pointers as bytes or integers.
     return (IsPointer ? SameType || SameObject : SameType && SameObject) &&
            !AA.isNoAlias(Written, MemoryLocation::get(&Load));
@@ -395,6 +450,8 @@ void InvariantTable::use(unsigned Id) {
           {Assumption::Form,
            S.Invariants[Id].Divisor > 1
                ? "a stride or length is not a whole number of elements"
+           : isa_and_nonnull<BinaryOperator>(S.Invariants[Id].V)
+               ? "a length is not a whole number of steps"
                : "two loads of " + S.Invariants[Id].Name + " differ",
            std::nullopt,
            {},

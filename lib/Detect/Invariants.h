@@ -23,6 +23,8 @@ struct Hints {
   llvm::DenseSet<const llvm::Value *> Varying;
   /// Loads of the length of a row, each with the first such load of its table.
   llvm::DenseMap<const llvm::LoadInst *, llvm::LoadInst *> RowLengths;
+  /// Loads of subscripts from tables.
+  llvm::DenseSet<const llvm::Value *> Tables;
   /// For the branches by which a routine chooses among its loops, whether each
   /// is assumed to go to its first successor.
   llvm::DenseMap<const llvm::Instruction *, bool> Case;
@@ -51,6 +53,15 @@ public:
   unsigned liveIn(llvm::Value *V);
   /// \p P / \p Divisor as a 64-bit number, assumed to leave no remainder.
   unsigned quotient(const Polynomial &P, int64_t Divisor);
+
+  /// Whether new code can divide by a variable without a library.
+  bool mayDivide() const;
+  /// \p P / \p Divisor, if neither is negative. exactRatio() assumes that it
+  /// leaves no remainder.
+  unsigned ratio(const Polynomial &P, const Polynomial &Divisor);
+  unsigned exactRatio(const Polynomial &P, const Polynomial &Divisor);
+  /// A new number that the guard finds in the table at \p Base.
+  unsigned surveyed(llvm::StringRef What, unsigned Base);
 
   /// The floating-point number 1, from a volatile load.
   unsigned opaqueOne(llvm::Type *Ty);

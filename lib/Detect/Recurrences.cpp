@@ -310,6 +310,8 @@ bool Symbols::addExit(ExitForm &Form, bool &Counted, unsigned ConditionId,
           (C.K == Condition::Zero && Scale < 0 ? -Slope : Slope) - 1}));
     }
   }
+  if (!Count && C.K == Condition::NonNegative && !Rate)
+    Count = stepsUntil(Form, Start, Slope);
   if (!Count) {
     Form.NeverEarly.push_back(ConditionId);
     return isAffine(ConditionId);

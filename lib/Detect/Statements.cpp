@@ -66,6 +66,8 @@ private:
   unsigned gate(unsigned Id);
   Access temporary(Instruction *Name, bool Own);
   Access fitted(Access A) const;
+  unsigned entry(const Accesses::Use::Entry &E);
+  Access accessOf(const Accesses::Use &U);
   bool mayIntervene(const Instruction &Def, unsigned Other) const;
   bool isOverwritten(const Instruction &Def) const;
   bool isOverwritten(const Accesses::Use &Load) const;
@@ -255,6 +257,47 @@ Access Builder::fitted(Access A) const {
   return A;
 }
 
+/// What a table adds to a subscript, but for its factor.
+unsigned Builder::entry(const Accesses::Use::Entry &E) {
+  Value *Load = Syms.atom(E.Id).V;
+  Type *Ty = Type::getInt64Ty(Load->getContext());
+  Value *Blank = PoisonValue::get(Ty);
+  unsigned Result = value(Load);
+  if (Load->getType() != Ty)
+    Result = operation(new SExtInst(PoisonValue::get(Load->getType()), Ty),
+                       {Result});
+  if (!E.Straight)
+    return Result;
+  Result = operation(BinaryOperator::CreateSub(Blank, Blank),
+                     {Result, closed({E.Straight->Position}, Ty)});
+  Node Inside{Node::Test, Type::getInt1Ty(Ty->getContext())};
+  Inside.Set =
+      Forms.satisfying(E.Straight->Inside, Stmt->Domain.space().universe_set());
+  Result =
+      operation(SelectInst::Create(PoisonValue::get(Inside.Ty), Blank, Blank),
+                {add(Inside), fixed(E.Straight->Shift), Result});
+  Stmt->Nodes[Result].Straightens = true;
+  return Result;
+}
+
+/// The model of \p U for this statement, with the nodes for its address.
+Access Builder::accessOf(const Accesses::Use &U) {
+  Access A = fitted(U.Model);
+  if (A.Subscripts.empty())
+    A.Address = value(U.Pointer);
+  Value *Blank = PoisonValue::get(Type::getInt64Ty(U.I->getContext()));
+  for (const Accesses::Use::Entry &E : U.Entries) {
+    Polynomial Bytes = S.Arrays[A.ArrayId].Strides[E.Dim] * E.Factor;
+    unsigned Term =
+        operation(BinaryOperator::CreateMul(Blank, Blank),
+                  {entry(E), fixed(Syms.Invariants.quotient(Bytes, 1))});
+    A.Address = A.Address ? operation(BinaryOperator::CreateAdd(Blank, Blank),
+                                      {*A.Address, Term})
+                          : Term;
+  }
+  return A;
+}
+
 /// The variable \p Name, or the temporary that is the value's own.
 Access Builder::temporary(Instruction *Name, bool Own) {
   auto [Entry, New] = Temporaries.try_emplace({Name, Own});
@@ -322,10 +365,7 @@ unsigned Builder::compute(Instruction &I) {
     const Accesses::Use &U = Memory.of(&I, false);
     if (isOverwritten(U))
       Missing.insert(&I);
-    Access A = fitted(U.Model);
-    if (S.Arrays[A.ArrayId].Indirect)
-      A.Address = value(U.Pointer);
-    return read(A, I.getDebugLoc());
+    return read(accessOf(U), I.getDebugLoc());
   }
   // What is slow is not computed again, in another statement or a deeper loop.
   auto *Intrinsic = dyn_cast<IntrinsicInst>(&I);
@@ -433,10 +473,7 @@ Access Builder::storeTo(const Accesses::Use &U) {
     Stmt->Value = value(ConstantExpr::getBitCast(
         ConstantInt::get(Byte->getContext(), Pattern), U.Model.Ty));
   }
-  Access A = fitted(U.Model);
-  if (S.Arrays[A.ArrayId].Indirect)
-    A.Address = value(U.Pointer);
-  return A;
+  return accessOf(U);
 }
 
 void Builder::build(unsigned SiteIndex, Placement &Where) {

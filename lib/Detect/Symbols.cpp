@@ -291,6 +291,9 @@ std::optional<Symbol> Symbols::division(Instruction &I, const Loop *Scope) {
                : unsignedValue(I.getOperand(Index), Scope);
   };
   Symbol A = Operand(0), B = Operand(1);
+  if (I.isIntDivRem())
+    if (std::optional<Symbol> Steps = dividedByStep(A, B, Remainder))
+      return Steps;
   if (!isAffine(A.P) || !isAffine(B.P) || !isInvariant(B.P))
     return std::nullopt;
   A.Exact = true;
@@ -397,6 +400,8 @@ std::optional<Symbol> Symbols::piecewise(Instruction &I, const Loop *Scope) {
   case Instruction::And:
     return division(I, Scope);
   case Instruction::Load: {
+    if (I.getType()->isIntegerTy())
+      return entry(cast<LoadInst>(I), Scope);
     if (!I.getType()->isPointerTy() || H.Varying.contains(&I))
       return std::nullopt;
     if (StoreInst *Store = storeAfter(cast<LoadInst>(I)))

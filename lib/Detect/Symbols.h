@@ -31,6 +31,7 @@ struct Atom {
     Max,      ///< Of A and B.
     Select,   ///< A if the condition Number holds, else B.
     Row,      ///< The pointer stored at address A.
+    Entry,    ///< The integer that V loads from a table, at address A.
     Data      ///< The value V, about which nothing is known.
   };
   Kind K;
@@ -165,6 +166,9 @@ public:
     return Found.size();
   }
   bool hasData(const Polynomial &P) const;
+  bool isEntry(unsigned Id) const {
+    return isVariant(Id) && atom(Id).K == Atom::Entry;
+  }
   /// Whether no iterator in \p P is multiplied by anything but a constant.
   bool isAffine(const Polynomial &P) const;
   bool isAffine(unsigned ConditionId) const;
@@ -187,6 +191,7 @@ private:
   std::optional<Symbol> piecewise(llvm::Instruction &I,
                                   const llvm::Loop *Scope);
   std::optional<Symbol> division(llvm::Instruction &I, const llvm::Loop *Scope);
+  std::optional<Symbol> entry(llvm::LoadInst &Load, const llvm::Loop *Scope);
   std::optional<Symbol> extremum(llvm::IntrinsicInst &I,
                                  const llvm::Loop *Scope);
   std::optional<Symbol> choice(llvm::Value *Test, llvm::Value *IfTrue,
@@ -210,6 +215,10 @@ private:
   std::optional<Symbol> countOf(const llvm::Loop &L, const llvm::Loop *Scope);
   bool addExit(ExitForm &Form, bool &Counted, unsigned ConditionId,
                const llvm::Loop &L);
+  std::optional<Polynomial> stepsUntil(ExitForm &Form, const Polynomial &Start,
+                                       const Polynomial &Slope);
+  std::optional<Symbol> dividedByStep(Symbol Dividend, const Symbol &Divisor,
+                                      bool Remainder);
   std::optional<Polynomial> advance(llvm::Value *V, llvm::PHINode &Phi,
                                     unsigned Depth);
 

@@ -111,9 +111,11 @@ void Variables::need(Value *V, const Loop *Scope) {
   } else if (isa<LoadInst, StoreInst>(I)) {
     if (isa<StoreInst>(I))
       Pending.push_back({I->getOperand(0), Own});
-    if (const Accesses::Use &U = Memory.of(I, isa<StoreInst>(I));
-        U.Model.Subscripts.empty())
+    const Accesses::Use &U = Memory.of(I, isa<StoreInst>(I));
+    if (U.Model.Subscripts.empty())
       Pending.push_back({U.Pointer, Own});
+    for (const Accesses::Use::Entry &E : U.Entries)
+      Pending.push_back({Syms.atom(E.Id).V, Own});
   } else if (auto *Fill = dyn_cast<MemSetInst>(I)) {
     Pending.push_back({Fill->getValue(), Own});
   } else if (!isa<MemCpyInst>(I)) {

@@ -33,6 +33,18 @@ Value *Guard::holds(const Assumption &A) {
   return B.either(Vacuous, B.both(Positive, B.atMost(B.index(0), Sum)));
 }
 
+/// The least and the greatest value of a subscript, if it has any.
+Interval Guard::valuesOf(const Array &A, unsigned Dim) {
+  SmallVector<Range, 4> All = {A.Extent[Dim]};
+  for (const auto &[Own, Values] : A.Listed)
+    if (Own == Dim)
+      All.push_back(Values);
+  if (All.size() == 1)
+    return {V.function(All[0].Low), V.function(All[0].High)};
+  auto [First, Count] = V.extent(All);
+  return {First, B.plus(B.plus(First, Count), -1)};
+}
+
 /// Different subscripts are different cells if each stride exceeds the reach of
 /// all shorter ones. Only written arrays need that.
 void Guard::measure(unsigned ArrayId) {
@@ -41,11 +53,13 @@ void Guard::measure(unsigned ArrayId) {
   Measures M{checked(A.Offset), nullptr, B.index(0), B.index(A.Bases.size())};
   M.High = B.plus(M.Low, Cell);
   SmallVector<Value *, 3> &Lengths = M.Lengths, &Reaches = M.Reaches;
-  for (auto [Stride, R] :
-       drop_begin(zip(A.Strides, A.Extent), A.firstStrided())) {
+  SmallVector<Interval, 3> Ends;
+  for (auto [Dim, Stride] :
+       drop_begin(enumerate(A.Strides), A.firstStrided())) {
+    Interval R = Ends.emplace_back(valuesOf(A, Dim));
     Value *Bytes = checked(Stride);
-    Value *X = checkedProduct(Bytes, V.function(R.Low));
-    Value *Y = checkedProduct(Bytes, V.function(R.High));
+    Value *X = checkedProduct(Bytes, R.First);
+    Value *Y = checkedProduct(Bytes, R.Last);
     bool Rises = Stride.asConstant() > 0;
     Value *Low = Rises ? X : B.least(X, Y), *High = Rises ? Y : B.most(X, Y);
     M.Low = B.plus(M.Low, Low);
@@ -54,6 +68,8 @@ void Guard::measure(unsigned ArrayId) {
     Reaches.push_back(B.minus(High, Low));
   }
   Value *Used = V.contains(A.Extent[0].Low.domain());
+  for (const Range &R : make_second_range(A.Listed))
+    Used = B.either(Used, V.contains(R.Low.domain()));
   if (A.K == Array::Rows) {
     M.FirstRow = V.function(A.Extent[0].Low);
     M.Rows = B.plus(B.minus(V.function(A.Extent[0].High), M.FirstRow), 1);
@@ -68,8 +84,7 @@ void Guard::measure(unsigned ArrayId) {
       if (Other != Dim)
         Inner = B.plus(Inner, B.pick(B.atMost(Lengths[Other], Lengths[Dim]),
                                      Reaches[Other], B.index(0)));
-    const Range &R = A.Extent[Dim + A.firstStrided()];
-    Value *Low = V.function(R.Low), *Single = B.atMost(V.function(R.High), Low);
+    Value *Single = B.atMost(Ends[Dim].Last, Ends[Dim].First);
     Distinct =
         B.both(Distinct, B.either(Single, B.atMost(Inner, Lengths[Dim])));
   }
@@ -151,6 +166,8 @@ void Guard::emit(ArrayRef<SizeTest> Tests,
     for (auto [Id, I] : enumerate(S.Invariants))
       if (I.Slots && I.Stage == Stage)
         checkColumn(Id);
+    if (Stage == Stages)
+      surveyTables();
     Value *Bounded = B.getTrue();
     for (const Monomial &M : S.Parameters)
       if (Polynomial P = Polynomial::term(M, 1); S.stageOf(P) == Stage)

@@ -41,10 +41,16 @@ public:
 private:
   llvm::Value *checked(const Polynomial &P);
   llvm::Value *holds(const Assumption &A);
+  Interval valuesOf(const Array &A, unsigned Dim);
   void measure(unsigned ArrayId);
   void checkColumn(unsigned Id);
   void checkMagnitude(const Magnitude &Limit);
   void checkRows();
+
+  // Surveys.cpp
+  void surveyTables();
+  void surveyRange(const Table &T);
+  Interval surveyRun(const Table &T);
 
   // Pairs.cpp
   void checkPairs();

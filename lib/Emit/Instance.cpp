@@ -81,6 +81,15 @@ Value *Instance::laneMask(unsigned Index) {
   return Mask ? B.CreateExtractElement(Mask, Index) : nullptr;
 }
 
+Value *Instance::address(const Access &A, unsigned Lane, Value *Active) {
+  Value *Computed = A.Address ? evaluate(*A.Address) : nullptr;
+  if (Computed && !A.Unknown)
+    return Computed;
+  if (Computed && Computed->getType()->isVectorTy())
+    Computed = B.CreateExtractElement(Computed, Lane);
+  return Mem.address(A, Lane ? lane(Lane) : First, Active, Computed);
+}
+
 Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
   using Transfer = BodyPlan::Transfer;
   Type *Ty = Mem.storedType(A);
@@ -93,14 +102,14 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
   int64_t Stride = How ? How->Stride : 0;
   Value *Result = nullptr;
   if (K == Transfer::Broadcast) {
-    Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
+    Value *Address = address(A, 0);
     Result = Described(B.CreateAlignedLoad(Ty, Address, Alignment));
   } else if (K == Transfer::Contiguous) {
     auto InOrder = [&](Value *X) {
       return Stride > 0 ? X : B.CreateVectorReverse(X);
     };
     Type *Wide = FixedVectorType::get(Ty, Lanes);
-    Value *Address = Mem.address(A, lane(Stride > 0 ? 0 : Lanes - 1));
+    Value *Address = address(A, Stride > 0 ? 0 : Lanes - 1);
     Result =
         InOrder(Mask && !Mem.inRegisters(A)
                     ? Described(B.CreateMaskedLoad(
@@ -112,7 +121,7 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
     int Step = int(Stride), Half = Step * int(Lanes) / 2,
         Second = Step * (int(Lanes) - 1) + 1 - Half;
     Type *Wide = FixedVectorType::get(Ty, Half);
-    Value *Address = Mem.address(A, First);
+    Value *Address = address(A, 0);
     SmallVector<int> Picks;
     for (int Cell = 0; Picks.size() < Lanes; Cell += Step)
       Picks.push_back(Cell < Half ? Cell : Half + Cell - Second);
@@ -126,7 +135,7 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
     auto Gather = [&] {
       Value *All = PoisonValue::get(FixedVectorType::get(Ty, Lanes));
       for (unsigned Index = 0; Index < Lanes; ++Index) {
-        Value *Address = Mem.address(A, lane(Index), laneMask(Index));
+        Value *Address = address(A, Index, laneMask(Index));
         Instruction *One = B.CreateAlignedLoad(Ty, Address, Alignment);
         All = B.CreateInsertElement(All, Mask ? One : Described(One), Index);
       }
@@ -154,14 +163,13 @@ void Instance::store(const Access &A, Value *Stored,
   bool Reversed = How && How->Stride < 0;
   if (K == Transfer::Contiguous && Reversed && !Mask) {
     Mem.describe(B.CreateAlignedStore(B.CreateVectorReverse(Stored),
-                                      Mem.address(A, lane(Lanes - 1)),
-                                      Alignment),
+                                      address(A, Lanes - 1), Alignment),
                  A);
     return;
   }
   if (K == Transfer::Gathered || Reversed) {
     for (unsigned Index = 0; Index < Lanes; ++Index) {
-      Value *Address = Mem.address(A, lane(Index), laneMask(Index));
+      Value *Address = address(A, Index, laneMask(Index));
       Instruction *One = B.CreateAlignedStore(
           B.CreateExtractElement(Stored, Index), Address, Alignment);
       if (!Mask)
@@ -169,7 +177,7 @@ void Instance::store(const Access &A, Value *Stored,
     }
     return;
   }
-  Value *Address = A.Address ? evaluate(*A.Address) : Mem.address(A, First);
+  Value *Address = address(A, 0);
   if (Mask && Mem.inRegisters(A))
     Stored = B.CreateSelect(
         Mask, Stored,
@@ -292,6 +300,15 @@ void Instance::runIdly(Value *Active) {
   store(Stmt.Write, Result, &Plan->Transfers.back());
 }
 
+/// Whether \p Stmt is the first to give its own copy of a temporary a value.
+static bool beginsCopy(const Scop &S, const Statement &Stmt) {
+  unsigned Id = Stmt.Write.ArrayId;
+  auto First =
+      find_if(S.Statements, [&](const Statement &X) { return touches(X, Id); });
+  return First != S.Statements.end() && First->Id == Stmt.Id && Stmt.depth() &&
+         Stmt.depth() == S.Arrays[Id].Depth && !Stmt.updatesInPlace();
+}
+
 void Instance::run(const isl::set *Domain) {
   auto Assign = [&] {
     Value *Result = evaluate(Stmt.Value);
@@ -299,6 +316,10 @@ void Instance::run(const isl::set *Domain) {
     store(Stmt.Write, Result, Plan ? &Plan->Transfers.back() : nullptr);
   };
   auto Guarded = [&] {
+    // LLVM would not vectorize a loop that carries the last copy's value on.
+    if (Stmt.Guard && Lanes == 1 && Mem.inRegisters(Stmt.Write) &&
+        beginsCopy(V.S, Stmt))
+      store(Stmt.Write, Constant::getNullValue(Stmt.Write.Ty));
     if (Stmt.Guard)
       where(evaluate(*Stmt.Guard), TouchesMemory, Assign);
     else

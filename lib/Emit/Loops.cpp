@@ -79,7 +79,7 @@ void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
   Ahead.At[*Dim] = B.plus(Ahead.At[*Dim], RowsAhead);
   SmallVector<const Access *> Done;
   for (const Access &A : Stmt.accesses()) {
-    if (V.S.Arrays[A.ArrayId].K != Array::Memory ||
+    if (V.S.Arrays[A.ArrayId].K != Array::Memory || A.Address ||
         Mem.stride(A, C, C.Directions.back()) != 1 ||
         Mem.stride(A, C, Position::iterator(*Dim, Stmt.depth()).Factors) ||
         any_of(Done,

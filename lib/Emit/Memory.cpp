@@ -221,7 +221,8 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
   return B.CreateGEP(storedType(A), Where.Base, Index);
 }
 
-Value *Memory::address(const Access &A, const Point &P, Value *Active) {
+Value *Memory::address(const Access &A, const Point &P, Value *Active,
+                       Value *Listed) {
   const Array &Arr = S.Arrays[A.ArrayId];
   auto IfActive = [&](Value *Pointer) {
     return Active ? B.CreateSelect(Active, Pointer, dummy()) : Pointer;
@@ -249,6 +250,8 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active) {
     Pointer = Row;
   }
   Pointer = B.CreatePtrAdd(Pointer, V.polynomial(Arr.Offset));
+  if (Listed)
+    Pointer = B.CreatePtrAdd(Pointer, Listed);
   for (auto [Subscript, Stride] :
        drop_begin(zip(A.Subscripts, Arr.Strides), Arr.firstStrided())) {
     // Counting in elements where possible lets LLVM see which are adjacent.

@@ -50,6 +50,8 @@ Value *Values::invariant(unsigned Id) {
   if (Enclosing)
     return Known[Id] = imported(Enclosing->invariant(Id));
   const Invariant &I = S.Invariants[Id];
+  if (I.K == Invariant::Survey)
+    bug("a table is not surveyed in time");
   if (I.K == Invariant::LiveIn)
     return Known[Id] = imported(I.V);
   return Known[Id] = hoisted([&]() -> Value * {

@@ -44,7 +44,7 @@ bool runsInVectors(const Statement &S, unsigned Root) {
   std::vector<bool> Fits;
   for (const Node &N : ArrayRef(S.Nodes).take_front(Root + 1))
     Fits.push_back((hasVectorForm(N) || isCheckedRoot(N)) &&
-                   (N.K != Node::Read || !S.Reads[N.Id].Address) &&
+
                    all_of(N.Operands, [&](unsigned Operand) -> bool {
                      return Fits[Operand];
                    }));
@@ -53,7 +53,8 @@ bool runsInVectors(const Statement &S, unsigned Root) {
 
 bool runsInVectors(const Statement &S) {
   return runsInVectors(S, S.Value) &&
-         (!S.Guard || runsInVectors(S, *S.Guard)) && !S.Write.Address;
+         (!S.Guard || runsInVectors(S, *S.Guard)) &&
+         (!S.Write.Address || runsInVectors(S, *S.Write.Address));
 }
 
 std::optional<Operands> operandsOf(const Statement &S, unsigned Row,

@@ -140,13 +140,13 @@ std::string Scop::sourceOf(const Statement &S,
                            ArrayRef<std::string> Iterators) const {
   std::vector<std::string> Texts;
   auto AccessText = [&](const Access &A) {
-    if (A.Address)
+    if (A.Address && !A.Unknown)
       return "*" + Texts[*A.Address];
     std::string Text = Arrays[A.ArrayId].Name;
     for (const isl::pw_aff &Subscript :
          drop_begin(A.Subscripts, Arrays[A.ArrayId].Depth))
       Text += "[" + textOf(*this, Subscript, Iterators) + "]";
-    return Text;
+    return A.Address ? Text + "@(" + Texts[*A.Address] + ")" : Text;
   };
   auto NodeText = [&](const Node &N) -> std::string {
     SmallVector<std::string> Operands;

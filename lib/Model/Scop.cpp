@@ -26,14 +26,16 @@ Access Access::resized(unsigned Dims) const {
 }
 
 isl::map Statement::relation(const Access &A) const {
-  isl::map First = relationOf(Domain, A.Subscripts);
-  isl::map All = First;
+  isl::map All = relationOf(Domain, A.Subscripts);
   SmallVector<isl::pw_aff, 3> Next = A.Subscripts;
   for (unsigned Cell = 1; Cell < A.Cells; ++Cell) {
     Next.back() = Next.back().add_constant(1);
     All = All.unite(relationOf(Domain, Next));
   }
-  return A.Cells > 1 ? All.coalesce() : First;
+  for (unsigned Dim = 0; Dim < Next.size(); ++Dim)
+    if (A.isUnknown(Dim))
+      All = isl::manage(isl_map_eliminate(All.release(), isl_dim_out, Dim, 1));
+  return A.Cells > 1 ? All.coalesce() : All;
 }
 
 const Access *Statement::copiedRead() const {
@@ -59,6 +61,10 @@ bool Statement::setsErrno() const {
   });
 }
 
+const isl::set *Statement::straightRun(const Node &N) const {
+  return N.Straightens ? &*Nodes[N.Operands[0]].Set : nullptr;
+}
+
 Statement Statement::interior() const {
   Statement Plain = *this;
   if (!Interior)
@@ -71,6 +77,10 @@ Statement Statement::interior() const {
         for (const Piece &P : piecesOf(Subscript))
           if (Plain.Domain.is_subset(P.Where))
             Subscript = P.Value;
+  for (Node &N : Plain.Nodes)
+    if (const isl::set *Run = straightRun(N);
+        Run && Plain.Domain.is_subset(*Run))
+      N = Nodes[N.Operands[1]];
   return Plain;
 }
 
@@ -257,11 +267,11 @@ static std::string verifyAccess(const Scop &S, const Statement &Stmt,
     return "an access names no array";
   const Array &Arr = S.Arrays[A.ArrayId];
   size_t Rank = Arr.K == Array::Temporary ? Arr.Depth + Arr.Extent.size()
-                : Arr.Indirect            ? 0
-                                          : Arr.Strides.size();
+                : Arr.Indirect && A.Subscripts.empty() ? 0
+                                                       : Arr.Strides.size();
   if (A.Subscripts.size() != Rank)
     return "an access to " + Arr.Name + " has the wrong rank";
-  if (Arr.Indirect != A.Address.has_value())
+  if ((Arr.Indirect && (A.Unknown || !Rank)) != A.Address.has_value())
     return "an access to " + Arr.Name + " has the wrong kind of address";
   if (Arr.Depth > Stmt.depth())
     return Arr.Name + " is used outside its loops";

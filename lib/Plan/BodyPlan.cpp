@@ -141,9 +141,9 @@ void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
     for (Transfer &T : P.Transfers) {
       const AccessPattern &A = *T.Of;
       if (T.K != Transfer::Gathered || T.Stride || T.InRegisters || !M.Inner ||
-          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || M.Of->Branches ||
-          P.Lanes == 1 || S.Arrays[A.ArrayId].K == Array::Temporary ||
-          LengthFor(A) < 2) {
+          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || A.Listed ||
+          M.Of->Branches || P.Lanes == 1 ||
+          S.Arrays[A.ArrayId].K == Array::Temporary || LengthFor(A) < 2) {
         Unfit.insert(A.ArrayId);
         continue;
       }

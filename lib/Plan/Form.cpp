@@ -163,8 +163,9 @@ static const char *flawOf(const Scop &S, const Threading *Team,
       D.Scaled |= iteratorsIn(A.At.at(Leaf.Stmt), 1);
   }
   if (is_contained(N.Promoted, Leaf.Stmt) &&
-      (Stmt.Guard || Stmt.Interior || S.Arrays[Stmt.Write.ArrayId].Indirect ||
-       D.UsedInPlain & ~D.Taken || !keepsOneCell(Stmt, D)))
+      (Stmt.Guard || Stmt.hasBorderCases() ||
+       S.Arrays[Stmt.Write.ArrayId].Indirect || D.UsedInPlain & ~D.Taken ||
+       !keepsOneCell(Stmt, D)))
     return "its cell cannot stay in a register throughout the loop";
   if (N.K == ScheduleNode::RegisterTile)
     if (const char *Flaw = tileFlaw(S, N, Stmt))

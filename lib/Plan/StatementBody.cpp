@@ -61,6 +61,18 @@ AccessPattern::AccessPattern(const Scop &S, const Access &A, unsigned Dims)
   }
 }
 
+void AccessPattern::follow(const Access &A, unsigned Iterators) {
+  Irregular |= Iterators;
+  Moves |= Iterators;
+  Adjacent &= ~Iterators;
+  Interleaved &= ~Iterators;
+  Listed = A.Unknown;
+  if (Listed)
+    for (auto [Dim, Factor] :
+         enumerate(Factors[Factors.size() - 1 - Log2_32(A.Unknown)]))
+      Factor = Factor ? Factor : Iterators >> Dim & 1;
+}
+
 std::optional<int64_t> AccessPattern::stride(ArrayRef<int64_t> Step,
                                              const Storage *Place,
                                              const ScheduleNode *Tile) const {
@@ -139,20 +151,50 @@ static std::vector<unsigned> conditionsOf(const Statement &Stmt,
   return Under;
 }
 
+namespace {
+enum class Purpose { None, Table, Data };
+} // namespace
+
+/// What each node is needed for. Those that only look up subscripts in tables
+/// do not decide the width of the lanes, and an interior has no use for some.
+static std::vector<Purpose> purposesOf(const Statement &Stmt) {
+  bool Listed = any_of(Stmt.accesses(), [](auto &A) { return A.Unknown; });
+  std::vector<Purpose> All(Stmt.Nodes.size(),
+                           Listed ? Purpose::None : Purpose::Data);
+  if (Stmt.Write.Address)
+    All[*Stmt.Write.Address] =
+        Stmt.Write.Unknown ? Purpose::Table : Purpose::Data;
+  All[Stmt.Value] = All[Stmt.Guard.value_or(Stmt.Value)] = Purpose::Data;
+  for (size_t Index = All.size(); Index-- > 0;) {
+    const Node &N = Stmt.Nodes[Index];
+    bool LooksUp = N.K == Node::Read && Stmt.Reads[N.Id].Unknown;
+    for (unsigned Operand : N.Operands)
+      All[Operand] =
+          std::max(All[Operand], std::min(All[Index], LooksUp ? Purpose::Table
+                                                              : Purpose::Data));
+  }
+  return All;
+}
+
 StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
                              Numbering &Known)
     : Nodes(Stmt.Nodes.size()), TileVectorizable(runsInVectors(Stmt)),
       Guarded(Stmt.Guard), Branches(Guarded) {
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes(), Numbers;
   std::vector<unsigned> Under = conditionsOf(Stmt, Moves);
+  std::vector<Purpose> Purposes = purposesOf(Stmt);
   for (auto [Index, N] : enumerate(Stmt.Nodes)) {
+    if (Purposes[Index] == Purpose::None) {
+      Numbers.push_back(0);
+      --Nodes;
+      continue;
+    }
     std::vector<int64_t> Key = {N.K};
     if (N.K == Node::Read) {
       AccessPattern &Read =
           Accesses.emplace_back(S, Stmt.Reads[N.Id], Stmt.depth());
-      // An indirect access moves with what its address is computed from.
-      Read.Irregular |= Moves[Index] & ~Read.Moves;
-      Read.Moves = Moves[Index];
+      if (const Access &A = Stmt.Reads[N.Id]; A.Address)
+        Read.follow(A, Moves[*A.Address]);
       Read.Conditions = Under[Index];
       Read.NodeId = Index;
       Key.push_back(Read.ArrayId);
@@ -176,12 +218,15 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
     bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
     LoopVectorizable &= Vector || N.Ty->isPointerTy();
     Branches |= N.K >= Node::AndThen;
-    if (Vector && N.K != Node::Index && N.K != Node::Fixed)
+    if (Vector && N.K != Node::Index && N.K != Node::Fixed &&
+        Purposes[Index] == Purpose::Data)
       Bits = std::max(Bits, N.Ty->getScalarSizeInBits());
   }
   std::reverse(Accesses.begin(), Accesses.end());
   AccessPattern &Write = Accesses.emplace_back(S, Stmt.Write, Stmt.depth());
   Write.Writes = true;
+  if (Stmt.Write.Unknown)
+    Write.follow(Stmt.Write, Moves[Stmt.Write.Address.value()]);
   Write.Conditions = Guarded ? Moves[*Stmt.Guard] : 0;
   Bits = std::max(Bits, std::min(64U, Write.Ty->getScalarSizeInBits()));
 }

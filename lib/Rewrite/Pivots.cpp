@@ -30,7 +30,7 @@ static std::optional<Pivot> findPivot(const Scop &S, unsigned Index,
   const Statement &Stmt = S.Statements[Index];
   const Access &Write = Stmt.Write;
   for (auto [Number, Read] : enumerate(Stmt.Reads)) {
-    if (Read.ArrayId != Write.ArrayId ||
+    if (Read.ArrayId != Write.ArrayId || S.Arrays[Write.ArrayId].Indirect ||
         iteratorsOf(Read, Stmt.depth()) >> Dim & 1)
       continue;
     for (auto [Written, Used] : zip(Write.Subscripts, Read.Subscripts)) {

@@ -120,7 +120,7 @@ void Search::promote(const Task &T, ScheduleNode &Loop) {
         for (auto [Dim, Factor] : enumerate(P.Factors))
           if (Factor && Free >> Dim & 1 && Outer->Axes[0].Step == 1)
             Free |= 1U << *P.Dim;
-    if (Candidate.Guard || Candidate.Interior || Target.Indirect ||
+    if (Candidate.Guard || Candidate.hasBorderCases() || Target.Indirect ||
         !Loop.Axes[0].At.at(Stmt).Dim ||
         Cost.Infos[Stmt].Accesses.back().Moves & Free)
       continue;

@@ -79,10 +79,15 @@ StatementInfo::StatementInfo(const Scop &S, const Statement &Stmt,
         Test && Guarded && Test->getPredicate() == CmpInst::FCMP_UNO)
       Frequency = NaNFrequency;
   }
-  for (AccessPattern &Read : drop_end(Accesses))
-    Read.Piecewise = Stmt.Interior &&
-                     any_of(Stmt.Reads[Stmt.Nodes[Read.NodeId].Id].Subscripts,
-                            [](auto &F) { return F.n_piece() > 1; });
+  if (!Stmt.Interior)
+    return;
+  std::vector<unsigned> Moves = Stmt.iteratorsOfNodes();
+  for (AccessPattern &Read : drop_end(Accesses)) {
+    const Access &A = Stmt.Reads[Stmt.Nodes[Read.NodeId].Id];
+    Read.Piecewise =
+        (A.Unknown && Moves[A.Address.value()] & ~Read.Irregular) ||
+        any_of(A.Subscripts, [](auto &F) { return F.n_piece() > 1; });
+  }
 }
 
 double StatementInfo::volume(double Size) const {

@@ -106,7 +106,7 @@ void scattered(int n, double *a, const double *b, const long *index) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       // CHECK: 'scattered' at {{.*}}:[[@LINE+1]]: UnboundedAccess: a subscript of 'a' {{.*}} restrict
-      a[index[j]] += b[i * n + j];
+      a[index[i * n + j]] += b[i * n + j];
 }
 
 void watches_errno(int n, double *a, int *seen, const int *error) {

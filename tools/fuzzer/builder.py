@@ -277,6 +277,17 @@ class Builder:
         self.add(Loop(var, ZERO, "<", high, size, tuple(self._blocks.pop())))
 
     @contextmanager
+    def steps(self, high: Expr, step: Expr) -> Iterator[Expr]:
+        """Runs over [0, high) by a step that is no constant."""
+        var = Var(f"i{len(self.iterators)}", promoted(self.index_type))
+        self.iterators.append(var)
+        self._blocks.append([])
+        yield var
+        self.iterators.pop()
+        self.add(Loop(var, ZERO, "<", high, 1, tuple(self._blocks.pop()),
+                      by=step))
+
+    @contextmanager
     def loops(self, highs: Sequence[Expr],
               low: Expr = ZERO) -> Iterator[list[Expr]]:
         with ExitStack() as stack:

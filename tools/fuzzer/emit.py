@@ -110,6 +110,8 @@ class _Printer:
         test = f"{var} {loop.test} {bound}"
         advance = {1: f"{var}++", -1: f"{var}--"}.get(
             loop.step, f"{var} {'+-'[loop.step < 0]}= {abs(loop.step)}")
+        if loop.by:
+            advance = f"{var} += {self._expr(loop.by)}"
         if loop.test == "-->":
             test, advance = f"{var}-- > {bound}", ""
         if not loop.cursors:

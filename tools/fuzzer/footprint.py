@@ -30,7 +30,9 @@ def _iterations(loop: Loop, scope: Scope) -> Interval | None:
         final = min(low, start[0]) - 1 if type.signed else 0
     elif loop.step > 0:
         low, high = start[0], bound[1] - (loop.test != "<=")
-        final = high + loop.step if low <= high else low
+        least, most = scope.value(loop.by) if loop.by else (1, loop.step)
+        require(least > 0, "step may not be positive")
+        final = high + most if low <= high else low
     else:
         low, high = bound[0] + (loop.test == ">"), start[1]
         final = low + loop.step if low <= high else high

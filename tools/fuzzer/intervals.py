@@ -159,6 +159,8 @@ class Scope:
                 low, high = self.value(expr.index)
                 require(not expr.index.type.floating and 0 <= low
                         and high < len(expr.values), "index leaves its table")
+                if not expr.type.floating:
+                    return int(min(expr.values)), int(max(expr.values))
             case Gate():
                 self.touch(expr.mask, self)
                 return 0, 1

@@ -165,7 +165,7 @@ class Loop(Node):
 
     The test "-->" stands for `for (var = start; var-- > bound;)`. Each of
     `cursors` has `var` as its last subscript and is reached through a pointer
-    that the loop bumps.
+    that the loop bumps. If `by` is given, it takes the place of a `step` of 1.
     """
 
     var: Var
@@ -175,6 +175,7 @@ class Loop(Node):
     step: int
     body: Block
     cursors: tuple[Access, ...] = ()
+    by: Expr | None = None
 
 
 @dataclass(frozen=True)

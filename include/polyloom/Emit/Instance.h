@@ -38,6 +38,7 @@ private:
   Point lane(unsigned Index) const;
   Iterators vectorIterators();
   Value *laneMask(unsigned Index);
+  Value *address(const Access &A, unsigned Lane, Value *Active = nullptr);
   Value *operation(const Node &N);
   void runLaneByLane(const isl::set *Domain);
   Value *lazily(const Node &N);

@@ -49,7 +49,9 @@ public:
   llvm::Type *storedType(const Access &A) const;
   bool inRegisters(const Access &A) const;
   /// If \p Active is false, nothing is read and the result is a dummy.
-  Value *address(const Access &A, const Point &P, Value *Active = nullptr);
+  /// \p Listed is the value of the node Access::Address.
+  Value *address(const Access &A, const Point &P, Value *Active = nullptr,
+                 Value *Listed = nullptr);
   /// How many elements the address advances along \p Step of the tile's last
   /// axis, or of no tile, if that is a constant.
   std::optional<int64_t> stride(const Access &A, const AstStatement &Of,

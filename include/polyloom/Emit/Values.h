@@ -48,6 +48,8 @@ public:
   /// straight-line code, or from now on at the end of the current block.
   void computeInvariantsHere();
   Value *invariant(unsigned Id);
+  /// Gives an invariant the value that a survey has found.
+  void define(unsigned Id, Value *Found) { Known[Id] = Found; }
   /// An invariant as a 64-bit number, and a polynomial of them, which may wrap.
   Value *number(unsigned Id);
   Value *polynomial(const Polynomial &P);

@@ -41,7 +41,8 @@ struct Invariant {
     LiveIn, ///< V, a constant or a value from before the Scop.
     Op,     ///< The operation V, which may be a load, on Operands.
     Sum,    ///< Poly / Divisor; for a pointer, Operands[0] plus Poly bytes.
-    Column  ///< What all Slots of the table at Operands[0] are assumed to hold.
+    Column, ///< What all Slots of the table at Operands[0] are assumed to hold.
+    Survey  ///< What the guard finds in one of Scop::Tables.
   };
   Kind K;
   llvm::Type *Ty;
@@ -55,6 +56,24 @@ struct Invariant {
   /// The offsets of a column that is in use, and the bytes between them.
   std::optional<Range> Slots;
   int64_t Step = 0;
+};
+
+/// Integers that subscripts are taken from. The guard looks at them last, and
+/// so gives their values to the invariants that are named here.
+struct Table {
+  llvm::Type *Ty;
+  /// Where they lie, as for an Array.
+  unsigned Base;
+  Polynomial Offset;
+  llvm::SmallVector<Polynomial, 2> Strides;
+  llvm::SmallVector<Range, 2> Extent;
+  std::optional<unsigned> Least, Most;
+  /// From First to Last, each entry is its position plus Shift. Tables may
+  /// share the two ends.
+  struct Run {
+    unsigned First, Last, Shift;
+  };
+  std::optional<Run> Straight;
 };
 
 /// When the contents of an array matter outside the Scop.
@@ -80,10 +99,12 @@ struct Array {
   llvm::SmallVector<Polynomial, 3> Strides;
   /// The values that each subscript takes, unless the array is Unbounded.
   llvm::SmallVector<Range, 3> Extent;
+  /// The further values that some of them take from tables.
+  llvm::SmallVector<std::pair<unsigned, Range>, 0> Listed;
   Lifetime Life = Lifetime::Callers;
   bool Written = false;
-  /// Accesses compute their own addresses and have no subscripts, so each may
-  /// touch any byte of the extent.
+  /// Addresses depend on data. Either some accesses have unknown subscripts, or
+  /// none has any subscripts, and each may touch any byte of the extent.
   bool Indirect = false;
   /// Of unknown extent, but known to be apart from all that it conflicts with.
   bool Unbounded = false;
@@ -112,9 +133,15 @@ struct Access {
   llvm::Align Alignment;
   /// How many adjacent cells it covers.
   unsigned Cells = 1;
-  /// For an indirect array, the node that computes the address.
+  /// For an indirect array, the node that computes the address, or else the
+  /// bytes that tables add to that of the subscripts.
   std::optional<unsigned> Address;
+  /// The subscripts that tables add to, as bits from the last one on.
+  unsigned Unknown = 0;
 
+  bool isUnknown(unsigned Dim) const {
+    return Unknown >> (Subscripts.size() - 1 - Dim) & 1;
+  }
   /// Whether it has subscripts for an address, and none of them has cases.
   bool isAffine() const;
   /// The same on \p Dims iterators, which include all that it depends on.
@@ -143,6 +170,8 @@ struct Node {
   llvm::DebugLoc Loc;
   /// What Operation calls.
   MathFunction Math;
+  /// Whether it selects, by a Test, an invariant in place of a table's entry.
+  bool Straightens = false;
 };
 
 /// `if (Guard) Write = Value`, for each point of Domain.
@@ -184,6 +213,15 @@ struct Statement {
   bool updatesInPlace() const;
   /// Whether it calls a function that may write errno.
   bool setsErrno() const;
+  /// Where \p N, one of Nodes, needs no table, if it straightens one.
+  const isl::set *straightRun(const Node &N) const;
+  /// Whether it has an interior for subscripts with cases, not just for tables.
+  bool hasBorderCases() const {
+    return Interior && llvm::any_of(accesses(), [](const Access &A) {
+             return llvm::any_of(A.Subscripts,
+                                 [](auto &F) { return F.n_piece() > 1; });
+           });
+  }
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;
   /// The first part of the guard, if that is the same throughout the last loop,
@@ -250,6 +288,7 @@ public:
   /// The product of invariants that each isl parameter stands for.
   std::vector<Monomial> Parameters;
   std::vector<Array> Arrays;
+  std::vector<Table> Tables;
   std::vector<SourceLoop> Loops;
   /// In the order of the source.
   std::vector<Statement> Statements;

@@ -32,11 +32,15 @@ struct AccessPattern {
   /// iterator.
   bool Piecewise = false, Divides = false;
   bool Writes = false;
+  /// Whether a subscript is taken from a table.
+  bool Listed = false;
   /// The iterators of the conditions that it is made under.
   unsigned Conditions = 0;
   /// For a read: its node, and a number as in StatementBody::Operation.
   unsigned NodeId = 0, Number = 0;
 
+  /// Has it move with \p Iterators, from which the address of \p A is computed.
+  void follow(const Access &A, unsigned Iterators);
   /// How many elements it advances along \p Step, if that is a constant. A
   /// temporary lies as \p Place says, with the lanes of \p Tile innermost.
   std::optional<int64_t> stride(llvm::ArrayRef<int64_t> Step,

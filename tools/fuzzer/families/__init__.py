@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..builder import Builder
-from . import contraction, freeform, rewritten, scalars, stencil, sweep
+from . import contraction, freeform, listed, rewritten, scalars, stencil, sweep
 
 WEIGHTS: dict[Callable[[Builder], None], int] = {
     contraction.product: 24,
@@ -22,5 +22,8 @@ WEIGHTS: dict[Callable[[Builder], None], int] = {
     scalars.reduction: 4,
     scalars.carried: 2,
     scalars.scratch_row: 3,
+    listed.rows: 5,
+    listed.borders: 4,
+    listed.groups: 3,
     freeform.nest: 7,
 }
