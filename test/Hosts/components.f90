@@ -1,5 +1,5 @@
 ! Pointer components are optimized for adjacent elements, and one with gaps
-! keeps its loops.
+! keeps its loops. A bound may lie beside an array that the nest writes.
 ! REQUIRES: flang
 ! RUN: %compare %s %native -ffp-contract=off
 
@@ -8,6 +8,7 @@ module meshes
     integer :: nx, ny
     real(8), pointer :: a(:, :), b(:, :)
     complex(8), pointer :: z(:, :)
+    integer :: visits(37, 21) = 0
   end type
 contains
   subroutine smooth(m)
@@ -18,6 +19,7 @@ contains
     do i = 2, m%nx
       do j = 1, m%ny
         m%a(i, j) = m%b(i - 1, j) / 3 + m%b(i, j)
+        m%visits(i, j) = m%visits(i, j) + i
         m%z(i, j) = conjg(m%z(i, j))
       end do
     end do
@@ -40,6 +42,6 @@ program main
     m%b => b
     !dir$ noinline
     call smooth(m)
-    print '(4z17)', a, m%z
+    print '(4z17)', a, m%z, m%visits
   end do
 end program
