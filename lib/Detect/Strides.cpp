@@ -35,6 +35,10 @@ void Accesses::assumeAdjacentElements(ArrayRef<Key> Keys) {
             {Sizes[Term[0]], sizeOf(U), U.Offset.coefficient({}) + sizeOf(U)});
   }
   for (auto [Stride, Bytes] : Sizes) {
+    // After a test by flang, these are the loops for arrays with gaps.
+    if (const Invariant &I = S.Invariants[Stride];
+        I.K == Invariant::LiveIn && any_of(I.V->users(), IsaPred<ICmpInst>))
+      continue;
     Table.use(Stride);
     Table.fix(Stride, Bytes);
     S.Assumptions.push_back({Assumption::Form,
