@@ -3,6 +3,7 @@
 #include "polyloom/Detect/Detect.h"
 
 #include "Allocations.h"
+#include "Calls.h"
 #include "Digits.h"
 #include "Reshapes.h"
 #include "Routines.h"
@@ -59,7 +60,7 @@ static std::optional<Refusal> screen(const Loop &L, const Options &Opts) {
         {"it is more than " + std::to_string(Opts.MaxDepth) + " loops deep",
          "max-depth"},
         locationOf(L));
-  return screen(L, /*MayAllocate=*/!Opts.keepsLoops());
+  return screen(L, /*WithEffects=*/!Opts.keepsLoops());
 }
 
 bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
@@ -278,6 +279,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   if (!Opts.keepsLoops()) {
     refuseReshapedArrays(S);
     makeTemporaries(S, R, Memory, Invariants);
+    orderCalls(S, R, Memory, AA, Opts);
   }
 
   append_range(Result.Where.Blocks, R.blocks().drop_back());

@@ -1,6 +1,7 @@
 #include "Routines.h"
 
 #include "Allocations.h"
+#include "Calls.h"
 #include "Region.h"
 #include "polyloom/Detect/Detect.h"
 #include "polyloom/Detect/Language.h"
@@ -68,7 +69,7 @@ static bool hasFunclets(const Function &F) {
 }
 
 /// What \p I calls, if its body may stand for that.
-static Function *routineOf(const Instruction &I, const Options &Opts) {
+static Function *routineOf(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee || mayBeReplaced(*Callee) || Call->isMustTailCall() ||
@@ -77,7 +78,7 @@ static Function *routineOf(const Instruction &I, const Options &Opts) {
       Call->getCallingConv() != Callee->getCallingConv() ||
       Callee->hasOptSize() || Callee->hasOptNone() || Callee->hasGC() ||
       Callee->isPresplitCoroutine() || hasFunclets(*Callee) ||
-      hasFunclets(*I.getFunction()) || !Opts.admits(Callee->getName()))
+      hasFunclets(*I.getFunction()))
     return nullptr;
   return Callee;
 }
@@ -87,7 +88,6 @@ namespace {
 /// Looks at the code of one loop, and at all that it calls.
 class RoutineScreen {
 public:
-  explicit RoutineScreen(const Options &Opts) : Opts(Opts) {}
   /// Adds to \p Calls those that must be inlined for \p BB to pass.
   bool passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
               unsigned Depth = 0);
@@ -98,7 +98,6 @@ public:
 private:
   bool passes(Function &Callee, unsigned Depth);
 
-  const Options &Opts;
   size_t Size = 0;
 };
 
@@ -113,13 +112,32 @@ bool RoutineScreen::passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
       continue;
     if (Depth && isFailureBlock(&BB))
       return true;
-    Function *Callee = routineOf(I, Opts);
-    if (!Callee || Depth == MaxCallDepth || !passes(*Callee, Depth + 1) ||
-        !computeAlike(*BB.getParent(), *Callee))
+    Function *Callee = routineOf(I);
+    if (Callee && Depth < MaxCallDepth && passes(*Callee, Depth + 1) &&
+        computeAlike(*BB.getParent(), *Callee))
+      Calls.push_back(cast<CallBase>(&I));
+    else if (Depth || !isOrderedCall(I))
       return false;
-    Calls.push_back(cast<CallBase>(&I));
   }
   return true;
+}
+
+/// Whether \p L has a counter, and does not plainly end on what it reads.
+static bool mayBeCounted(const Loop &L) {
+  auto Counts = [](const PHINode &Phi) {
+    return any_of(Phi.incoming_values(), [&](const Value *Next) {
+      return isa<AddOperator, SubOperator, GEPOperator>(Next) &&
+             is_contained(cast<User>(Next)->operand_values(), &Phi);
+    });
+  };
+  auto IsData = [&](const Value *V) {
+    const auto *Load = dyn_cast<LoadInst>(V);
+    return (Load && !L.isLoopInvariant(
+                        Load->getOperand(0)->stripInBoundsConstantOffsets()));
+  };
+  const ICmpInst *Test = L.getLatchCmpInst();
+  return Region::exitOf(L) && any_of(L.getHeader()->phis(), Counts) &&
+         !(Test && any_of(Test->operand_values(), IsData));
 }
 
 bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
@@ -129,14 +147,17 @@ bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
       return false;
   DominatorTree DT(Callee);
   LoopInfo LI(DT);
+  // A function that was kept apart on purpose stays so, if it has nests to be
+  // optimized by themselves.
+  if (!all_of(LI.getLoopsInPreorder(), [&](const Loop *L) {
+        return mayBeCounted(*L) &&
+               (L->isInnermost() ||
+                !Callee.hasFnAttribute(Attribute::NoInline));
+      }))
+    return false;
   HasLoops |= !LI.empty();
   Callees.insert(&Callee);
-  // A search leaves its loop in two ways. A function that was kept apart on
-  // purpose stays so, if it has nests to be optimized by themselves.
-  return all_of(LI.getLoopsInPreorder(), [&](const Loop *L) {
-    return Region::exitOf(*L) &&
-           (L->isInnermost() || !Callee.hasFnAttribute(Attribute::NoInline));
-  });
+  return true;
 }
 
 /// Whether the iterations of \p L give \p Call different arguments, by value or
@@ -156,7 +177,7 @@ static bool variesIn(const CallBase &Call, const Loop &L) {
 static void findRoutines(const Loop &L, const Options &Opts,
                          SmallVectorImpl<CallBase *> &Calls,
                          SmallVectorImpl<Function *> &Callees) {
-  RoutineScreen Screen(Opts);
+  RoutineScreen Screen;
   SmallVector<CallBase *> Own;
   if (Opts.keepsLoops() || getBooleanLoopAttribute(&L, VisitedLoop))
     return;
@@ -242,10 +263,9 @@ static void bypass(Instruction &Start, CallBase &Call) {
 
 /// Inlines \p Call and all that it calls. Its constant arguments are frozen
 /// first, since the inliner would fold what the routine computes at run time.
-static bool inlineAll(CallBase &Call, const Options &Opts) {
+static bool inlineAll(CallBase &Call) {
   for (Use &Argument : Call.args())
-    if (isa<Constant>(Argument) && !Argument->getType()->isPointerTy() &&
-        !isa<UndefValue>(Argument))
+    if (isa<Constant>(Argument) && !isa<UndefValue>(Argument))
       Argument = new FreezeInst(Argument, "", Call.getIterator());
   InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
                           /*UpdateProfile=*/false);
@@ -257,13 +277,13 @@ static bool inlineAll(CallBase &Call, const Options &Opts) {
     auto *Next = cast_or_null<CallBase>(V);
     return !Next || isa<MemMoveInst>(Next) || managesMemory(*Next) ||
            !screen(*Next) || isFailureBlock(Next->getParent()) ||
-           (routineOf(*Next, Opts) && inlineAll(*Next, Opts));
+           (routineOf(*Next) && inlineAll(*Next));
   });
 }
 
 /// The call gets a block of its own, and its result passes through a PHI. No
 /// other region looks behind that, at values that will be gone.
-static void inlineBefore(CallBase &Call, const Options &Opts) {
+static void inlineBefore(CallBase &Call) {
   BasicBlock *Before = Call.getParent();
   BasicBlock *Own = Before->splitBasicBlock(&Call);
   BasicBlock *Body = Before->splitBasicBlock(Before->getTerminator());
@@ -292,8 +312,7 @@ static void inlineBefore(CallBase &Call, const Options &Opts) {
   MDNode *Name = MDNode::getDistinct(Call.getContext(), {});
   Start.setMetadata(CallMark, Name);
   Call.setMetadata(CallMark, Name);
-  if (!inlineAll(*Copy, Opts) ||
-      none_of(bodyOf(Start, Call), [&](BasicBlock *BB) {
+  if (!inlineAll(*Copy) || none_of(bodyOf(Start, Call), [&](BasicBlock *BB) {
         return is_contained(successors(BB), Own);
       }))
     bypass(Start, Call);
@@ -324,8 +343,10 @@ static Value *knownContents(LoadInst &Load, MemorySSA &Stores,
 static void passArguments(Function &F, FunctionAnalysisManager &FAM) {
   MemorySSA &Stores = FAM.getResult<MemorySSAAnalysis>(F).getMSSA();
   AAResults &AA = FAM.getResult<AAManager>(F);
+  // A literal operand would pass for one that LLVM has had its chance to fold.
   auto MayKnow = [](Use &U) {
-    return !U.getUser()->getType()->isFPOrFPVectorTy();
+    return isa<LoadInst>(U.getUser()) ||
+           !U.getUser()->getType()->isFPOrFPVectorTy();
   };
   SmallVector<WeakTrackingVH> Replaced;
   forRoutines(F, [&](Instruction &Start, CallBase &Call) {
@@ -404,7 +425,7 @@ bool inlineRoutines(Function &F, FunctionAnalysisManager &FAM,
     return false;
   FAM.invalidate(F, PreservedAnalyses::none());
   for (CallBase *Call : Calls)
-    inlineBefore(*Call, Opts);
+    inlineBefore(*Call);
   EliminateUnreachableBlocks(F, nullptr, /*KeepOneInputPHIs=*/true);
   // flang's tags keep the arguments of one call apart, not those of two.
   if (languageOf(*F.getParent()) == Language::Fortran)

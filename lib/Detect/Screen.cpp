@@ -1,6 +1,7 @@
 #include "Screen.h"
 
 #include "Allocations.h"
+#include "Calls.h"
 #include "Routines.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -172,13 +173,14 @@ static std::optional<Refusal> screenPragmas(const Loop &L) {
   return std::nullopt;
 }
 
-std::optional<Refusal> screen(const Loop &L, bool MayAllocate) {
+std::optional<Refusal> screen(const Loop &L, bool WithEffects) {
   SmallVector<const Instruction *> Managing;
   for (const BasicBlock *BB : L.blocks())
     for (const Instruction &I : *BB)
-      if (MayAllocate && managesMemory(I))
+      if (WithEffects && managesMemory(I))
         Managing.push_back(&I);
-      else if (std::optional<Refusal> Why = screen(I))
+      else if (std::optional<Refusal> Why = screen(I);
+               Why && !(WithEffects && isOrderedCallIn(I, L)))
         return Why;
   if (!Managing.empty()) {
     DenseSet<const Instruction *> Private = privateAllocationsOf(L);

@@ -20,9 +20,9 @@ bool isPureCall(const llvm::Instruction &I);
 bool isFailureBlock(const llvm::BasicBlock *BB);
 
 std::optional<Refusal> screen(const llvm::Instruction &I);
-/// Screens \p L with all that is inside it. With \p MayAllocate, it may have
-/// memory of its own.
-std::optional<Refusal> screen(const llvm::Loop &L, bool MayAllocate);
+/// Screens \p L with all that is inside it. With \p WithEffects, it may have
+/// memory of its own, and calls that keep their order.
+std::optional<Refusal> screen(const llvm::Loop &L, bool WithEffects);
 
 } // namespace polyloom
 

@@ -146,12 +146,18 @@ Shape findShape(ArrayRef<Polynomial> Offsets, int64_t Size, bool ConstantRows,
       P -= Subscripts.emplace_back(quotientOf(P, Stride)) * Stride;
   };
   constexpr size_t MaxRank = 8;
-  while (Result.Strides.size() < MaxRank)
-    if (std::optional<Polynomial> Stride =
-            outermostStride(Rest, CellOf(), ConstantRows, FinerRows))
-      Peel(*Stride);
-    else
+  while (Result.Strides.size() < MaxRank) {
+    std::optional<Polynomial> Stride =
+        outermostStride(Rest, CellOf(), ConstantRows, FinerRows);
+    // Where it need not divide the row, it steps over tiles, and the last of
+    // those is cut short.
+    if (!Stride ||
+        (FinerRows && Stride->asConstant() && !Result.Strides.empty() &&
+         !Result.Strides.back().asConstant() &&
+         Result.Strides.back().content() == CellOf()))
       break;
+    Peel(*Stride);
+  }
   Peel(CellOf());
   return Result;
 }

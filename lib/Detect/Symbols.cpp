@@ -316,9 +316,15 @@ std::optional<Symbol> Symbols::division(Instruction &I, const Loop *Scope) {
     // The mask keeps one run of bits.
     auto Mask = uint64_t(*Divisor);
     if (!isShiftedMask_64(Mask) || countr_zero(Mask) > 20 ||
-        *Divisor >= 1 << 30)
+        *Divisor > int64_t(UINT32_MAX))
       return std::nullopt;
     int64_t Low = int64_t(1) << countr_zero(Mask), High = *Divisor + Low;
+    // One that reaches so high stands for the extension of a narrower value.
+    if (High > 1 << 30) {
+      A.Requires.add(Need{A.P});
+      A.Requires.add(Need{High - 1 - A.P});
+      High = 0;
+    }
     if (*Divisor < 0)
       A.Exact = evaluate(I.getOperand(0), Scope).Exact;
     A.P = floorOf(A.P, Low) * Low - (High ? floorOf(A.P, High) * High : 0);

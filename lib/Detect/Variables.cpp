@@ -1,10 +1,17 @@
 #include "Variables.h"
 
+#include "Calls.h"
+
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace polyloom {
+
+/// Such a call runs once, in a statement of its own.
+static bool hasEffects(const Instruction &I) {
+  return maySetErrno(I) || isOrderedCall(I);
+}
 
 Variables::Variables(const Region &R, Symbols &Syms, AffineForms &Forms,
                      const Domains &Doms, const Accesses &Memory)
@@ -14,10 +21,10 @@ Variables::Variables(const Region &R, Symbols &Syms, AffineForms &Forms,
     Pending.push_back({I, nullptr});
   for (Instruction *I : R.instructions())
     if (const Execution *When = Doms.of(I->getParent());
-        When && (isa<StoreInst, MemIntrinsic>(I) || maySetErrno(*I))) {
+        When && (isa<StoreInst, MemIntrinsic>(I) || hasEffects(*I))) {
       Pending.push_back({I, R.loopOf(I->getParent())});
       needGate(When->Gate, R.loopOf(I->getParent()));
-      if (maySetErrno(*I))
+      if (hasEffects(*I))
         Classes.insert(I);
     }
   while (!Pending.empty())
@@ -136,7 +143,7 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
     bool Held = Classes.contains(In);
     bool Wanted = OnEntry ? Held && In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == R.parentOf(L)
-                  : Held  ? !maySetErrno(*In)
+                  : Held  ? !hasEffects(*In)
                           : !isa<LoadInst, PHINode>(In) && !In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == L;
     if (!Wanted)

@@ -271,6 +271,8 @@ Value *Instance::evaluate(unsigned Index) {
     break;
   case Node::Op:
     Result = operation(N);
+    if (Result->getType()->isVoidTy())
+      Result = B.getFalse();
     break;
   case Node::AndThen:
   case Node::OrElse:

@@ -56,9 +56,9 @@ bool Statement::updatesInPlace() const {
 }
 
 bool Statement::setsErrno() const {
-  return any_of(Nodes, [](const Node &N) {
-    return N.K == Node::Op && N.Operation->mayWriteToMemory();
-  });
+  return Ordered || any_of(Nodes, [](const Node &N) {
+           return N.K == Node::Op && N.Operation->mayWriteToMemory();
+         });
 }
 
 const isl::set *Statement::straightRun(const Node &N) const {

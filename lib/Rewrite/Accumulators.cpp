@@ -133,9 +133,9 @@ bool mapAccumulators(Scop &S) {
     for (const Statement &Store : S.Statements) {
       const Access &Cell = Store.Write;
       if (S.Arrays[Cell.ArrayId].K == Array::Temporary || Cell.Address ||
-          Cell.Ty != T.Ty || Store.Guard || !touches(Store, Temp) ||
-          !(Accumulates || Store.copiedRead()) || !Cell.isAffine() ||
-          Store.updatesInPlace())
+          Cell.Ty != T.Ty || Store.Guard || Store.Ordered ||
+          !touches(Store, Temp) || !(Accumulates || Store.copiedRead()) ||
+          !Cell.isAffine() || Store.updatesInPlace())
         continue;
       if (std::optional<Access> Target = targetOf(S, Store, Temp);
           Target && mapToCell(S, Temp, *Target)) {

@@ -48,8 +48,10 @@ static void loosenReductions(Scop &S) {
 std::vector<std::string>
 applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
   std::vector<std::string> Applied;
+  // The others would not see which arrays a call reads.
+  bool HasCalls = any_of(S.Statements, std::mem_fn(&Statement::Ordered));
   for (const Rewrite &Step : allRewrites())
-    if (Wanted(Step) && Step.Apply(S, M))
+    if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) && Step.Apply(S, M))
       Applied.push_back(Step.Name.str());
   loosenReductions(S);
   if (std::string Problem = S.verify(); !Problem.empty())

@@ -2,7 +2,7 @@
 // RUN: %compare %s %native -mllvm -inline-threshold=-100000 --with=force \
 // RUN:   | FileCheck %s
 // The old loops keep their calls.
-// RUN: env POLYLOOM_OPTIONS='force only-func=rows,smooth' %cc -O3 %s -S \
+// RUN: env POLYLOOM_OPTIONS='force only-func=rows' %cc -O3 %s -S \
 // RUN:   -mllvm -inline-threshold=-100000 -emit-llvm -o - \
 // RUN:   | FileCheck %s --check-prefix=OLD --implicit-check-not=polyloom.inlined
 // In a shared library, another body may take the place of an exported one.
@@ -93,6 +93,20 @@ KERNEL void constants(int n, double *a) {
   shift(a, n, a[0], a[1]);
 }
 
+// So it does with the entries of a table.
+static void scale(double *p, int n, const double *c) {
+  for (int i = 0; i < n; i++)
+    // CHECK-DAG: routines.c:[[@LINE+1]]:{{.*}} not optimized: the factors
+    p[i] = c[0] * c[1] + p[i];
+}
+
+KERNEL void tables(int n, double *a) {
+  static const double Factors[] = {0.1, 0.7};
+  for (int y = 0; y < n; y++)
+    scale(a + y * n, n, Factors);
+  scale(a, n, a + n);
+}
+
 __attribute__((weak)) void replaceable(double *p, int n) {
   for (int i = 1; i < n; i++)
     p[i] += p[i - 1];
@@ -156,6 +170,7 @@ DRIVER int main(void) {
     for (int kind = 0; kind < 4; kind++)
       TRY(cases(n, kind, doubles(n * n)));
     TRY(constants(n, doubles(n * n + 2)));
+    TRY(tables(n, doubles(n * n + 3)));
     TRY(refused(n % 8, doubles(64)));
     TRY(after(n, ints(n * n), doubles(n * n)));
   }

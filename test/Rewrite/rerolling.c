@@ -24,12 +24,12 @@ KERNEL void blocks(int m, int n, const double *a, const double *b, double *c) {
 // The samples take turns in the variables.
 // CHECK-LABEL: function: window
 // CHECK: rewrites: {{.*}}read-through-copies{{.*}}reroll-loops
-KERNEL void window(long shifts, long n, const float *taps, const float *in,
+KERNEL void window(int shifts, int n, const float *taps, const float *in,
                    float *out) {
   // OPTIMIZED: vectorized
-  for (long s = 0; s + 2 <= shifts; s += 2) {
+  for (int s = 0; s + 2 <= shifts; s += 2) {
     float first = 0, second = 0, even = in[s], odd;
-    long i = 0;
+    int i = 0;
     for (; i + 2 <= n; i += 2) {
       odd = in[s + i + 1];
       first += taps[i] * even, second += taps[i] * odd;
@@ -80,6 +80,15 @@ KERNEL void unlike(int n, const double *a, double *b) {
     }
 }
 
+// The steps over tiles are no rows, for the last tile is cut short.
+KERNEL void tiles(int n, const float *a, float *b) {
+  // OPTIMIZED
+  for (int y = 0; y < n; y++)
+    for (int first = 0; first < n; first += 16)
+      for (int x = 0; x < (n - first < 16 ? n - first : 16); x++)
+        b[y * n + first + x] += a[y * n + first + x] * y;
+}
+
 DRIVER int main(void) {
   FOR_SIZES(n) {
     int even = n + n % 2;
@@ -87,6 +96,7 @@ DRIVER int main(void) {
     TRY(window(n + 3, n, floats(n), floats(2 * n + 5), floats(n + 3)));
     TRY(window(n, n + 3, floats(n + 3), floats(2 * n + 5), floats(n)));
     TRY(shared(n, floats(2 * n + 8), floats(n), floats(n + 8)));
+    TRY(tiles(n | 33, floats((n | 33) * (n | 33)), floats((n | 33) * (n | 33))));
     TRY(ordered(n, doubles(n * n)));
     TRY(unlike(n, doubles(n * n), doubles(n * n)));
   }

@@ -193,6 +193,9 @@ struct Statement {
   bool Speculable = false;
   /// Whether one of the Scop's probes has shown that its skip() often holds.
   bool Probed = false;
+  /// Whether it is a call with effects, or a store that such a call may see.
+  /// These keep their order among each other, as if they all wrote errno.
+  bool Ordered = false;
 
   unsigned depth() const { return Loops.size(); }
   /// The reads and then the write, for their subscripts. Effects.h says what
@@ -211,7 +214,7 @@ struct Statement {
   bool sameCells(const Access &A, const Access &B) const;
   /// Whether it reads the very cells that it writes.
   bool updatesInPlace() const;
-  /// Whether it calls a function that may write errno.
+  /// Whether it calls a function that may write errno, or is Ordered.
   bool setsErrno() const;
   /// Where \p N, one of Nodes, needs no table, if it straightens one.
   const isl::set *straightRun(const Node &N) const;
