@@ -22,8 +22,8 @@ DIVISORS = (2, 5, 12, 25, 50)
 
 
 def written(suite: str, source: Path) -> Program:
-    """A first line `// FLAGS: ...` gives its flags."""
-    _, _, line = source.read_text().splitlines()[0].partition("// FLAGS:")
+    """A comment `FLAGS: ...` on the first line gives its flags."""
+    _, _, line = source.read_text().splitlines()[0].partition(" FLAGS:")
     flags = tuple(f for f in line.split() if not f.startswith("-march="))
     march = re.search(r"-march=(\S+)", line)
     return Program(suite, source.stem, (source,), flags,
@@ -110,6 +110,7 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "products": partial(products, "products", (1000, 1024, 1200, 2001)),
     "losses": partial(folder, "losses"),
     "sizes": partial(folder, "sizes"),
+    "reach": partial(folder, "reach"),
     "sweep": sweep,
     "large": partial(folder, "large"),
 }
