@@ -308,10 +308,17 @@ bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
     if (!Length)
       continue;
     int64_t Low = INT64_MAX, High = INT64_MIN;
+    std::map<std::pair<isl_set *, Polynomial>, int64_t> Moves;
     for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
       Polynomial &Inner = Subscripts[Dim];
       if (Inner.anyAtom([&](unsigned Id) { return Syms.isEntry(Id); }))
         continue;
+      auto [Moved, IsNew] = Moves.try_emplace({U->Domain.get(), Inner});
+      if (!IsNew) {
+        Inner -= *Length * Moved->second;
+        Subscripts[Dim - 1] += Moved->second;
+        continue;
+      }
       if (!Forms.isTame(Inner))
         return false;
       isl::set Values =
@@ -330,6 +337,7 @@ bool Accesses::fit(Shape &Form, ArrayRef<Use *> Members) {
         // A stencil reaches just outside its row without meaning another.
         if (std::abs(First) <= 3 && Row > 6 && First < Last)
           Rows = 0;
+        Moved->second = Rows;
         Inner -= *Length * Rows;
         Subscripts[Dim - 1] += Rows;
         Low = std::min(Low, First - Rows * Row);
@@ -423,15 +431,22 @@ void Accesses::model(const Key &K, ArrayRef<Use *> Members) {
   for (auto [Dim, Stride] : enumerate(A.Strides)) {
     Syms.Invariants.use(Stride);
     isl::set Values = isl::set::empty(setSpace(S.ctx(), 1));
+    std::map<std::tuple<isl_set *, Polynomial, unsigned>, isl::pw_aff> Known;
     for (auto [U, Subscripts] : zip(Members, Form.Subscripts)) {
       if (!Forms.isTame(Subscripts[Dim]))
         throw Refusal{Refusal::UnboundedAccess, U->I->getDebugLoc(),
                       mention(A)};
+      U->Model.Cells = sizeOf(*U) / A.Strides.back().coefficient({});
+      std::tuple Kind(U->Domain.get(), Subscripts[Dim], U->Model.Cells);
+      if (auto Same = Known.find(Kind); Same != Known.end()) {
+        U->Model.Subscripts.push_back(Same->second);
+        continue;
+      }
       isl::pw_aff F = Forms.function(Subscripts[Dim], U->Domain);
       U->Model.Subscripts.push_back(F);
-      U->Model.Cells = sizeOf(*U) / A.Strides.back().coefficient({});
       if (U->Model.Unknown >> (A.Strides.size() - 1 - Dim) & 1)
         continue;
+      Known.emplace(Kind, F);
       Values = Values.unite(relationOf(U->Domain, {F}).range());
       if (U->Model.Cells > 1 && Dim + 1 == A.Strides.size())
         Values = Values.unite(

@@ -392,6 +392,10 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
 
 void Domains::require(const Needs &All, const isl::set &Where) {
   for (const Need &N : All) {
+    if (N.isInequality() &&
+        !Required.try_emplace({Where.get(), N.NonNegative, N.When}, Where)
+             .second)
+      continue;
     if (N.Guess)
       Guesses.insert(N.Guess);
     else if (N.Assumed)

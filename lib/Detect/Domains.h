@@ -76,6 +76,10 @@ private:
   std::map<Edge, Execution> Edges;
   std::map<const llvm::Loop *, Polynomial> BackEdges;
   llvm::SetVector<llvm::PHINode *> Guesses;
+  /// The inequalities that have been seen to, each with the set of its key.
+  std::map<std::tuple<const isl_set *, Polynomial, std::optional<unsigned>>,
+           isl::set>
+      Required;
   /// The checks that were assumed to pass, with their assumptions.
   std::vector<std::pair<const llvm::Instruction *, size_t>> Checks;
 };

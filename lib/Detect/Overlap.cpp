@@ -8,19 +8,17 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// The arrays that are accessed with each type tag.
+using TagUsers = std::map<const MDNode *, std::set<unsigned>>;
+
 /// Whether the type tags of two accesses may be trusted to keep their arrays
 /// apart for as long as the region runs.
 static bool areTypesLasting(const Scop &S, const Region &R,
-                            ArrayRef<Accesses::Use> Uses,
-                            const Accesses::Use &Write,
+                            const TagUsers &Tagged, const Accesses::Use &Write,
                             const Accesses::Use &Other, bool IsFortran) {
   // flang's tags name variables. Two inlined calls give one name to two arrays.
   auto HasOwnTag = [&](const Accesses::Use &U) {
-    return all_of(Uses, [&](const Accesses::Use &X) {
-      return X.Model.ArrayId == U.Model.ArrayId ||
-             X.I->getMetadata(LLVMContext::MD_tbaa) !=
-                 U.I->getMetadata(LLVMContext::MD_tbaa);
-    });
+    return Tagged.at(U.I->getMetadata(LLVMContext::MD_tbaa)).size() == 1;
   };
   if (IsFortran && HasOwnTag(Write) && HasOwnTag(Other))
     return true;
@@ -49,13 +47,18 @@ void separateArrays(Scop &S, const Region &R, ArrayRef<Accesses::Use> Uses,
     return MemoryLocation::getBeforeOrAfter(U.Pointer, Tags);
   };
   std::set<std::pair<unsigned, unsigned>> MayOverlap;
+  TagUsers Tagged;
+  for (const Accesses::Use &U : Uses)
+    Tagged[U.I->getMetadata(LLVMContext::MD_tbaa)].insert(U.Model.ArrayId);
+  // An alias query takes about as long as a few glances.
+  spendOnScan(S.ctx(), 4 * Uses.size() *
+                           count_if(Uses, std::mem_fn(&Accesses::Use::Writes)));
   for (const Accesses::Use &Write : Uses)
     for (const Accesses::Use &Other : Uses) {
       unsigned A = Write.Model.ArrayId, B = Other.Model.ArrayId;
       if (!Write.Writes || A == B || MayOverlap.count({A, B}))
         continue;
-      spendOnScan(S.ctx(), Uses.size());
-      bool Typed = areTypesLasting(S, R, Uses, Write, Other, IsFortran);
+      bool Typed = areTypesLasting(S, R, Tagged, Write, Other, IsFortran);
       if (AA.isNoAlias(Anywhere(Write, Typed), Anywhere(Other, Typed)))
         continue;
       MayOverlap.insert({{A, B}, {B, A}});

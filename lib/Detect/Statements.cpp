@@ -49,6 +49,7 @@ public:
   void run(Placement &Where, const Options &Opts);
 
 private:
+  void cutExpressions();
   void planSites();
   void planPasses(const BasicBlock *From, BasicBlock *To);
   void build(unsigned SiteIndex, Placement &Where);
@@ -110,6 +111,40 @@ void Builder::planPasses(const BasicBlock *From, BasicBlock *To) {
         Sites.push_back({Site::Pass, &Phi, From, IntoHeader ? From : To,
                          IntoHeader ? R.loopOf(From) : L, When,
                          Phi.getIncomingValueForBlock(From)});
+}
+
+/// Where LLVM has merged a long body into few stores, their expressions are too
+/// large for statements. Then the larger of their parts get temporaries.
+void Builder::cutExpressions() {
+  // The operations that make a part worth keeping, and one with several users.
+  constexpr unsigned LargePart = 100, SharedPart = 16;
+  auto IsComputed = [&](const Value *V) {
+    return R.defines(V) && V->getType()->isFPOrFPVectorTy() &&
+           !isa<PHINode, LoadInst>(V) && !Vars.variableOf(V);
+  };
+  auto IsHuge = [&](Instruction *I) {
+    if (!isa<StoreInst, PHINode>(I))
+      return false;
+    SmallSetVector<Value *, 16> Parts(I->op_begin(), I->op_end());
+    for (size_t Next = 0; Next != Parts.size() && Next <= MaxNodes; ++Next)
+      if (IsComputed(Parts[Next]))
+        Parts.insert_range(cast<User>(Parts[Next])->operand_values());
+    return Parts.size() > MaxNodes / 2;
+  };
+  if (none_of(R.instructions(), IsHuge))
+    return;
+  DenseMap<const Value *, unsigned> Sizes;
+  for (Instruction *I : R.instructions()) {
+    if (!IsComputed(I))
+      continue;
+    unsigned Size = 1;
+    for (Value *Operand : I->operand_values())
+      Size += Sizes.lookup_or(Operand, 1);
+    if (Size > (I->hasOneUser() ? LargePart : SharedPart))
+      Preserved.insert(I);
+    else
+      Sizes[I] = Size;
+  }
 }
 
 void Builder::planSites() {
@@ -569,6 +604,8 @@ void Builder::run(Placement &Where, const Options &Opts) {
       Name = "i" + std::to_string(Index);
     S.Loops.push_back({Name, locationOf(*L)});
   }
+  if (!Opts.keepsLoops())
+    cutExpressions();
   size_t Arrays = S.Arrays.size();
   for (unsigned Round = 0;; ++Round) {
     planSites();

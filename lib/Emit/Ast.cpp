@@ -4,6 +4,7 @@
 
 #include <isl/ast.h>
 
+#include "polyloom/Model/LongBodies.h"
 #include "polyloom/Plan/BodyPlan.h"
 
 using namespace llvm;
@@ -229,6 +230,20 @@ AstBuilder::MaybeLowered AstBuilder::lowerLoop(const ScheduleNode &N,
   return sequence(sequence(Before, Body), After);
 }
 
+/// Whether \p Next has the instances of \p Leader, at the same places of \p
+/// Axes.
+static bool follows(const AstStatement &Leader, const AstStatement &Next,
+                    ArrayRef<const Axis *> Axes) {
+  return Leader.Stmt.Loops == Next.Stmt.Loops &&
+         all_of(Axes,
+                [&](const Axis *A) {
+                  const Position &P = A->At.at(Leader.Origin),
+                                 &Q = A->At.at(Next.Origin);
+                  return P.Factors == Q.Factors && P.Shift == Q.Shift;
+                }) &&
+         Leader.Stmt.Domain.is_equal(Next.Stmt.Domain);
+}
+
 AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
                                            const Inner &In) {
   if (N.isLeaf())
@@ -236,8 +251,22 @@ AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
   if (N.K == ScheduleNode::Loop)
     return lowerLoop(N, In);
   MaybeLowered All;
-  for (const ScheduleTree &Child : N.Children)
-    All = sequence(All, lower(*Child, In));
+  std::optional<unsigned> Leader;
+  for (const ScheduleTree &Child : N.Children) {
+    MaybeLowered Next = lower(*Child, In);
+    // isl would work out the same loops for each statement of a long body.
+    bool IsPlain = Next && isLong(S) && !In.Block &&
+                   Child->K == ScheduleNode::Leaf &&
+                   !S.Statements[Child->Stmt].Interior;
+    if (IsPlain && Leader &&
+        follows(Result.Statements[*Leader], Result.Statements.back(),
+                In.Axes)) {
+      Result.Statements[*Leader].Followers.push_back(&Result.Statements.back());
+      continue;
+    }
+    Leader = IsPlain ? std::optional(Next->Calls[0]) : std::nullopt;
+    All = sequence(All, Next);
+  }
   return All;
 }
 

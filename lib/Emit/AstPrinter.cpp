@@ -87,6 +87,8 @@ void AstPrinter::printCall(const isl::ast_node_user &Call) {
   }
   line() << (C.Block || C.Contraction ? "  " : "")
          << S.sourceOf(C.Stmt, Iterators) << "\n";
+  for (const AstStatement *Next : C.Followers)
+    line() << S.sourceOf(Next->Stmt, Iterators) << "\n";
 }
 
 void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,

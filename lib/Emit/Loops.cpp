@@ -128,8 +128,15 @@ void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
   if (C.Contraction)
     return emitContraction(
         V, Mem, P, Code.shares(*C.Contraction) ? Workers : nullptr, How);
-  if (!C.Block)
-    return Instance(V, Mem, C.Stmt, P).run();
+  if (!C.Block) {
+    Instance(V, Mem, C.Stmt, P).run();
+    for (const AstStatement *Next : C.Followers) {
+      V.locate(Next->Stmt.Loc);
+      P.Of = Next;
+      Instance(V, Mem, Next->Stmt, P).run();
+    }
+    return;
+  }
   if (!C.AllLanes)
     return emitLanes(C.Stmt, P, C.Masked);
   branch(

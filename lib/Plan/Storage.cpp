@@ -24,30 +24,35 @@ static const Position *sharedPosition(const Axis &A, ArrayRef<unsigned> Users,
   return &First;
 }
 
+/// Adds the statements in \p N that touch an array to \p Users. \p Common gets
+/// the nodes that are around all of them; \p Around has those around \p N.
+static void findUsers(const Scop &S, unsigned ArrayId, const ScheduleNode &N,
+                      SmallVectorImpl<const ScheduleNode *> &Around,
+                      SmallVectorImpl<unsigned> &Users,
+                      SmallVectorImpl<const ScheduleNode *> &Common) {
+  if (N.isLeaf() && !touches(S.Statements[N.Stmt], ArrayId))
+    return;
+  Around.push_back(&N);
+  for (const ScheduleTree &Child : N.Children)
+    findUsers(S, ArrayId, *Child, Around, Users, Common);
+  if (N.isLeaf()) {
+    if (Users.empty())
+      Common.assign(Around);
+    Common.erase(std::mismatch(Common.begin(), Common.end(), Around.begin(),
+                               Around.end())
+                     .first,
+                 Common.end());
+    Users.push_back(N.Stmt);
+  }
+  Around.pop_back();
+}
+
 Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
                   ArrayRef<const ScheduleNode *> Above) {
   const Array &Temp = S.Arrays[ArrayId];
-  auto Uses = [&](const ScheduleNode *Leaf) {
-    return touches(S.Statements[Leaf->Stmt], ArrayId);
-  };
   SmallVector<unsigned> Users;
-  for (const ScheduleNode *Leaf : leavesOf(Root))
-    if (Uses(Leaf))
-      Users.push_back(Leaf->Stmt);
-
-  // The nodes that are around all users.
-  SmallVector<const ScheduleNode *> Path(Above);
-  for (const ScheduleNode *N = &Root; N && !Users.empty();) {
-    Path.push_back(N);
-    const ScheduleNode *Only = nullptr;
-    unsigned Using = 0;
-    for (const ScheduleTree &Child : N->Children)
-      if (any_of(leavesOf(*Child), Uses)) {
-        Only = Child.get();
-        ++Using;
-      }
-    N = Using == 1 ? Only : nullptr;
-  }
+  SmallVector<const ScheduleNode *> Path, Around(Above);
+  findUsers(S, ArrayId, Root, Around, Users, Path);
 
   using Copies = Storage::Copies;
   Storage Result;
@@ -74,7 +79,7 @@ Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
     Result.Scope = &N;
     return true;
   };
-  for (const ScheduleNode *N : Users.empty() ? decltype(Path)() : Path)
+  for (const ScheduleNode *N : Path)
     if (!all_of(N->Axes, [&](const Axis &A) { return Narrow(*N, A); }))
       break;
 

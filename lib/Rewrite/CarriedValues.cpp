@@ -32,14 +32,13 @@ static std::optional<Mirror> mirrorOf(const Scop &S, unsigned Writer) {
   if (Copied && IsPlain(*Copied))
     return Mirror{Writer, *Copied};
   for (auto [Index, Store] : enumerate(S.Statements)) {
-    if (Store.Loops != W.Loops || Store.Guard || !IsPlain(Store.Write) ||
-        !W.Domain.is_subset(Store.Domain))
-      continue;
     const Node &Stored = Store.Nodes[Store.Value], &Given = W.Nodes[W.Value];
     bool StoresTemp = Index > Writer && Store.copiedRead() &&
                       Store.copiedRead()->ArrayId == W.Write.ArrayId;
-    if (StoresTemp || (Stored.K == Node::Fixed && Given.K == Node::Fixed &&
-                       Stored.Id == Given.Id))
+    if ((StoresTemp || (Stored.K == Node::Fixed && Given.K == Node::Fixed &&
+                        Stored.Id == Given.Id)) &&
+        Store.Loops == W.Loops && !Store.Guard && IsPlain(Store.Write) &&
+        W.Domain.is_subset(Store.Domain))
       return Mirror{unsigned(Index), Store.Write};
   }
   return std::nullopt;

@@ -177,7 +177,12 @@ bool Roller::follows(const Statement &A, unsigned X, const Statement &B,
 
 /// Whether \p B is the copy after \p A. If so, their temporaries are paired.
 bool Roller::follows(const Statement &A, const Statement &B) {
-  if (A.Loops != B.Loops || A.Guard.has_value() != B.Guard.has_value())
+  // This spares isl most pairs of a long body.
+  auto IsShared = [&](const Access &Use) {
+    return isPrivate(Use.ArrayId) || touches(B, Use.ArrayId);
+  };
+  if (A.Loops != B.Loops || A.Guard.has_value() != B.Guard.has_value() ||
+      !all_of(A.accesses(), IsShared))
     return false;
   Renaming Before = Temporaries;
   Matched = &A;
@@ -217,6 +222,9 @@ bool Roller::linkCopies() {
           Followers.insert(Next[From] = To);
           break;
         }
+      // Only the last copy has none after it.
+      if ((Tried.size() - Next.size()) * Count > End - First)
+        return false;
     }
   for (unsigned Start : seq(First, End)) {
     if (auto Link = Next.find(Start);

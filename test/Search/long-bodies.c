@@ -48,6 +48,21 @@ KERNEL void mixed(long n, long m, Model fields) {
     }
 }
 
+// LLVM drops all but the last store to each array, which leaves few statements
+// with huge expressions.
+KERNEL void merged(long n, long m, float *restrict a, float *restrict b,
+                   const float *restrict c) {
+#define MIX(k)                                                                 \
+  a[i * m + j] = 0.5f * a[i * m + j] + b[i * m + j] * c[i * m + j + (k) % 3];    \
+  b[i * m + j] = 0.25f * b[i * m + j] - a[i * m + j] / (k + 3);
+  // OPTIMIZED: interchanged
+  for (long j = 0; j < m - 2; j++)
+    for (long i = 0; i < n; i++) {
+      SIXTEEN(MIX, 0) SIXTEEN(MIX, 16) SIXTEEN(MIX, 32) SIXTEEN(MIX, 48)
+      SIXTEEN(MIX, 64) SIXTEEN(MIX, 80) SIXTEEN(MIX, 96) SIXTEEN(MIX, 112)
+    }
+}
+
 DRIVER static Model model(int cells, int shared) {
   Model made;
   for (int k = 0; k < Fields; k++)
@@ -60,6 +75,7 @@ DRIVER int main(void) {
     TRY(chain(n, n + 5, model(n * (n + 5), 0)));
     TRY(crowded(n, n + 5, model(n * (n + 5), 0)));
     TRY(crowded(n, n + 5, model(n * (n + 5), 1)));
+    TRY(merged(n, n, floats(n * n), floats(n * n), floats(n * n)));
     TRY(mixed(n, n + 5, model(n * (n + 5), 0)));
   }
 }

@@ -34,6 +34,9 @@ struct AstStatement {
   /// Whether it writes a register of which only the lanes in its domain are
   /// kept.
   bool Promoted = false;
+  /// Statements without a call of their own, which run right after it at the
+  /// same point. There are none in a register tile.
+  std::vector<const AstStatement *> Followers;
 };
 
 struct AstNode {
