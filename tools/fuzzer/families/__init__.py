@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ..builder import Builder
-from . import contraction, freeform, listed, rewritten, scalars, stencil, sweep
+from . import (contraction, fields, freeform, listed, rewritten, scalars,
+               stencil, sweep)
 
 WEIGHTS: dict[Callable[[Builder], None], int] = {
     contraction.product: 24,
@@ -25,5 +26,6 @@ WEIGHTS: dict[Callable[[Builder], None], int] = {
     listed.rows: 5,
     listed.borders: 4,
     listed.groups: 3,
+    fields.long_body: 2,
     freeform.nest: 7,
 }
