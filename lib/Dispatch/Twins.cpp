@@ -68,7 +68,8 @@ void mergeTwins(ArrayRef<Function *> Added, FunctionAnalysisManager &FAM) {
   for (Function *F : Added) {
     if (!mayShare(*F))
       continue;
-    SmallVector<Function *, 1> &Alike = Kept[StructuralHash(*F)];
+    SmallVector<Function *, 1> &Alike =
+        Kept[StructuralHash(*F, /*DetailedHash=*/true)];
     auto *Twin = find_if(Alike, [&](Function *G) {
       return FunctionComparator(F, G, &Numbers).compare() == 0 &&
              MetadataMatch().holdsFor(*F, *G);
