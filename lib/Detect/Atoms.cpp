@@ -192,17 +192,27 @@ Polynomial Symbols::withoutPointers(const Polynomial &P) {
 std::optional<Polynomial> Symbols::exactQuotient(const Polynomial &Dividend,
                                                  int64_t Divisor) {
   Polynomial Quotient;
-  for (const auto &[M, C] : withoutPointers(Dividend)) {
+  Polynomial Whole = withoutPointers(Dividend);
+  // Of several invariants, that is the one by which an iterator steps.
+  auto IsStep = [&](unsigned Id) {
+    return !H.KeepsLoops && any_of(Whole, [&](const auto &Term) {
+      return Term.first.size() == 2 && Term.first[0] == Id &&
+             isVariant(Term.first[1]) && Term.second % Divisor;
+    });
+  };
+  for (const auto &[M, C] : Whole) {
     if (C % Divisor == 0) {
       Quotient += Polynomial::term(M, C / Divisor);
       continue;
     }
-    if (M.empty() || isVariant(M[0]) || isPointer(M[0]) ||
-        (M.size() > 1 && !isVariant(M[1])))
+    Monomial Rest = M;
+    auto *Factor =
+        M.size() > 1 && !isVariant(M[1]) ? find_if(Rest, IsStep) : Rest.begin();
+    if (Factor == Rest.end() || isVariant(*Factor) || isPointer(*Factor))
       return std::nullopt;
-    Quotient +=
-        Polynomial::term(Monomial(drop_begin(M)), C) *
-        Polynomial::atom(Invariants.quotient(Polynomial::atom(M[0]), Divisor));
+    unsigned Part = Invariants.quotient(Polynomial::atom(*Factor), Divisor);
+    Rest.erase(Factor);
+    Quotient += Polynomial::term(Rest, C) * Polynomial::atom(Part);
   }
   return Quotient;
 }

@@ -1,7 +1,8 @@
 ! flang takes collapsed loops apart in another way, and has calls of its own.
 ! REQUIRES: openmp, flang
+! RUN: mkdir -p %t.modules
 ! RUN: %compare %s -fopenmp --threads=3 \
-! RUN:   -ffp-contract=off --with=force
+! RUN:   -ffp-contract=off -module-dir %t.modules --with=force
 
 subroutine filter(nx, ny, nz, op, u, v)
   integer :: nx, ny, nz, i, j, k, l
@@ -36,9 +37,28 @@ subroutine dealt(m, n, a, b, c, last)
   end do
 end subroutine
 
+! The strides of assumed shapes are in bytes.
+module shapes
+contains
+  subroutine assumed(x, y, z)
+    real(8) :: x(:, :), y(:, :), z(:, :)
+    integer :: i, j, k
+    ! OPTIMIZED
+    !$omp parallel do collapse(2)
+    do j = 1, size(z, 2)
+      do i = 1, size(z, 1)
+        do k = 1, size(x, 2)
+          z(i, j) = z(i, j) + x(i, k) * y(k, j)
+        end do
+      end do
+    end do
+  end subroutine
+end module
+
 program main
+  use shapes
   integer :: n, i
-  real(8), allocatable :: a(:), b(:), c(:)
+  real(8), allocatable :: a(:), b(:), c(:), z(:, :)
   real(8) :: last
   do n = 1, 41, 5
     a = [(1d0 / (3 + mod(i, 17)), i = 1, n**3 + n**2)]
@@ -48,6 +68,10 @@ program main
     call filter(n + 1, n, n, a, b, c)
     !dir$ noinline
     call dealt(n + 1, n, a, b, c, last)
+    z = reshape(c, [n + 1, n])
+    !dir$ noinline
+    call assumed(reshape(a, [n + 1, n]), reshape(b, [n, n]), z)
+    print '(z17)', sum(z)
     print '(2z17)', sum([(c(i) * i, i = 1, size(c))]), last
   end do
 end program
