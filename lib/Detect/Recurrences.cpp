@@ -226,8 +226,8 @@ std::optional<Symbol> Symbols::mergePhi(PHINode &Phi, const Loop *Scope) {
 
   if (!H.Varying.contains(&Phi)) {
     // A container has no memory only if it is empty.
-    std::stable_partition(Edges.begin(), Edges.end(), [](const auto &Edge) {
-      return !Edge.first->getType()->isPointerTy() ||
+    std::stable_partition(Edges.begin(), Edges.end(), [&](const auto &Edge) {
+      return H.KeepsLoops || !Edge.first->getType()->isPointerTy() ||
              !isa<ConstantData, ConstantExpr>(Edge.first);
     });
     // Jump threading specializes a value on some paths; guess the general one.

@@ -181,12 +181,11 @@ static void findRoutines(const Loop &L, const Options &Opts,
   SmallVector<CallBase *> Own;
   if (Opts.keepsLoops() || getBooleanLoopAttribute(&L, VisitedLoop))
     return;
-  bool Passes = Region::exitOf(L) && all_of(L.blocks(), [&](BasicBlock *BB) {
-                  return Screen.passes(*BB, Own);
-                });
+  bool Passes = all_of(L.blocks(),
+                       [&](BasicBlock *BB) { return Screen.passes(*BB, Own); });
   if (Passes && Own.empty())
     return;
-  if (!Passes ||
+  if (!Passes || !Region::exitOf(L) ||
       none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); })) {
     for (const Loop *Inner : L)
       findRoutines(*Inner, Opts, Calls, Callees);

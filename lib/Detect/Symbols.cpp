@@ -316,7 +316,7 @@ std::optional<Symbol> Symbols::division(Instruction &I, const Loop *Scope) {
     // The mask keeps one run of bits.
     auto Mask = uint64_t(*Divisor);
     if (!isShiftedMask_64(Mask) || countr_zero(Mask) > 20 ||
-        *Divisor > int64_t(UINT32_MAX))
+        *Divisor >= int64_t(1) << (H.KeepsLoops ? 30 : 32))
       return std::nullopt;
     int64_t Low = int64_t(1) << countr_zero(Mask), High = *Divisor + Low;
     // One that reaches so high stands for the extension of a narrower value.
