@@ -231,7 +231,12 @@ class _Printer:
 
     def _block(self, block: Block) -> Iterator[str]:
         known = len(self._scope)
+        calls = (Kind.CALLS in self._program.kinds
+                 and any(isinstance(each, Loop) for each in block))
         for statement in block:
+            if (calls and isinstance(statement, Assign)
+                    and isinstance(statement.target, Access)):
+                yield f"  if (peek(&{self._expr(statement.target)}, &state))"
             yield from _indent(self._statement(statement))
         del self._scope[known:]
 
@@ -251,6 +256,8 @@ class _Printer:
         for (type, values), name in self._tables.items():
             items = ", ".join(_literal(Const(v, type)) for v in values)
             yield f"static const {type.name} {name}[] = {{{items}}};"
+        if Kind.CALLS in self._program.kinds:
+            yield "u64 state = 1;"
         for array in arrays:
             yield f"{self._declare(array)};"
         for scalar in scalars:

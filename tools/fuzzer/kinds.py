@@ -21,6 +21,7 @@ class Kind(Enum):
     ATTRIBUTES = "attributes"  # function attributes and linkage
     FLAT = "flat"              # nests as one loop, with quotients for counters
     ROUTINES = "routines"      # the bodies of loops as functions
+    CALLS = "calls"            # calls with effects, between inner loops
     ALLOCATED = "allocated"    # scratch rows made afresh in each iteration
     UNROLLED = "unrolled"      # loops unrolled and jammed by hand
 

@@ -58,6 +58,14 @@ void *memmove(void *, const void *, u64);
 void *malloc(u64), *calloc(u64, u64), free(void *);
 _Noreturn void out_of_range(void);
 
+// A call that is known only by its effects, since its loop ends on data.
+__attribute__((noinline, unused)) static int peek(const void *cell,
+                                                  u64 *state) {
+  for (u8 bits = *(const u8 *)cell; bits; bits &= bits - 1)
+    *state = *state * 31 + bits;
+  return *state % 5;
+}
+
 // Bytes of a region, from `start` up to but without `end`.
 struct range {
   i64 start, end;
