@@ -304,16 +304,17 @@ void Domains::staysInside(BranchInst &Branch, unsigned Side,
 bool Domains::takeCase(BranchInst &Branch, const Predicate &Test,
                        const Execution &Here) {
   BasicBlock *BB = Branch.getParent();
-  auto HasLoops = [&](BasicBlock *To) {
+  auto HasOwnLoops = [&](unsigned Side) {
     return any_of(R.loops(), [&](const Loop *L) {
-      return R.DT.dominates(BasicBlockEdge(BB, To), L->getHeader());
+      return R.reaches(Branch.getSuccessor(Side), L->getHeader()) &&
+             !R.reaches(Branch.getSuccessor(1 - Side), L->getHeader());
     });
   };
   if (!isInlined(*BB) || !Forms.isTame(Test.Id) ||
       !Syms.Invariants.find(Branch.getCondition()) ||
       Syms.mentions(Test.Id,
                     [](const Atom &A) { return A.K == Atom::Iterator; }) ||
-      !all_of(successors(BB), HasLoops))
+      !HasOwnLoops(0) || !HasOwnLoops(1))
     return false;
   isl::set Yes =
       Forms.satisfying(Test.Id, setSpace(S.ctx(), 0).universe_set()).params();
