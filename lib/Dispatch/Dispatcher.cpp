@@ -9,6 +9,7 @@
 #include "polyloom/Emit/Loops.h"
 #include "polyloom/Emit/Outline.h"
 #include "polyloom/Emit/ParallelRegion.h"
+#include "polyloom/Model/Groups.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -46,6 +47,8 @@ private:
   void tryVariant(const Variant &Each, int64_t Number, Checks &Exits);
   Value *runOnGpu(const GpuHost &Host, Checks &Exits);
   void storeResults(Values &Of, Memory &Mem);
+  void runSerially(const Variant &Each, Values &In, Memory &Mem,
+                   const Memory &Outer, const Bindings &From);
   void runWider(const Variant &Each, const Memory &Mem);
   Value *runOnCpu(const Variant &Each, Value *Threads, Checks &Exits);
 
@@ -107,6 +110,32 @@ void DispatchEmitter::storeResults(Values &Of, Memory &Mem) {
   }
 }
 
+/// Runs \p Each on \p In and \p Mem, or else a copy for the size of its groups.
+/// That takes the dispatcher's values and \p Outer through \p From.
+void DispatchEmitter::runSerially(const Variant &Each, Values &In, Memory &Mem,
+                                  const Memory &Outer, const Bindings &From) {
+  auto Run = [&](Values &Of, Memory &Own) {
+    emitLoops(Of, Own, *Each.Loops);
+    storeResults(Of, Own);
+  };
+  std::optional<Groups> Grouped = groupsOf(S);
+  std::function<void(ArrayRef<int64_t>)> Choose = [&](ArrayRef<int64_t> Sizes) {
+    if (!Grouped || Sizes.empty())
+      return Run(In, Mem);
+    In.B.branch(
+        In.B.CreateICmpEQ(In.number(Grouped->Size), In.B.index(Sizes[0])),
+        [&] {
+          Values Fixed(V, In.B, From);
+          Fixed.fix(Grouped->Size, Sizes[0]);
+          Memory Own(Fixed, Outer, In.B.index(0));
+          Fixed.computeInvariantsHere();
+          Run(Fixed, Own);
+        },
+        [&] { Choose(Sizes.drop_front()); });
+  };
+  Choose(GroupSizes);
+}
+
 /// Runs the serial variant \p Each in a function for its instruction set.
 void DispatchEmitter::runWider(const Variant &Each, const Memory &Mem) {
   Outline Wide(Parent, Name + "." + nameOf(Each.When.Needs), B.getVoidTy(),
@@ -116,8 +145,7 @@ void DispatchEmitter::runWider(const Variant &Each, const Memory &Mem) {
   Memory Own(Inner, Mem, B.index(0));
   Inner.computeInvariantsHere();
   Inner.B.NoWrap = true;
-  emitLoops(Inner, Own, *Each.Loops);
-  storeResults(Inner, Own);
+  runSerially(Each, Inner, Own, Mem, Wide.bindings());
   Inner.B.CreateRetVoid();
   widen(Inner.B.function(), Each.When.Needs);
   SmallVector<Value *> Arguments;
@@ -142,8 +170,9 @@ Value *DispatchEmitter::runOnCpu(const Variant &Each, Value *Count,
         ConstantInt::getSigned(B.getInt32Ty(), Dispatcher::OnThreads), Outcome);
     storeResults(V, Mem);
   } else if (Each.When.Needs == InstructionSet::Own) {
-    emitLoops(V, Mem, *Each.Loops);
-    storeResults(V, Mem);
+    Bindings Same;
+    Same.Location = Body.bindings().Location;
+    runSerially(Each, V, Mem, Mem, Same);
   } else {
     runWider(Each, Mem);
   }

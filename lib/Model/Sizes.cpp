@@ -1,5 +1,7 @@
 #include "polyloom/Model/Sizes.h"
 
+#include "polyloom/Model/Groups.h"
+
 #include <map>
 
 using namespace llvm;
@@ -67,9 +69,14 @@ isl::set sampleParameters(const Scop &S, int64_t Size) {
     const Role &R = Entry.second;
     return R.Lengthens || R.Shortens || R.InSubscript;
   });
+  std::optional<Groups> Grouped = groupsOf(S);
   for (const auto &[Name, R] : Order) {
     int64_t Value = Size;
-    if (R.BoundsWindow && (!R.BoundsOther || R.Shortens))
+    if (Grouped && Name == Grouped->Parameter)
+      Value = TypicalGroup;
+    else if (Grouped && S.parameter(Name) == Monomial{Grouped->Count})
+      Value = Size / TypicalGroup;
+    else if (R.BoundsWindow && (!R.BoundsOther || R.Shortens))
       Value = 5;
     else if (!R.Lengthens || (R.Shortens && R.InSubscript && !R.BoundsOther))
       Value = 1;

@@ -1,5 +1,7 @@
 #include "polyloom/Plan/Summary.h"
 
+#include "polyloom/Model/Groups.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -56,7 +58,8 @@ SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
                             {Registers, "register-tiled"},
                             {Vectors, "vectorized"},
                             {Packed, "packed"},
-                            {Split, "split"}})
+                            {Split, "split"},
+                            {groupsOf(S).has_value(), "specialized"}})
     if (Done)
       Words.push_back(Word);
   if (Words.empty())

@@ -390,7 +390,11 @@ Features Estimate::inLanes(const InnermostBody &Body,
         std::min(1.0, Instructions / W.Window / (Lucky ? LuckyWindow : 1));
     Total = W.slower(Total, criticalPath(Body, Plan) * (D.Passes * Exposed));
   }
-  if (Lucky && Body.Trips < ShortLoops::Below) {
+  const LeafState &First = Body.Leaves[0];
+  bool IsGroup =
+      !When.AsWritten && LoopLanes > 1 && First.P->InGroup &&
+      Body.Loop->Axes[0].At.at(First.Leaf->Stmt).Dim == First.Free.size() - 1;
+  if (IsGroup || (Lucky && Body.Trips < ShortLoops::Below)) {
     Total[Feature::UnrolledEntry] += Entries;
   } else {
     // A vector loop leaves half a vector to its remainder.

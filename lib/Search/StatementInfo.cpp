@@ -1,5 +1,6 @@
 #include "StatementInfo.h"
 
+#include "polyloom/Model/Groups.h"
 #include "polyloom/Model/Reductions.h"
 #include "polyloom/Model/Sizes.h"
 
@@ -137,12 +138,27 @@ static std::set<std::string> offsetsOf(const isl::set &Domain, unsigned Dim,
              : Low;
 }
 
+/// Groups are too short to count as rows, and lie one after another.
+static void joinGroups(const Scop &S, const Groups &Grouped, AccessPattern &A) {
+  ArrayRef<Polynomial> Strides = S.Arrays[A.ArrayId].Strides;
+  for (auto [Stride, Row] : zip(Strides, A.Factors))
+    if (Stride == Strides.back() * Polynomial::atom(Grouped.Size))
+      for (auto [Inner, Outer] : zip(A.Factors.back(), Row))
+        Inner += TypicalGroup * std::exchange(Outer, 0);
+}
+
 std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
                                               const SampleSizes &Samples) {
   std::vector<StatementInfo> Infos;
   StatementBody::Numbering Known;
+  std::optional<Groups> Grouped = groupsOf(S);
   for (auto [Index, Stmt] : enumerate(S.Statements)) {
     StatementInfo &P = Infos.emplace_back(S, Stmt, M.Costs, Known);
+    P.InGroup = Grouped && Stmt.depth() &&
+                is_contained(Grouped->Loops, Stmt.Loops.back());
+    if (Grouped)
+      for (AccessPattern &A : P.Accesses)
+        joinGroups(S, *Grouped, A);
     if (Index > 0 && S.Statements[Index - 1].Loops == Stmt.Loops &&
         S.Statements[Index - 1].Domain.is_equal(Stmt.Domain)) {
       P.Counts = Infos[Index - 1].Counts;

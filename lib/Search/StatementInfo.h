@@ -30,6 +30,9 @@ struct StatementInfo : StatementBody {
   double Frequency = 1;
   /// Whether the source tests some data to pass over its innermost loop.
   bool Skips = false;
+  /// Whether its last loop visits a group, and so has a fixed length in new
+  /// code.
+  bool InGroup = false;
   /// A bound on several iterators.
   struct Coupling {
     unsigned Dims;

@@ -5,7 +5,7 @@
 
 KERNEL void groups(int rows, int n, int size, const int *w, const float *scale,
                    float *y) {
-  // OPTIMIZED
+  // OPTIMIZED: specialized
   // FALLBACK: not a whole number of steps
   for (int r = 0; r < rows; r++)
     for (int c = 0; c < n; c += size) {
@@ -40,6 +40,8 @@ KERNEL void wrapping(unsigned n, unsigned first, unsigned step, double *a) {
 }
 
 DRIVER int main(void) {
+  for (int size = 8; size <= 256; size *= 2)
+    TRY(groups(9, 3 * size, size, ints(27 * size), floats(27), floats(9)));
   FOR_SIZES(n)
   for (int step = 1; step < 9; step += 3) {
     TRY(groups(9, n, step, ints(10 * n + 9), floats(10 * n), floats(9)));

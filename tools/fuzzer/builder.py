@@ -28,6 +28,7 @@ class Role(Enum):
     BASE = auto()
     OFFSET = auto()
     LIMIT = auto()
+    GROUP = auto()
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,8 @@ def _values(b: Builder, kind: str, large: int) -> dict[str, int]:
             value = _size(dice, kind, large, param.type)
         elif role is Role.STEPS:
             value = _size(dice, kind, min(large, 24), param.type)
+        elif role is Role.GROUP:
+            value = dice.pick(1, 2, 5, 16, 16, 32, 32, 64)
         elif role is Role.OFFSET:
             value = (dice.choice(_WRAPPING_OFFSETS) if kind == "limits"
                      else dice.randrange(4))

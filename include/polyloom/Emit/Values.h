@@ -53,6 +53,10 @@ public:
   /// An invariant as a 64-bit number, and a polynomial of them, which may wrap.
   Value *number(unsigned Id);
   Value *polynomial(const Polynomial &P);
+  /// Has bounds and addresses take \p Number for the invariant \p Id.
+  void fix(unsigned Id, int64_t Number) {
+    Sums[Polynomial::atom(Id)] = B.index(Number);
+  }
 
   /// The one of the bases of \p A that has the rank \p Choice.
   Value *chosenBase(const Array &A, Value *Choice);

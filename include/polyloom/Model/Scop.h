@@ -48,6 +48,7 @@ struct Invariant {
   llvm::Type *Ty;
   llvm::Value *V = nullptr;
   llvm::SmallVector<unsigned, 2> Operands;
+  /// For the Op that divides by a loop's step, that step.
   Polynomial Poly;
   int64_t Divisor = 1;
   /// It may be computed once all assumptions of lower stages hold.

@@ -61,8 +61,7 @@ def borders(b: Builder) -> None:
 
 def groups(b: Builder) -> None:
     """Groups of columns, with one factor for each."""
-    size = b.define(plus(b.param(Role.OFFSET), b.dice.pick(1, 1, 4)),
-                    b.dice.pick(I32, I32, I64))
+    size = plus(b.param(Role.GROUP), b.dice.pick(0, 0, 0, 0, 1))
     target, source, factors = b.tensor(2), b.operand(2), b.operand(1)
     with b.loop(b.size()) as row, b.steps(b.size(), size) as first:
         with b.loop(size) as k:
