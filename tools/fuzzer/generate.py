@@ -7,6 +7,7 @@ from . import configs, families
 from .attributes import with_attributes
 from .builder import Builder
 from .dice import Dice
+from .flatten import flattened
 from .intervals import Undefined, require
 from .kinds import GUARDED, Kind, Kinds, choose_kinds
 from .layouts import Layouts
@@ -102,6 +103,8 @@ def _attempt(seed: int, dice: Dice, kinds: Kinds) -> Program:
     extreme = [s for kind in sizes if (s := configs.sample(b, kind))]
     layouts = Layouts(b, usual)
     program = assemble(seed, b, layouts)
+    require(Kind.FLAT not in kinds or flattened(program) != program,
+            "no nest is rectangular")
     if Kind.UNROLLED in kinds:
         program = replace(program, body=unrolled(dice, program.body))
 
