@@ -62,14 +62,23 @@ static bool mayShare(const Function &F) {
                  [&](Attribute::AttrKind K) { return F.hasFnAttribute(K); });
 }
 
+/// With its constants, which are often all that sets two kernels apart.
+static size_t hashOf(const Function &F) {
+  hash_code All = StructuralHash(F);
+  for (const Instruction &I : instructions(F))
+    for (const Value *Operand : I.operand_values())
+      if (isa<ConstantData>(Operand))
+        All = hash_combine(All, Operand);
+  return All;
+}
+
 void mergeTwins(ArrayRef<Function *> Added, FunctionAnalysisManager &FAM) {
-  std::map<stable_hash, SmallVector<Function *, 1>> Kept;
+  std::map<size_t, SmallVector<Function *, 1>> Kept;
   GlobalNumberState Numbers;
   for (Function *F : Added) {
     if (!mayShare(*F))
       continue;
-    SmallVector<Function *, 1> &Alike =
-        Kept[StructuralHash(*F, /*DetailedHash=*/true)];
+    SmallVector<Function *, 1> &Alike = Kept[hashOf(*F)];
     auto *Twin = find_if(Alike, [&](Function *G) {
       return FunctionComparator(F, G, &Numbers).compare() == 0 &&
              MetadataMatch().holdsFor(*F, *G);
