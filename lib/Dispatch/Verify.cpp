@@ -73,8 +73,9 @@ Value *takeSnapshot(Values &V, Guard &G, const Function &Parent) {
   CodeBuilder &B = V.B;
   bool IsShared = any_of(instructions(Parent),
                          [](const Instruction &I) { return isChunkBound(I); });
+  // An extent that only the type of a subscript gives may not all be there.
   for (const Array &A : V.S.Arrays)
-    if (A.Written && (A.Unbounded || (A.Indirect && IsShared)))
+    if (A.Written && A.Indirect && (A.Listed.empty() || IsShared))
       G.require(B.getFalse(), "its stores to " + A.Name + " cannot be undone");
   V.computeInvariantsHere();
   Value *Bytes = B.slot(B.getInt64Ty());
