@@ -3,6 +3,7 @@
 import subprocess
 import unittest
 from collections.abc import Callable
+from dataclasses import replace
 from unittest.mock import patch
 
 from fuzzer.attributes import with_attributes
@@ -12,14 +13,19 @@ from fuzzer.generate import generate, is_defined
 from fuzzer.kinds import Kind, parse_kinds
 from fuzzer.placement import NULL, place
 from fuzzer.reduce import reduce
-from fuzzer.tree import (Binary, Const, Define, Expr, Holes, Layout, Program,
-                         walk)
+from fuzzer.tree import (Binary, Const, Define, Expr, Holes, Layout, Loop,
+                         Program, walk)
 from fuzzer.unit import unit_source
 
 
 def has_null(program: Program) -> bool:
     return any(view.region == NULL for config in program.configs
                for view in place(program, config).views if config.gates)
+
+
+def is_written_differently(program: Program) -> bool:
+    plain = replace(program, kinds=frozenset())
+    return unit_source([program]) != unit_source([plain])
 
 
 MARKS: dict[Kind, Callable[[Program], bool]] = {
@@ -39,6 +45,11 @@ MARKS: dict[Kind, Callable[[Program], bool]] = {
     Kind.REUSE: lambda p: any(place(p, c).retyped for c in p.configs),
     Kind.ATTRIBUTES: lambda p: bool(p.attributes),
     Kind.FLAT: lambda p: flattened(p) != p,
+    Kind.ROUTINES: is_written_differently,
+    Kind.CALLS: is_written_differently,
+    Kind.ALLOCATED: is_written_differently,
+    Kind.UNROLLED: lambda p: any(isinstance(n, Loop) and n.step > 1
+                                 for n in walk(p.body)),
 }
 
 
@@ -71,9 +82,9 @@ class KindsTest(unittest.TestCase):
                 self.assert_compiles([smallest])
 
     def test_default_mix_has_every_kind_and_plain_programs(self) -> None:
-        mix = [generate(seed).kinds for seed in range(80)]
+        mix = [generate(seed).kinds for seed in range(120)]
         self.assertEqual(frozenset().union(*mix), frozenset(Kind))
-        self.assertGreater(mix.count(frozenset()), 20)
+        self.assertGreater(mix.count(frozenset()), 30)
 
     def test_words_of_the_option(self) -> None:
         self.assertEqual(parse_kinds("plain,rows+traps"),
