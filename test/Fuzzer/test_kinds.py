@@ -48,6 +48,7 @@ MARKS: dict[Kind, Callable[[Program], bool]] = {
     Kind.ROUTINES: is_written_differently,
     Kind.CALLS: is_written_differently,
     Kind.ALLOCATED: is_written_differently,
+    Kind.OPENMP: is_written_differently,
     Kind.UNROLLED: lambda p: any(isinstance(n, Loop) and n.step > 1
                                  for n in walk(p.body)),
 }
@@ -60,8 +61,8 @@ def programs(kind: Kind, count: int) -> list[Program]:
 class KindsTest(unittest.TestCase):
     def assert_compiles(self, programs: list[Program]) -> None:
         result = subprocess.run(
-            ["clang-22", "-w", "-fsyntax-only", "-xc", "-"], text=True,
-            input=unit_source(programs), stderr=subprocess.PIPE)
+            ["clang-22", "-w", "-fopenmp", "-fsyntax-only", "-xc", "-"],
+            text=True, input=unit_source(programs), stderr=subprocess.PIPE)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_programs_have_their_kind_and_compile(self) -> None:

@@ -9,6 +9,7 @@ from .tree import (Access, Argument, Array, Assign, Binary, Block, Call, Cast,
                    Check, Const, Copy, Define, Expr, Fill, Gate, If, Lane,
                    Layout, Lookup, Loop, Program, Scalar, Select, Statement,
                    Swap, Var, flat_index, walk)
+from .worksharing import clauses, shared_loops
 
 
 def _literal(const: Const) -> str:
@@ -49,6 +50,9 @@ class _Printer:
         self._routines: list[str] = []
         self._by_reference: list[Scalar] = []
         self._in_routine = False
+        self._depth = 0
+        # Those of the worksharing directive that is being printed.
+        self._shared: list[Loop] = []
 
     def _name(self, name: str) -> str:
         return f"args->{name}" if name in self._program.in_struct else name
@@ -138,6 +142,21 @@ class _Printer:
         yield "  }"
         yield "}"
 
+    def _maybe_shared(self, loop: Loop) -> Iterator[str]:
+        # Any deeper, a call would start thousands of teams.
+        if self._shared or self._in_routine or self._depth > 1:
+            yield from self._loop(loop)
+            return
+        self._shared = shared_loops(self._dice, self._program.kinds, loop)
+        if self._shared:
+            threads = self._dice.pick(1, 2, 3, 3)
+            yield f"BEGIN_TEAM({threads})"
+            yield "#pragma omp for " + clauses(self._dice, self._shared,
+                                               threads)
+        lines = [*self._loop(loop), *["END_TEAM"] * bool(self._shared)]
+        self._shared = []
+        yield from lines
+
     def _is_confined(self, name: str, block: Block) -> bool:
         """Whether only `block` mentions that array or scalar."""
         inside, anywhere = (
@@ -188,13 +207,17 @@ class _Printer:
     def _body(self, loop: Loop) -> Iterator[str]:
         var = loop.var
         self._scope.append((f"{var.type.name} {var.name}", var.name))
-        if (Kind.ROUTINES in self._program.kinds and self._dice.chance(0.6)
+        self._depth += 1
+        if loop in self._shared[:-1]:
+            yield from self._block(loop.body)
+        elif (Kind.ROUTINES in self._program.kinds and self._dice.chance(0.6)
                 and not self._in_routine and not self._cursors
                 and not any(isinstance(n, Swap | Argument)
                             for n in walk(loop))):
             yield self._routine(loop)
         else:
             yield from self._allocating(loop.body)
+        self._depth -= 1
         self._scope.pop()
 
     def _bytes(self, count: Expr, first: Access) -> str:
@@ -208,7 +231,7 @@ class _Printer:
                 self._scope.append((f"{var.type.name} {var.name}", var.name))
                 yield f"{var.type.name} {var.name} = {self._expr(value)};"
             case Loop():
-                yield from self._loop(statement)
+                yield from self._maybe_shared(statement)
             case If(condition, then, otherwise):
                 yield f"if ({self._expr(condition)}) {{"
                 yield from self._block(then)

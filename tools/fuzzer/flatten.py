@@ -16,7 +16,7 @@ from .tree import (Binary, Block, Cast, Const, Define, Expr, If, Loop, Program,
 _ZERO = Const(0)
 
 
-def _rectangle(outer: Statement) -> list[Loop]:
+def rectangle(outer: Statement) -> list[Loop]:
     """The perfectly nested plain loops that begin with `outer`."""
     loops: list[Loop] = []
     while (isinstance(outer, Loop) and not outer.cursors
@@ -84,7 +84,7 @@ def _flat(dice: Dice, loops: list[Loop], name: str) -> Iterator[Statement]:
 def _block(dice: Dice, block: Block, prefix: str) -> Block:
     result: list[Statement] = []
     for number, statement in enumerate(block):
-        loops, name = _rectangle(statement), f"{prefix}_{number}"
+        loops, name = rectangle(statement), f"{prefix}_{number}"
         if len(loops) > 1 and dice.chance(0.9):
             result += _flat(dice, loops[:dice.randint(2, len(loops))], name)
         elif isinstance(statement, Loop) and not statement.cursors:

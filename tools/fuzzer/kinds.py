@@ -24,6 +24,7 @@ class Kind(Enum):
     CALLS = "calls"            # calls with effects, between inner loops
     ALLOCATED = "allocated"    # scratch rows made afresh in each iteration
     UNROLLED = "unrolled"      # loops unrolled and jammed by hand
+    OPENMP = "openmp"          # worksharing loops, with their clauses
 
 
 Kinds = frozenset[Kind]

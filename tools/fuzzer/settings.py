@@ -5,6 +5,8 @@ from pathlib import Path
 
 from .dice import Dice
 
+_LIBGOMP = "-l:libgomp.so.1"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -78,8 +80,10 @@ def random_settings(seed: int, plugin: Path, extra: list[str],
     if threads:
         chosen += _thread_options(dice)
         gnu = "-polyloom-omp-backend=llvm" not in chosen + extra
-        libraries.append("-l:libgomp.so.1" if gnu and dice.chance(0.7)
-                         else "-fopenmp")
+        libraries += [_LIBGOMP] * (gnu and dice.chance(0.7))
+    # clang's own OpenMP needs libomp, and a program can have only one runtime.
+    if _LIBGOMP not in libraries:
+        flags.append("-fopenmp")
     if dice.chance(0.2):
         flags.append(dice.pick("-fstack-protector-strong",
                                "-fstack-protector-all"))

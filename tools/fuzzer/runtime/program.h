@@ -66,6 +66,27 @@ __attribute__((noinline, unused)) static int peek(const void *cell,
   return *state % 5;
 }
 
+// Between these two, the threads of a team run one after the other.
+#ifdef _OPENMP
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+int omp_get_thread_num(void), usleep(unsigned), *__errno_location(void);
+#define PRAGMA(words) _Pragma(#words)
+#define BEGIN_TEAM(count)                                                      \
+  {                                                                            \
+    int turn = 0, error = *__errno_location();                                 \
+    PRAGMA(omp parallel num_threads(count)) {                                  \
+      while (__atomic_load_n(&turn, __ATOMIC_ACQUIRE) != omp_get_thread_num()) \
+        usleep(1);
+#define END_TEAM                                                               \
+  __atomic_fetch_add(&turn, 1, __ATOMIC_RELEASE);                              \
+  }                                                                            \
+  *__errno_location() = error;                                                 \
+  }
+#else
+#define BEGIN_TEAM(count)
+#define END_TEAM
+#endif
+
 // Bytes of a region, from `start` up to but without `end`.
 struct range {
   i64 start, end;
