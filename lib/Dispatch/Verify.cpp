@@ -74,8 +74,16 @@ Value *takeSnapshot(Values &V, Guard &G, const Function &Parent) {
   bool IsShared = any_of(instructions(Parent),
                          [](const Instruction &I) { return isChunkBound(I); });
   // An extent that only the type of a subscript gives may not all be there.
+  // A cell that only data keep this thread from may be another's.
+  auto IsGuarded = [&](const Array &A) {
+    return A.K != Array::Temporary &&
+           any_of(V.S.Statements, [&](const Statement &Stmt) {
+             return Stmt.Guard && &V.S.Arrays[Stmt.Write.ArrayId] == &A;
+           });
+  };
   for (const Array &A : V.S.Arrays)
-    if (A.Written && A.Indirect && (A.Listed.empty() || IsShared))
+    if ((A.Written && A.Indirect && (A.Listed.empty() || IsShared)) ||
+        (IsShared && IsGuarded(A)))
       G.require(B.getFalse(), "its stores to " + A.Name + " cannot be undone");
   V.computeInvariantsHere();
   Value *Bytes = B.slot(B.getInt64Ty());
