@@ -170,7 +170,9 @@ void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,
   joinChunks(F, Installed);
   linkEmbeddedRuntime(*F.getParent());
   unrollShortLoops(F, FAM);
-  alignOldLoops(FAM.getResult<LoopAnalysis>(F));
+  // AArch64's back end for Windows cannot size a function with aligned loops.
+  if (F.getParent()->getTargetTriple().isX86())
+    alignOldLoops(FAM.getResult<LoopAnalysis>(F));
   SmallVector<Function *> Added;
   for (const Dispatcher &D : Installed) {
     Added.push_back(D.Body);
