@@ -178,9 +178,11 @@ void ContractionEmitter::kernel(Interval R, Interval C, Interval Steps,
         });
   };
   std::function<void(int64_t)> From = [&](int64_t Used) {
+    // A kernel with a guard is too long to have once for each width.
     B.branch(
-        Used == 1 ? B.getTrue()
-                  : B.CreateICmpSGT(B.length(C), B.index((Used - 1) * Lanes)),
+        Used == 1 || Stmt.Guard
+            ? B.getTrue()
+            : B.CreateICmpSGT(B.length(C), B.index((Used - 1) * Lanes)),
         [&] { accumulate(R, C, Steps, Registers, Used); },
         [&] { From(Used - 1); });
   };

@@ -36,9 +36,10 @@ Features Estimate::contraction(const LeafState &V) const {
   double Down = Steps(Rows, P.TileRows), Across = Steps(Columns, P.TileColumns);
   auto Cells = double(P.TileRows * P.TileColumns);
   double Vectors = Cells / V.Leaf->Lanes, Blocks = Steps(Depth, P.BlockDepth);
-  // The last strip leaves out the vectors that it does not reach.
-  double Filled =
-      Steps(Columns, V.Leaf->Lanes) * V.Leaf->Lanes / double(P.TileColumns);
+  // Without a guard, the last strip leaves out the vectors beyond its end.
+  double Filled = V.P->Guarded ? Across
+                               : Steps(Columns, V.Leaf->Lanes) * V.Leaf->Lanes /
+                                     double(P.TileColumns);
   bool Adjacent = V.P->Accesses.back().Adjacent >> P.Column & 1;
   Features Once = M.Costs.slower(PerVector * Vectors,
                                  {Feature::ChainCycle, LeastStepCycles}) *
