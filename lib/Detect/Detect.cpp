@@ -373,7 +373,7 @@ void Detector::enqueue(Run R, Place At, unsigned Index) {
       Taken.insert(BB);
     }
   At.push_back(Index);
-  Waiting.try_emplace({~Heat, At}, std::move(R));
+  Waiting[{~Heat, At}] = std::move(R);
 }
 
 void Detector::run() {

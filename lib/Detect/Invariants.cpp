@@ -77,7 +77,7 @@ unsigned InvariantTable::ratio(const Polynomial &P, const Polynomial &Divisor) {
   Type *Ty = Type::getInt64Ty(R.exit()->getContext());
   Value *Blank = PoisonValue::get(Ty);
   auto Apply = [&](Instruction *I, SmallVector<unsigned, 2> Operands) {
-    Invariant New{Invariant::Op, I->getType(), S.adopt(I), Operands};
+    Invariant New{Invariant::Op, I->getType(), S.adopt(I), std::move(Operands)};
     New.Poly = I->isIntDivRem() ? Divisor : 0;
     New.Name = "((" + S.nameOf(P) + ") / " + S.nameOf(Divisor) + ")";
     return add(New);

@@ -327,7 +327,7 @@ static bool mayUnflatten(Loop &L, FunctionAnalysisManager &FAM,
     Size += BB->size();
   LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
   if (Size > MaxFlatSize || !L.isSafeToClone() ||
-      (screen(L, /*MayAllocate=*/true) &&
+      (screen(L, /*WithEffects=*/true) &&
        none_of(routineCallsIn(LI, Opts),
                [&](CallBase *Call) { return L.contains(Call); })))
     return false;

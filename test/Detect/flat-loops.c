@@ -51,7 +51,8 @@ DRIVER int main(void) {
     for (int first = 0; first < all; first += m * n - 1) {
       float *out = floats(all);
       TRY(printf("%td\n", part(first, all - first / 3, m, n, floats(4),
-                               floats(m), floats(n), out) - out));
+                               floats(m), floats(n), out) -
+                              out));
     }
     for (int first = -40; n && first < 50; first += 40)
       for (int sign = -1; sign < 2; sign += 2)

@@ -17,8 +17,7 @@
 #ifndef EXPORTED
 static
 #endif
-    void
-    smooth(double *p, int n, long step, double c) {
+    void smooth(double *p, int n, long step, double c) {
   double last = *p;
   for (int i = 0; i < n; i++)
     p[i * step] = last = p[i * step] + c * last;

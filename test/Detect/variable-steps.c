@@ -43,11 +43,11 @@ DRIVER int main(void) {
   for (int size = 8; size <= 256; size *= 2)
     TRY(groups(9, 3 * size, size, ints(27 * size), floats(27), floats(9)));
   FOR_SIZES(n)
-  for (int step = 1; step < 9; step += 3) {
-    TRY(groups(9, n, step, ints(10 * n + 9), floats(10 * n), floats(9)));
-    TRY(every(n, step - 1, step, doubles(n * n + n)));
-    TRY(falling(n, step, doubles(n * n)));
-    TRY(wrapping(n, 3, step, doubles(n * n)));
-    TRY(wrapping(n, 3, -step, doubles(n * n)));
-  }
+    for (int step = 1; step < 9; step += 3) {
+      TRY(groups(9, n, step, ints(10 * n + 9), floats(10 * n), floats(9)));
+      TRY(every(n, step - 1, step, doubles(n * n + n)));
+      TRY(falling(n, step, doubles(n * n)));
+      TRY(wrapping(n, 3, step, doubles(n * n)));
+      TRY(wrapping(n, 3, -step, doubles(n * n)));
+    }
 }

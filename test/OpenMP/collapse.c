@@ -48,7 +48,8 @@ KERNEL void clauses(int m, int n, const double *a, double *b, double *out) {
   double sum = 0, last = -1;
   int i = -1, j = -1;
   // OPTIMIZED
-#pragma omp parallel for collapse(2) reduction(+ : sum) lastprivate(last, i, j) num_threads(2)
+#pragma omp parallel for collapse(2) reduction(+ : sum)                        \
+    lastprivate(last, i, j) num_threads(2)
   for (i = 0; i < m; i++)
     for (j = 0; j < n; j++) {
       last = a[j * m + i] * 3;

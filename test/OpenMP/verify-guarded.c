@@ -6,7 +6,7 @@
 #include "../Inputs/harness.h"
 
 KERNEL void owned(int parts, int n, const double *owner, double *c) {
-  // FALLBACK: its stores to c cannot be undone
+  // FALLBACK: cannot be undone
 #pragma omp parallel for
   for (int part = 0; part < parts; part++)
     for (int i = 0; i < n; i++)

@@ -15,7 +15,7 @@ DRIVER static void apart(void) { __asm__ volatile("" ::: "memory"); }
 #define MANY FIVE(0) FIVE(5) FIVE(10) FIVE(15) FIVE(20) FIVE(25)
 
 KERNEL void deepest(int n, double *a, const double *b, double *c) {
-  MANY
+  MANY;
   // OPTIMIZED
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
@@ -30,7 +30,7 @@ KERNEL double repeated(int n, double *a, const double *b, double *c) {
     for (int i = 0; i < n; i++)
       c[i * n + j] += b[last = i * n + j];
   apart();
-  MANY
+  MANY;
   for (int step = 0; step < n; step++) {
     // OPTIMIZED
     for (int j = 0; j < n; j++)

@@ -96,7 +96,8 @@ DRIVER int main(void) {
     TRY(window(n + 3, n, floats(n), floats(2 * n + 5), floats(n + 3)));
     TRY(window(n, n + 3, floats(n + 3), floats(2 * n + 5), floats(n)));
     TRY(shared(n, floats(2 * n + 8), floats(n), floats(n + 8)));
-    TRY(tiles(n | 33, floats((n | 33) * (n | 33)), floats((n | 33) * (n | 33))));
+    TRY(tiles(n | 33, floats((n | 33) * (n | 33)),
+              floats((n | 33) * (n | 33))));
     TRY(ordered(n, doubles(n * n)));
     TRY(unlike(n, doubles(n * n), doubles(n * n)));
   }

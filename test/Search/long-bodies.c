@@ -25,9 +25,9 @@ KERNEL void chain(long n, long m, Model fields) {
 
 // LLVM would need too many checks to vectorize this.
 #define RELAX(k)                                                               \
-  AT((k) % 20, i, j) = 0.5f * AT((k) % 20, i, j) +                             \
-                       0.25f * (AT(20 + (k) % 15, i, j + 1) -                  \
-                                AT(20 + (k) % 13, i - 1, j));
+  AT((k) % 20, i, j) =                                                         \
+      0.5f * AT((k) % 20, i, j) +                                              \
+      0.25f * (AT(20 + (k) % 15, i, j + 1) - AT(20 + (k) % 13, i - 1, j));
 KERNEL void crowded(long n, long m, Model fields) {
   // OPTIMIZED
   // FALLBACK: overlap
@@ -42,8 +42,8 @@ KERNEL void mixed(long n, long m, Model fields) {
   // OPTIMIZED: distributed
   for (long i = 1; i < n; i++)
     for (long j = 1; j < m - 1; j++) {
-      SIXTEEN(RELAX, 0) SIXTEEN(RELAX, 16)
-      AT(35, i, j) += 0.5f * AT(35, i, j - 1);
+      SIXTEEN(RELAX, 0)
+      SIXTEEN(RELAX, 16) AT(35, i, j) += 0.5f * AT(35, i, j - 1);
       SIXTEEN(RELAX, 32)
     }
 }
@@ -53,13 +53,19 @@ KERNEL void mixed(long n, long m, Model fields) {
 KERNEL void merged(long n, long m, float *restrict a, float *restrict b,
                    const float *restrict c) {
 #define MIX(k)                                                                 \
-  a[i * m + j] = 0.5f * a[i * m + j] + b[i * m + j] * c[i * m + j + (k) % 3];    \
+  a[i * m + j] = 0.5f * a[i * m + j] + b[i * m + j] * c[i * m + j + (k) % 3];  \
   b[i * m + j] = 0.25f * b[i * m + j] - a[i * m + j] / (k + 3);
   // OPTIMIZED: interchanged
   for (long j = 0; j < m - 2; j++)
     for (long i = 0; i < n; i++) {
-      SIXTEEN(MIX, 0) SIXTEEN(MIX, 16) SIXTEEN(MIX, 32) SIXTEEN(MIX, 48)
-      SIXTEEN(MIX, 64) SIXTEEN(MIX, 80) SIXTEEN(MIX, 96) SIXTEEN(MIX, 112)
+      SIXTEEN(MIX, 0);
+      SIXTEEN(MIX, 16);
+      SIXTEEN(MIX, 32);
+      SIXTEEN(MIX, 48);
+      SIXTEEN(MIX, 64);
+      SIXTEEN(MIX, 80);
+      SIXTEEN(MIX, 96);
+      SIXTEEN(MIX, 112);
     }
 }
 
