@@ -18,6 +18,9 @@ constexpr int64_t SpareRegisters = 1, ManySpareRegisters = 3;
 /// The share of each cache level that a packed block takes, and the most bytes
 /// of the last, which other cores use too.
 constexpr double BlockShare[] = {0.5, 0.375, 0.5}, MaxBlockBytes = 4 << 20;
+/// A strip may also take this share of the second level. Reading it from there
+/// costs less than moving the cells in and out for shallower blocks.
+constexpr double StripShare = 0.05;
 /// The depth of a block is a multiple of the first. Larger blocks gain nothing.
 constexpr int64_t DepthUnit = 8, MaxBlockDepth = 384, MaxBlockRows = 480,
                   MaxBlockColumns = 4096;
@@ -28,8 +31,8 @@ constexpr int64_t SmallTile = 128;
 constexpr size_t MaxBulkPieces = 3;
 
 /// The register tile with the fewest loads for each operation, and blocks such
-/// that a strip of columns stays in the first cache and the rows in the second.
-/// It divides \p Height and \p Width if it can; anything divides zero.
+/// that a strip of columns stays near the first cache and the rows in the
+/// second. It divides \p Height and \p Width if it can; anything divides zero.
 static void sizeProduct(ScheduleNode &N, const Operands &Parts,
                         const Machine &M, const Constraints &Rules,
                         int64_t Height, int64_t Width) {
@@ -66,8 +69,8 @@ static void sizeProduct(ScheduleNode &N, const Operands &Parts,
   auto Room = [&](unsigned Level) {
     return double(M.Caches[Level]) * BlockShare[Level];
   };
-  P.BlockDepth =
-      Fit(Room(0), P.TileColumns * Columns * Bytes, DepthUnit, MaxBlockDepth);
+  P.BlockDepth = Fit(std::max(Room(0), double(M.Caches[1]) * StripShare),
+                     P.TileColumns * Columns * Bytes, DepthUnit, MaxBlockDepth);
   P.BlockRows =
       Fit(Room(1), P.BlockDepth * Rows * Bytes, P.TileRows, MaxBlockRows);
   P.BlockColumns =
