@@ -110,7 +110,7 @@ Decider::decide(Scop &S, const Placement &Where,
       try {
         Isl.phase("dependence analysis",
                   [&] { allowInPlace(S, Source, Order.Deps); });
-      } catch (const LimitExceeded &) {
+      } catch (const LimitExceeded &) { // NOLINT(bugprone-empty-catch)
         // The remaining arrays must be apart.
       }
     return S.Statements.empty() ? std::nullopt : std::optional(Order);

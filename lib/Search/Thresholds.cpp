@@ -109,13 +109,13 @@ std::optional<SizeTest> sizeTestFor(const CostModel &Cost,
             trialsFor(Cost.OfOldLoops, Source) ? FixedSizeGain : ShortGain))
     return std::nullopt;
   // A plan for small sizes takes no care of the caches.
-  for (Next = Typical;
-       Typical <= smallSize(S) && !InVolume.empty() && Next < typicalSize(S);
-       Next *= SizeStep)
-    if (!Wins({Next * SizeStep}, LeastGain)) {
+  if (Typical <= smallSize(S) && !InVolume.empty()) {
+    Next = Typical;
+    while (Next < typicalSize(S) && Wins({Next * SizeStep}, LeastGain))
+      Next *= SizeStep;
+    if (Next < typicalSize(S))
       Test.MostVolume = int64_t(std::min(VolumeAt(Next), MaxVolume));
-      break;
-    }
+  }
   // One long loop does not make up for all the others being short.
   bool IsCube = Stmt.depth() == 3 && Test.Extents.size() == 3;
   for (unsigned Long = 0; IsCube && Long < 3; ++Long) {

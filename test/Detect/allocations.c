@@ -73,7 +73,7 @@ KERNEL void fixed(int n, double *a) {
 KERNEL void kept(int n, double **table) {
   // CHECK-DAG: allocations.c:[[@LINE+2]]:{{.*}} it calls 'malloc'
   for (int y = 0; y < n; y++) {
-    table[y] = malloc(n * sizeof(double));
+    table[y] = calloc(n, sizeof(double));
     for (int i = 0; i < n; i++)
       table[y][i] = i + y;
   }

@@ -45,6 +45,7 @@ static double energy(const double *p, int n) {
   double copy[80], sum = 0;
   for (int i = 0; i < n; i++)
     copy[i] = p[i];
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign)
   smooth(copy, n, 1, p[0]);
   for (int i = 0; i < n; i++)
     sum += copy[i] * p[i];
