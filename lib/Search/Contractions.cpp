@@ -12,6 +12,10 @@ constexpr double KernelSlowdown = 1.08;
 constexpr double LeastStepCycles = 4;
 /// At awkward sizes there are this many times as many cells in edge tiles.
 constexpr double RaggedEdges = 4.0 / 3;
+/// Vectors of so many bits have two integer pipes where others have three or
+/// four.
+constexpr unsigned WideVectorBits = 512;
+constexpr double WideIntegerSlowdown = 5.0 / 3;
 
 Features Estimate::contraction(const LeafState &V) const {
   const ScheduleNode::Product &P = V.Leaf->Shape;
@@ -29,6 +33,8 @@ Features Estimate::contraction(const LeafState &V) const {
   };
   for (const StatementBody::Operation &Op : V.P->Arithmetic)
     ++PartFor(Op.Moves)[Op.Kind];
+  if (M.VectorBits >= WideVectorBits)
+    PerVector[Feature::IntegerOp] *= WideIntegerSlowdown;
   for (const AccessPattern &A : V.P->Accesses)
     if ((A.Moves & Both) != Both)
       ++PartFor(A.Moves)[Feature::PackedLoad];
