@@ -68,6 +68,15 @@ void Accesses::collect(Instruction &I) {
   if (isa<LoadInst, StoreInst>(I))
     Add(getLoadStorePointerOperand(&I), isa<StoreInst>(I), getLoadStoreType(&I),
         getLoadStoreAlignment(&I));
+  if (auto *Load = dyn_cast<LoadInst>(&I);
+      Load && !Forms.options().keepsLoops() &&
+      Forms.options().RunOn == Processor::Cpu)
+    if (std::optional<Neighbours> Both = Syms.neighboursOf(*Load)) {
+      Use Other = Uses.back();
+      Uses.back().Test = Both->Test;
+      Uses.back().Address = Both->Sides[0];
+      Uses.emplace_back(Other).Address = Both->Sides[1];
+    }
   Type *Byte = Type::getInt8Ty(I.getContext());
   if (auto *Bulk = dyn_cast<MemIntrinsic>(&I))
     Add(Bulk->getRawDest(), true, Byte, Bulk->getDestAlign().valueOrOne());
@@ -160,7 +169,7 @@ Polynomial Accesses::choiceOf(const Polynomial &Base,
 
 Accesses::Key Accesses::classify(Use &U) {
   const Loop *L = R.loopOf(U.I->getParent());
-  Symbol Address = Syms.evaluate(U.Pointer, L);
+  Symbol Address = U.Address ? *U.Address : Syms.evaluate(U.Pointer, L);
   // A length inside the offset may be a difference of two other pointers.
   std::optional<unsigned> Base = baseOf(Address.P, Syms);
   if (!Base)

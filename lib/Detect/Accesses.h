@@ -34,6 +34,10 @@ public:
       std::optional<Run> Straight;
     };
     llvm::SmallVector<Entry, 0> Entries;
+    /// A load from one of two neighbours is this use if Test holds, and else
+    /// the next.
+    llvm::Value *Test = nullptr;
+    std::optional<Symbol> Address;
   };
 
   /// Fills Scop::Arrays. Throws a Refusal for an access that has no model.

@@ -5,6 +5,7 @@
 #include "Allocations.h"
 #include "Calls.h"
 #include "Digits.h"
+#include "HeldLoops.h"
 #include "Reshapes.h"
 #include "Routines.h"
 #include "RowLengths.h"
@@ -50,7 +51,8 @@ static Refusal refusalFor(const Failure &Limit, const DebugLoc &Loc) {
 }
 
 static bool isCandidate(const Loop &L, const Options &Opts) {
-  return (Opts.takesSingleLoops() || !L.isInnermost() || divisionsOfFlat(L)) &&
+  return (Opts.takesSingleLoops() || !L.isInnermost() || divisionsOfFlat(L) ||
+          (!Opts.keepsLoops() && isHeldBack(L))) &&
          !getBooleanLoopAttribute(&L, VisitedLoop);
 }
 

@@ -397,10 +397,18 @@ unsigned Builder::closed(const Symbol &Form, Type *Ty) {
 
 unsigned Builder::compute(Instruction &I) {
   if (isa<LoadInst>(I)) {
+    auto Read = [&](const Accesses::Use &U) {
+      if (isOverwritten(U))
+        Missing.insert(&I);
+      return read(accessOf(U), I.getDebugLoc());
+    };
     const Accesses::Use &U = Memory.of(&I, false);
-    if (isOverwritten(U))
-      Missing.insert(&I);
-    return read(accessOf(U), I.getDebugLoc());
+    if (!U.Test)
+      return Read(U);
+    return add({Node::Pick,
+                I.getType(),
+                0,
+                {value(U.Test), Read(U), Read(*std::next(&U))}});
   }
   // What is slow is not computed again, in another statement or a deeper loop.
   auto *Intrinsic = dyn_cast<IntrinsicInst>(&I);

@@ -268,6 +268,8 @@ std::optional<Symbol> Symbols::polynomial(Operator &Op, const Loop *Scope) {
 
 std::optional<Symbol> Symbols::choice(Value *Test, Value *IfTrue,
                                       Value *IfFalse, const Loop *Scope) {
+  if (Test == Supposed.first)
+    return evaluate(Supposed.second ? IfTrue : IfFalse, Scope);
   std::optional<Predicate> When = predicate(Test, Scope);
   Symbol A = evaluate(IfTrue, Scope), B = evaluate(IfFalse, Scope);
   if (!When || !isAffine(When->Id) || hasData(A.P) || hasData(B.P))
@@ -383,8 +385,10 @@ std::optional<Symbol> Symbols::piecewise(Instruction &I, const Loop *Scope) {
   switch (I.getOpcode()) {
   case Instruction::PHI: {
     const Loop *L = R.loopOf(I.getParent());
+    // What is supposed does not hold for the iterations before.
     if (L && L->getHeader() == I.getParent())
-      return headerPhi(cast<PHINode>(I), *L, Scope);
+      return Supposed.first ? std::nullopt
+                            : headerPhi(cast<PHINode>(I), *L, Scope);
     return mergePhi(cast<PHINode>(I), Scope);
   }
   case Instruction::Select:

@@ -109,6 +109,12 @@ struct ExitForm {
   llvm::SmallVector<unsigned, 1> OnEntry, NeverEarly;
 };
 
+/// An address where the condition Test holds, and where it does not.
+struct Neighbours {
+  llvm::Value *Test;
+  std::array<Symbol, 2> Sides;
+};
+
 class Symbols {
 public:
   Symbols(const Region &R, InvariantTable &Invariants, const Hints &H)
@@ -123,6 +129,9 @@ public:
   /// comparisons are assumed to have a clear sign bit.
   std::optional<Predicate> predicate(llvm::Value *V, const llvm::Loop *Scope,
                                      bool Plain = false);
+
+  /// If one condition on data is all that the address of \p Load depends on.
+  std::optional<Neighbours> neighboursOf(llvm::LoadInst &Load);
 
   const LoopForm &formOf(const llvm::Loop &L);
   /// The exit of \p L at the end of \p From, or none if it is not countable.
@@ -234,6 +243,8 @@ private:
   std::map<llvm::PHINode *, std::optional<Polynomial>> Steps;
   std::set<const llvm::Loop *> NonEmpty, Counting;
   llvm::SetVector<llvm::LoadInst *> Cells;
+  /// A condition that is taken to have the given value for a while.
+  std::pair<llvm::Value *, bool> Supposed;
   unsigned Nesting = 0;
 };
 

@@ -121,6 +121,8 @@ void Variables::need(Value *V, const Loop *Scope) {
     const Accesses::Use &U = Memory.of(I, isa<StoreInst>(I));
     if (U.Model.Subscripts.empty())
       Pending.push_back({U.Pointer, Own});
+    if (U.Test)
+      Pending.push_back({U.Test, Own});
     for (const Accesses::Use::Entry &E : U.Entries)
       Pending.push_back({Syms.atom(E.Id).V, Own});
   } else if (auto *Fill = dyn_cast<MemSetInst>(I)) {

@@ -121,6 +121,7 @@ AstBuilder::call(AstStatement C, const isl::set &Instances, const Inner &In) {
 AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
                                                const Inner &In) {
   AstStatement C{statementOf(N), N.Stmt};
+  C.Turns = In.Block ? N.Turns : LaneOrder::Together;
   if (auto Held = In.Registers.find(N.Stmt); Held != In.Registers.end()) {
     Access Register = S.temporaryAccess(Held->second, C.Stmt.depth());
     for (Access &A : C.Stmt.Reads)
@@ -255,10 +256,12 @@ AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
   for (const ScheduleTree &Child : N.Children) {
     MaybeLowered Next = lower(*Child, In);
     // isl would work out the same loops for each statement of a long body.
-    bool IsPlain = Next && isLong(S) && !In.Block &&
-                   Child->K == ScheduleNode::Leaf &&
-                   !S.Statements[Child->Stmt].Interior;
+    bool IsPlain =
+        Next && Child->K == ScheduleNode::Leaf &&
+        (In.Block ? Child->Turns != LaneOrder::Together : isLong(S)) &&
+        !S.Statements[Child->Stmt].Interior;
     if (IsPlain && Leader &&
+        Result.Statements[*Leader].Turns == Result.Statements.back().Turns &&
         follows(Result.Statements[*Leader], Result.Statements.back(),
                 In.Axes)) {
       Result.Statements[*Leader].Followers.push_back(&Result.Statements.back());

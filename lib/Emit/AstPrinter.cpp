@@ -82,13 +82,20 @@ void AstPrinter::printCall(const isl::ast_node_user &Call) {
     bool Vector = C.Block->Lanes > 1 && Index + 1 == C.Directions.size();
     line() << "for (long " << Lane << " = 0; " << Lane << " < "
            << C.Block->Axes[Index].Step << "; " << Lane << " += 1) // "
-           << (Vector ? "in vectors" : "unrolled")
+           << (C.Turns == LaneOrder::Tested ? "if any lane changes a cell"
+               : Vector && C.Turns == LaneOrder::Together ? "in vectors"
+                                                          : "unrolled")
            << (C.Masked ? ", masked" : "") << "\n";
   }
+  bool Braces = C.Block && !C.Followers.empty();
+  if (Braces)
+    line() << "{\n";
   line() << (C.Block || C.Contraction ? "  " : "")
          << S.sourceOf(C.Stmt, Iterators) << "\n";
   for (const AstStatement *Next : C.Followers)
-    line() << S.sourceOf(Next->Stmt, Iterators) << "\n";
+    line() << (Braces ? "  " : "") << S.sourceOf(Next->Stmt, Iterators) << "\n";
+  if (Braces)
+    line() << "}\n";
 }
 
 void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,

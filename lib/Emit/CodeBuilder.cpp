@@ -60,6 +60,13 @@ Value *CodeBuilder::chooseValue(Value *Test, function_ref<Value *()> IfTrue,
       [&] { return SmallVector<Value *>{IfFalse()}; }, Rarely)[0];
 }
 
+Value *CodeBuilder::differInBits(Value *X, Value *Y) {
+  Type *Bits = X->getType()->getWithNewType(
+      getIntNTy(X->getType()->getScalarSizeInBits()));
+  return CreateFreeze(
+      CreateICmpNE(CreateBitCast(X, Bits), CreateBitCast(Y, Bits)));
+}
+
 void CodeBuilder::branch(Value *Test, Body IfTrue, Body IfFalse) {
   auto Run = [](Body Arm) {
     if (Arm)

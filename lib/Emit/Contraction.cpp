@@ -66,19 +66,11 @@ void ContractionEmitter::forCells(const isl::set &Set, const Point &P,
   });
 }
 
-/// Which lanes of \p X and \p Y differ in their bits.
-static Value *differInBits(CodeBuilder &B, Value *X, Value *Y) {
-  Type *Bits = X->getType()->getWithNewType(
-      B.getIntNTy(X->getType()->getScalarSizeInBits()));
-  return B.CreateFreeze(
-      B.CreateICmpNE(B.CreateBitCast(X, Bits), B.CreateBitCast(Y, Bits)));
-}
-
 /// A cell whose guard has never held must not be written.
 void ContractionEmitter::storeChanged(Value *New, Value *Cells) {
   Align Alignment = Mem.alignment(Stmt.Write);
-  Value *Changed = differInBits(
-      B, New, B.CreateAlignedLoad(New->getType(), Cells, Alignment));
+  Value *Changed = B.differInBits(
+      New, B.CreateAlignedLoad(New->getType(), Cells, Alignment));
   B.branch(B.any(Changed),
            [&] { B.CreateMaskedStore(New, Cells, Alignment, Changed); });
 }
@@ -217,7 +209,7 @@ void ContractionEmitter::update(Interval R, Interval C, Interval Steps,
                  return;
                }
                Value *New = B.CreateLoad(Ty, Slot);
-               B.branch(Stmt.Guard ? differInBits(B, New, Cell.load(Stmt.Write))
+               B.branch(Stmt.Guard ? B.differInBits(New, Cell.load(Stmt.Write))
                                    : B.getTrue(),
                         [&] { Cell.store(Stmt.Write, New); });
              });

@@ -1,6 +1,7 @@
 #include "polyloom/Emit/Instance.h"
 
 #include "Transposition.h"
+#include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/Operands.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -188,6 +189,26 @@ void Instance::store(const Access &A, Value *Stored,
     Mem.describe(B.CreateAlignedStore(Stored, Address, Alignment), A);
 }
 
+/// A lane that does not run makes no call, which might set errno.
+Value *Instance::callByLane(const Node &N, ArrayRef<Value *> Operands) {
+  Value *All = Constant::getNullValue(FixedVectorType::get(N.Ty, Lanes));
+  for (unsigned Index = 0; Index < Lanes; ++Index) {
+    auto Call = [&] {
+      SmallVector<Value *, 3> Own;
+      for (Value *X : Operands)
+        Own.push_back(
+            X->getType()->isVectorTy() ? B.CreateExtractElement(X, Index) : X);
+      return V.apply(*N.Operation, Own);
+    };
+    All = B.CreateInsertElement(
+        All,
+        B.chooseValue(Mask ? laneMask(Index) : B.getTrue(), Call,
+                      [&] { return Constant::getNullValue(N.Ty); }),
+        Index);
+  }
+  return All;
+}
+
 Value *Instance::operation(const Node &N) {
   SmallVector<Value *, 3> Operands;
   for (unsigned Operand : N.Operands)
@@ -197,6 +218,8 @@ Value *Instance::operation(const Node &N) {
   if (Lanes == 1 ||
       none_of(Operands, [](Value *X) { return X->getType()->isVectorTy(); }))
     return V.apply(I, Operands);
+  if (isCalledByLane(N))
+    return callByLane(N, Operands);
 
   const auto *Call = dyn_cast<CallInst>(&I);
   Intrinsic::ID Id = isCheckedRoot(N) ? Intrinsic::sqrt
@@ -221,6 +244,7 @@ Value *Instance::operation(const Node &N) {
   }
   CallInst *Copy = B.CreateIntrinsic(Wide, Id, Operands);
   Copy->copyIRFlags(&I);
+  Copy->setMetadata(AnyZeroMark, I.getMetadata(AnyZeroMark));
   return Copy;
 }
 
@@ -247,6 +271,26 @@ Value *Instance::lazily(const Node &N) {
         [&] { B.CreateStore(widened(evaluate(N.Operands[1])), Right); });
   Right = B.CreateLoad(Ty, Right);
   return IsAnd ? B.both(Left, Right) : B.either(Left, Right);
+}
+
+Value *Instance::picked(const Node &N) {
+  Value *Test = evaluate(N.Operands[0]);
+  Type *Ty = widened(PoisonValue::get(N.Ty))->getType();
+  // A scalar address must be that of a lane that runs.
+  auto Under = [&](Value *Holds, unsigned Operand) {
+    const Node &Read = Stmt.Nodes[Operand];
+    bool Skips = Lanes == 1 || !Holds->getType()->isVectorTy() ||
+                 Read.K != Node::Read ||
+                 Plan->readBy(Operand).K == BodyPlan::Transfer::Broadcast ||
+                 V.S.Arrays[Stmt.Reads[Read.Id].ArrayId].K == Array::Rows;
+    Value *Slot = B.slot(Ty);
+    B.CreateStore(Constant::getNullValue(Ty), Slot);
+    where(Holds, Skips,
+          [&] { B.CreateStore(widened(evaluate(Operand)), Slot); });
+    return B.CreateLoad(Ty, Slot);
+  };
+  Value *IfTrue = Under(Test, N.Operands[1]);
+  return B.CreateSelect(Test, IfTrue, Under(B.CreateNot(Test), N.Operands[2]));
 }
 
 Value *Instance::evaluate(unsigned Index) {
@@ -277,6 +321,9 @@ Value *Instance::evaluate(unsigned Index) {
   case Node::AndThen:
   case Node::OrElse:
     Result = lazily(N);
+    break;
+  case Node::Pick:
+    Result = picked(N);
     break;
   }
   return Known[Index] = Result;

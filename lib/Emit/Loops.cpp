@@ -4,6 +4,7 @@
 #include "Contraction.h"
 #include "EdgeTiles.h"
 #include "OpenMP/Team.h"
+#include "OrderedPart.h"
 #include "Transposition.h"
 #include "polyloom/Emit/Instance.h"
 
@@ -97,6 +98,8 @@ void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
 void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
                             bool Masked) {
   const AstStatement &C = *First.Of;
+  if (C.Turns != LaneOrder::Together)
+    return emitOrderedPart(V, Mem, First, Masked);
   ArrayRef<Axis> Axes = C.Block->Axes;
   unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
   if (!Masked)

@@ -19,8 +19,9 @@ Effects effectsOf(const Scop &S, unsigned Index) {
       continue;
     if (N.K == Node::Read && !Stmt.Reads[N.Id].Address)
       All[N.Id].K = Effect::Read;
-    bool Lazy = N.K == Node::AndThen || N.K == Node::OrElse;
-    for (unsigned Operand : ArrayRef(N.Operands).drop_back(Lazy))
+    for (unsigned Operand :
+         ArrayRef(N.Operands)
+             .take_front(N.K >= Node::AndThen ? 1 : N.Operands.size()))
       Runs[Operand] = true;
   }
   bool Maybe = Stmt.Guard || Stmt.Write.Address;

@@ -1,5 +1,7 @@
 #include "polyloom/Model/Operands.h"
 
+#include "polyloom/Model/AnyZero.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -17,6 +19,14 @@ bool isCheckedRoot(const Node &N) {
   return N.Math.Double == LibFunc_sqrt && N.Operation->mayWriteToMemory();
 }
 
+bool isCalledByLane(const Node &N) {
+  auto IsReal = [](Type *Ty) { return Ty->isFloatTy() || Ty->isDoubleTy(); };
+  const auto *Call = dyn_cast_or_null<CallInst>(N.Operation);
+  return Call && N.Math.Double != NotLibFunc && IsReal(N.Ty) &&
+         all_of(Call->args(), [&](Value *V) { return IsReal(V->getType()); }) &&
+         !hasVectorForm(N) && !isCheckedRoot(N);
+}
+
 bool hasVectorForm(const Node &N) {
   if (!fitsLane(N.Ty))
     return false;
@@ -29,6 +39,7 @@ bool hasVectorForm(const Node &N) {
   // Of two zeros, minnum and maxnum may pick differently in vectors.
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return isa<MinMaxIntrinsic, SaturatingInst>(Call) ||
+           Call->getMetadata(AnyZeroMark) ||
            is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs,
                          Intrinsic::sqrt, Intrinsic::copysign, Intrinsic::abs,
                          Intrinsic::minimum, Intrinsic::maximum,
@@ -43,11 +54,10 @@ bool hasVectorForm(const Node &N) {
 bool runsInVectors(const Statement &S, unsigned Root) {
   std::vector<bool> Fits;
   for (const Node &N : ArrayRef(S.Nodes).take_front(Root + 1))
-    Fits.push_back((hasVectorForm(N) || isCheckedRoot(N)) &&
-
-                   all_of(N.Operands, [&](unsigned Operand) -> bool {
-                     return Fits[Operand];
-                   }));
+    Fits.push_back(
+        (hasVectorForm(N) || isCheckedRoot(N) || isCalledByLane(N)) &&
+        all_of(N.Operands,
+               [&](unsigned Operand) -> bool { return Fits[Operand]; }));
   return Fits[Root];
 }
 

@@ -168,6 +168,9 @@ std::string Scop::sourceOf(const Statement &S,
       return parenthesized(Operands[0]) +
              (N.K == Node::AndThen ? " && " : " || ") +
              parenthesized(Operands[1]);
+    case Node::Pick:
+      return "(" + Operands[0] + " ? " + Operands[1] + " : " + Operands[2] +
+             ")";
     }
     llvm_unreachable("covered switch");
   };

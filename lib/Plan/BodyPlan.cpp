@@ -50,8 +50,10 @@ BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
                    function_ref<const Storage &(unsigned)> PlaceOf) {
   bool InTileLanes = Tile && Tile->Lanes > 1;
   for (const Member &M : Members) {
-    Part &P = Parts.emplace_back(
-        Part{M, InTileLanes && !M.Of->TileVectorizable ? 1 : Lanes});
+    bool OneByOne = M.Turns == LaneOrder::InTurn ||
+                    (InTileLanes && !M.Of->TileVectorizable &&
+                     M.Turns != LaneOrder::Tested);
+    Part &P = Parts.emplace_back(Part{M, OneByOne ? 1 : Lanes});
     unsigned Varying = movedBy(M.Across);
     const AccessPattern &Cell = M.Of->Accesses.back();
     for (const AccessPattern &A : M.Of->Accesses) {
@@ -103,7 +105,8 @@ void BodyPlan::countCopies(const ScheduleNode *Tile) {
                                  : 0);
     }
     for (Transfer &T : P.Transfers) {
-      if (T.Of->Writes || Computed.insert(T.Of->Number).second)
+      if (T.Of->Writes ? P.In.Turns != LaneOrder::Tested
+                       : Computed.insert(T.Of->Number).second)
         T.Copies = Copies(T.Of->Moves);
       if (T.Of->Writes && T.InRegisters)
         LiveRegisters += T.Copies;

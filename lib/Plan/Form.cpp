@@ -2,6 +2,7 @@
 // the dependences.
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Records.h"
 #include "polyloom/Model/Reductions.h"
 #include "polyloom/Plan/Legality.h"
 
@@ -100,6 +101,31 @@ static const char *tileFlaw(const Scop &S, const ScheduleNode &N,
   return nullptr;
 }
 
+/// \p Leaf takes turns in \p Tile.
+static const char *turnsFlaw(const Scop &S, const ScheduleNode &Tile,
+                             const ScheduleNode &Leaf) {
+  const Statement &Stmt = S.Statements[Leaf.Stmt];
+  const Position &P = Tile.Axes[0].At.at(Leaf.Stmt);
+  auto IsSame = [&](const ScheduleNode *X) { return X->Stmt == Leaf.Stmt; };
+  if (Tile.Axes.size() > 1 || Tile.Lanes == 1 || !Tile.holdsOnlyLeaves() ||
+      P.Dim != Stmt.depth() - 1 || Leaf.Instances || Stmt.Interior ||
+      count_if(leavesOf(Tile), IsSame) > 1)
+    return "only a whole statement can take turns, along its last iterator, in "
+           "a register tile that has lanes and no rows or loops";
+  for (ArrayRef<unsigned> Part : orderedPartsOf(Tile)) {
+    const Statement &First = S.Statements[Part[0]];
+    if (!is_contained(Part, Leaf.Stmt))
+      continue;
+    if (Stmt.Loops != First.Loops || !Stmt.Domain.is_equal(First.Domain) ||
+        !Tile.Axes[0].At.count(Part[0]) ||
+        P.Shift != Tile.Axes[0].At.at(Part[0]).Shift)
+      return "statements that take turns together must have the same instances";
+    if (Leaf.Turns == LaneOrder::Tested && !keepsRecords(S, Part))
+      return "vectors cannot test whether it changes anything";
+  }
+  return nullptr;
+}
+
 static const char *contractionFlaw(const Scop &S, const ScheduleNode &N,
                                    const Descent &D) {
   const Statement &Stmt = S.Statements[N.Stmt];
@@ -172,10 +198,15 @@ static const char *flawOf(const Scop &S, const Threading *Team,
       return Flaw;
   if (const char *Flaw = descend(N, Leaf.Stmt, D))
     return Flaw;
+  if (N.K == ScheduleNode::RegisterTile && Leaf.Turns != LaneOrder::Together)
+    if (const char *Flaw = turnsFlaw(S, N, Leaf))
+      return Flaw;
   for (const ScheduleTree &Child : N.Children)
     if (Child->contains(&Leaf))
       return flawOf(S, Team, *Child, Leaf, std::move(D));
 
+  if (!D.InLanes && N.Turns != LaneOrder::Together)
+    return "it takes turns outside a register tile";
   if (D.InLanes && D.Taken + 1 != 1U << Stmt.depth())
     return "in a register tile, each of its iterators needs a loop";
   if (N.Instances) {

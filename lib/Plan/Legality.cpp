@@ -49,6 +49,7 @@ static void classify(MutableArrayRef<Visit> Visits, const Threading *Team) {
   auto IsPlain = [&](const Visit &V) {
     const ScheduleNode &Leaf = *V.Path.back();
     return Leaf.K == ScheduleNode::Leaf && !Leaf.Instances &&
+           Leaf.Turns == LaneOrder::Together &&
            !(Team && Team->sharingOf(Leaf)) &&
            none_of(V.Path, [&](const ScheduleNode *N) {
              const Sharing *How = Team ? Team->sharingOf(*N) : nullptr;
@@ -130,8 +131,17 @@ static const char *check(const Dependence &D, const Visit &From,
       if (!Descend(Along(A, A.Step), N->Parallel))
         return N->Parallel ? "a parallel loop carries it"
                            : "a loop reverses it";
-    if (N->K == ScheduleNode::RegisterTile)
+    if (N->K == ScheduleNode::RegisterTile) {
       Block = N;
+      if (any_of(orderedPartsOf(*N), [&](ArrayRef<unsigned> Part) {
+            return is_contained(Part, D.Source) && is_contained(Part, D.Sink);
+          })) {
+        if (!Descend(Along(N->Axes[0], 1), false))
+          return "the turns of the lanes reverse it";
+        if (Open.is_empty())
+          return nullptr;
+      }
+    }
     if (N->K == ScheduleNode::Sequence &&
         From.Path[Level + 1] != To.Path[Level + 1]) {
       for (const ScheduleTree &Child : N->Children)

@@ -102,6 +102,8 @@ static void printNode(const Scop &S, const ScheduleNode &N,
   }
   if (N.Lanes > 1)
     OS << ", " << N.Lanes << " lanes";
+  if (N.Turns != LaneOrder::Together)
+    OS << (N.Turns == LaneOrder::Tested ? ", tested" : ", in turn");
   if (N.Parallel)
     OS << ", parallel";
   if (N.Instances)

@@ -388,6 +388,14 @@ static void mapKernel(yaml::IO &Y, const Kernel &K) {
   Y.mapRequired("staged-arrays", Arrays);
 }
 
+template <> struct yaml::ScalarEnumerationTraits<LaneOrder> {
+  static void enumeration(IO &Y, LaneOrder &How) {
+    Y.enumCase(How, "together", LaneOrder::Together);
+    Y.enumCase(How, "in-turn", LaneOrder::InTurn);
+    Y.enumCase(How, "tested", LaneOrder::Tested);
+  }
+};
+
 template <> struct yaml::MappingTraits<ScheduleTree> {
   static void mapping(IO &Y, ScheduleTree &Tree) {
     if (!Y.outputting())
@@ -459,6 +467,8 @@ template <> struct yaml::MappingTraits<ScheduleTree> {
       if (!Y.outputting() && !Where.empty())
         N.Instances = instancesIn(Y, Where, stateOf(Y).S->Statements[N.Stmt]);
     }
+    if (N.K == ScheduleNode::Leaf)
+      Y.mapOptional("lanes", N.Turns, LaneOrder::Together);
     if (N.K == ScheduleNode::Contraction)
       Y.mapRequired("shape", N.Shape);
     if (N.K >= ScheduleNode::RegisterTile)

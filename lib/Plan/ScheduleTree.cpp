@@ -35,6 +35,12 @@ bool ScheduleNode::isPlain() const {
          all_of(Children, [](const ScheduleTree &C) { return C->isPlain(); });
 }
 
+bool ScheduleNode::holdsOnlyLeaves() const {
+  const ScheduleNode &Body = *Children[0];
+  return all_of(Body.K == Sequence ? Body.Children : Children,
+                [](const ScheduleTree &C) { return C->K == Leaf; });
+}
+
 bool ScheduleNode::hasOpenPart() const {
   return Open || any_of(Children, std::mem_fn(&ScheduleNode::hasOpenPart));
 }
@@ -105,6 +111,17 @@ SmallVector<const ScheduleNode *> leavesOf(const ScheduleNode &Root) {
   for (const ScheduleTree &Child : Root.Children)
     Leaves.append(leavesOf(*Child));
   return Leaves;
+}
+
+SmallVector<SmallVector<unsigned>, 1> orderedPartsOf(const ScheduleNode &Tile) {
+  SmallVector<SmallVector<unsigned>, 1> Parts;
+  LaneOrder Last = LaneOrder::Together;
+  for (const ScheduleNode *Leaf : leavesOf(Tile)) {
+    bool Continues = std::exchange(Last, Leaf->Turns) == Leaf->Turns;
+    if (Leaf->Turns != LaneOrder::Together)
+      (Continues ? Parts.back() : Parts.emplace_back()).push_back(Leaf->Stmt);
+  }
+  return Parts;
 }
 
 ScheduleTree originalSchedule(const Scop &S, ArrayRef<unsigned> Stmts,

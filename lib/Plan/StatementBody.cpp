@@ -101,6 +101,8 @@ std::optional<int64_t> AccessPattern::stride(ArrayRef<int64_t> Step,
 }
 
 std::optional<Feature> featureOf(const Node &N) {
+  if (N.K == Node::Pick)
+    return Feature::IntegerOp;
   if (N.K != Node::Op)
     return N.K == Node::Index ? std::optional(Feature::IndexOp) : std::nullopt;
   const Instruction &I = *N.Operation;
@@ -203,9 +205,9 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
       for (ArrayRef<int64_t> Row : Read.Factors)
         append_range(Key, Row);
     } else {
-      Key.push_back(N.Operation          ? N.Operation->getOpcode()
-                    : N.K == Node::Fixed ? N.Id
-                                         : Known.size());
+      Key.push_back(N.Operation ? N.Operation->getOpcode()
+                    : N.K == Node::Fixed || N.K == Node::Pick ? N.Id
+                                                              : Known.size());
     }
     for (unsigned Operand : N.Operands)
       Key.push_back(Numbers[Operand]);
@@ -216,7 +218,11 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
       Arithmetic.push_back({*Kind, Moves[Index], Numbers.back()});
 
     bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
-    LoopVectorizable &= Vector || N.Ty->isPointerTy();
+    Calls += isCalledByLane(N);
+    Picks += N.K == Node::Pick;
+    // LLVM also calls for each lane, unless that may set errno.
+    bool IsPure = isCalledByLane(N) && isa<IntrinsicInst>(N.Operation);
+    LoopVectorizable &= !Picks && (Vector || IsPure || N.Ty->isPointerTy());
     Branches |= N.K >= Node::AndThen;
     if (Vector && N.K != Node::Index && N.K != Node::Fixed &&
         Purposes[Index] == Purpose::Data)

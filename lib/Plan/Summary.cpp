@@ -9,7 +9,7 @@ namespace polyloom {
 SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
   bool Distributed = false, Fused = false, Interchanged = false, Skewed = false;
   bool Tiled = false, Registers = false, Vectors = false, Packed = false;
-  bool Split = false;
+  bool Split = false, Ordered = false;
   // For each statement, the iterator of its innermost loop so far.
   using Open = std::map<unsigned, unsigned>;
   std::map<unsigned, const ScheduleNode *> Owners;
@@ -18,6 +18,7 @@ SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
         Tiled |= N.K == ScheduleNode::Loop && N.Axes[0].Step > 1;
         Registers |= N.K >= ScheduleNode::RegisterTile;
         Vectors |= N.Lanes > 1;
+        Ordered |= N.Turns != LaneOrder::Together;
         Packed |= N.K == ScheduleNode::Contraction;
         Split |= N.isLeaf() && (N.Instances || S.Statements[N.Stmt].Interior);
         auto Own = [&](unsigned Loop) {
@@ -57,6 +58,7 @@ SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
                             {Tiled || Packed, "tiled"},
                             {Registers, "register-tiled"},
                             {Vectors, "vectorized"},
+                            {Ordered, "ordered"},
                             {Packed, "packed"},
                             {Split, "split"},
                             {groupsOf(S).has_value(), "specialized"}})

@@ -31,6 +31,7 @@ ArrayRef<Rewrite> allRewrites() {
       {"unguard-updates", unguardUpdates, false, false},
       {"probe-skips", onScop<probeSkips>, true, false},
       {"split-at-pivots", onScop<splitAtPivots>, true, false},
+      {"split-terms", onScop<splitTerms>, false, false},
       {"find-interiors", onScop<findInteriors>, true, true}};
   return All;
 }

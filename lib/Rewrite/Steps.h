@@ -57,6 +57,10 @@ bool probeSkips(Scop &S);
 /// read, so that the parts before and after are parallel.
 bool splitAtPivots(Scop &S);
 
+/// Gives the terms of a sum or a maximum over a whole nest their own
+/// statements.
+bool splitTerms(Scop &S);
+
 /// Finds the interior of each statement whose subscripts clamp or wrap.
 bool findInteriors(Scop &S);
 

@@ -51,6 +51,10 @@ constexpr double MaskSlowdown = 2, MaskedGatherSlowdown = 3.5,
 /// Narrower lanes have masks only in vectors of this many bits.
 constexpr unsigned MaskableBytes = 4, ByteMaskBits = 512;
 
+/// The share of a loop that runs in turn although it is tested: after its first
+/// few steps, and at the end.
+constexpr double RecordShare = 0.1;
+
 /// What all passes through a body ask of each part of the core.
 struct Estimate::Demand {
   Features Arithmetic, Loads, Stores, FrontEnd, Stalls;
@@ -175,8 +179,10 @@ BodyPlan Estimate::planOf(const InnermostBody &Body, unsigned LoopLanes) const {
     BodyPlan::Member &New = Members.emplace_back(BodyPlan::Member{V.P});
     New.InTile = V.InTile;
     New.Promoted = V.Promoted || When.AsWritten;
-    if (InTileLanes)
+    if (InTileLanes) {
       New.Across = V.InTile.back();
+      New.Turns = V.Leaf->Turns;
+    }
     if (!Body.Loop)
       continue;
     const Position &At = Body.Loop->Axes[0].At.at(V.Leaf->Stmt);
@@ -318,6 +324,13 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     for (auto [Op, Copies] : zip(V.P->Arithmetic, P.Operations)) {
       if (Widens)
         break;
+      // Each lane is taken out, and the vectors wait in memory for its call.
+      if (Op.Kind == Feature::LibraryCall && P.Lanes > 1) {
+        double Calls = Passes * Copies * P.Lanes * V.P->Frequency;
+        D.Arithmetic[Op.Kind] += Calls;
+        D.Stalls[Feature::CallLane] += Calls;
+        continue;
+      }
       bool IsPlain = Op.Kind == Feature::WideMultiply && P.Lanes == 1;
       D.Arithmetic[IsPlain ? Feature::Multiply : Op.Kind] += Passes * Copies;
       D.FrontEnd[Feature::Instruction] += Passes * Copies;
@@ -327,6 +340,9 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
         countTransfer(Body, Plan, P, T, Passes, D);
     if (V.P->Guarded && P.Lanes == 1)
       D.Arithmetic[Feature::Branch] += Passes * P.Copies;
+    // The source chooses an address instead.
+    if (P.Lanes == 1 && !When.AsWritten)
+      D.Arithmetic[Feature::Branch] += Passes * P.Copies * V.P->Picks;
     if (testsLanes(V, Body))
       D.FrontEnd[Feature::LaneTest] += Passes;
   }
@@ -421,6 +437,25 @@ Features Estimate::body(const InnermostBody &Body) const {
     return Scalar;
   Features Vector = inLanes(Body, Lanes);
   return M.Costs.price(Vector) < M.Costs.price(Scalar) ? Vector : Scalar;
+}
+
+/// A register tile without loops. Its ordered statements are a scalar loop that
+/// overlaps with the vectors of the next step.
+Features Estimate::innerLanes(const InnermostBody &Body) const {
+  Features All = inLanes(Body, 1);
+  All[Feature::LoopEntry] += Body.Leaves[0].Volume / Body.Trips;
+  SmallVector<LeafState, 4> Ordered;
+  for (const LeafState &V : Body.Leaves)
+    if (V.Leaf->Turns != LaneOrder::Together)
+      Ordered.emplace_back(V).InTile.clear();
+  if (Ordered.empty())
+    return All;
+  Features Scalar = inLanes({Ordered, nullptr, Body.Tile, Body.Trips}, 1);
+  if (Ordered[0].Leaf->Turns == LaneOrder::InTurn)
+    return M.Costs.slower(All, Scalar);
+  auto Step = double(Body.Tile->Axes[0].Step);
+  All[Feature::Branch] += Ordered[0].Volume / Step;
+  return All + Scalar * std::min(1.0, RecordShare + Step / Body.Trips);
 }
 
 } // namespace polyloom

@@ -65,15 +65,11 @@ Features Estimate::visit(const ScheduleNode &N, SmallVector<LeafState, 4> Group,
     if (std::optional<unsigned> Dim = N.Axes[0].At.at(V.Leaf->Stmt).Dim)
       Trips = std::max(Trips, V.Free[*Dim]);
   Level = enter(N, Group, Level);
-  const ScheduleNode &Child = *N.Children[0];
-  auto IsLeaf = [](const ScheduleTree &C) {
-    return C->K == ScheduleNode::Leaf;
-  };
-  if (N.K == ScheduleNode::Loop && N.Axes[0].Step == 1 &&
-      (IsLeaf(N.Children[0]) ||
-       (Child.K == ScheduleNode::Sequence && all_of(Child.Children, IsLeaf))))
+  if (N.K == ScheduleNode::RegisterTile && N.holdsOnlyLeaves())
+    return withTraffic(innerLanes({Group, &N, nullptr, Trips}), Group, Level);
+  if (N.Axes[0].Step == 1 && N.holdsOnlyLeaves())
     return withTraffic(body({Group, Tile, &N, Trips}), Group, Level);
-  return visit(Child, Group, Level,
+  return visit(*N.Children[0], Group, Level,
                N.K == ScheduleNode::RegisterTile ? &N : Tile);
 }
 

@@ -67,6 +67,7 @@ private:
   // Bodies.cpp: innermost bodies.
   struct Demand;
   Features body(const InnermostBody &Body) const;
+  Features innerLanes(const InnermostBody &Body) const;
   bool isVectorizedByLlvm(const InnermostBody &Body) const;
   BodyPlan planOf(const InnermostBody &Body, unsigned LoopLanes) const;
   double maskedSlowdown(const LeafState &V, const ScheduleNode &Tile,

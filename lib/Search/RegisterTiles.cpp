@@ -44,13 +44,14 @@ constexpr double MarginPerVector = 0.005;
 void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value(), Bits = 8;
   int Depth = popcount(T.freeDims(S, Leader));
-  size_t Size = 0, Scalar = 0;
+  size_t Size = 0, Scalar = 0, Calls = 0;
   bool Guarded = false;
   for (unsigned Stmt : T.Stmts) {
     const Statement &Each = S.Statements[Stmt];
     if ((S.OrdersErrno && Each.setsErrno()) || Each.Domain.involves_locals())
       return;
     Scalar += Cost.Infos[Stmt].TileVectorizable ? 0 : Each.Nodes.size();
+    Calls += Cost.Infos[Stmt].TileVectorizable ? Cost.Infos[Stmt].Calls : 0;
     Guarded |= Cost.Infos[Stmt].Guarded;
     Bits = std::max(Bits, Cost.Infos[Stmt].Bits);
     Size += Each.Nodes.size();
@@ -116,8 +117,9 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       for (auto [Rows, Count] : !Jam      ? ArrayRef(LaneShapes)
                                 : !Vector ? ArrayRef(RowShapes)
                                           : ArrayRef(FullShapes)) {
-        if ((Size +
-             (Vector ? size_t(double(Scalar * Lanes) * LaneByLaneShare) : 0)) *
+        if ((Size + (Vector ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
+                                  Calls * Lanes
+                            : 0)) *
                 Rows * Count >
             (Guarded ? MaxMaskedUnrolled : MaxUnrolled))
           continue;

@@ -284,8 +284,10 @@ ScheduleTree Search::together(const Task &T) {
         return Cost.Infos[*Leader].count(Dim, Typical.Size) > LongContraction;
       });
   if (!Settled) {
-    if (Rules.AllowsRegisterTiles)
+    if (Rules.AllowsRegisterTiles) {
       offerRegisterTiles(C, T, Axes);
+      offerInnerLanes(C, T, Axes);
+    }
     unsigned Depth = popcount(T.freeDims(S, *Leader));
     for (const Axis &A : ArrayRef(Axes).take_front(
              Depth > ShallowDepth ? FarInterchanges : ShallowDepth))

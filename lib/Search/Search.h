@@ -130,6 +130,9 @@ private:
   // RegisterTiles.cpp: tiles for the registers.
   void offerRegisterTiles(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
 
+  // InnerLanes.cpp: lanes along an innermost loop.
+  void offerInnerLanes(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+
   // Products.cpp: contractions on packed operands.
   void offerContractions(Choice &C, const Task &T);
 

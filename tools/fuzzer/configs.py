@@ -85,7 +85,8 @@ def benign(b: Builder, layouts: Layouts, chosen: Sample) -> Config:
         values[name] = max(highest + dice.pick(1, 1, 5), 0)
     traps = Kind.TRAPS in b.kinds and dice.chance(0.85)
     data = {Data.POSITIVE: 2, Data.SIGNED: 2, Data.COARSE: 2,
-            Data.NEAR_ONE: 12 * traps, Data.ZEROS: 6 * (Kind.MINIMA in b.kinds)}
+            Data.NEAR_ONE: 12 * traps, Data.ZEROS: 6 * (Kind.MINIMA in b.kinds),
+            Data.SPECIAL: 1 * (Kind.REUSE not in b.kinds)}
     return Config(values, data=dice.weighted(data),
                   guard_after=dice.chance(0.75),
                   reversed_rows=dice.chance(0.3), traps=traps)

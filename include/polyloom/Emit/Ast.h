@@ -35,8 +35,9 @@ struct AstStatement {
   /// kept.
   bool Promoted = false;
   /// Statements without a call of their own, which run right after it at the
-  /// same point. There are none in a register tile.
+  /// same point. In a register tile they take turns with it.
   std::vector<const AstStatement *> Followers;
+  LaneOrder Turns = LaneOrder::Together;
 };
 
 struct AstNode {

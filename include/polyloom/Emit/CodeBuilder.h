@@ -75,6 +75,8 @@ public:
   void prefetch(Value *Address);
   /// Whether any lane of \p Mask is set.
   Value *any(Value *Mask);
+  /// Which lanes of \p X and \p Y differ in their bits.
+  Value *differInBits(Value *X, Value *Y);
 
   /// Index arithmetic may wrap until the guard has bounded the parameters.
   bool NoWrap = false;

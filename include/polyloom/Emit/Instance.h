@@ -39,9 +39,11 @@ private:
   Iterators vectorIterators();
   Value *laneMask(unsigned Index);
   Value *address(const Access &A, unsigned Lane, Value *Active = nullptr);
+  Value *callByLane(const Node &N, llvm::ArrayRef<Value *> Operands);
   Value *operation(const Node &N);
   void runLaneByLane(const isl::set *Domain);
   Value *lazily(const Node &N);
+  Value *picked(const Node &N);
   /// Runs \p Body with only the lanes in which \p Test holds.
   void where(Value *Test, bool Skips, CodeBuilder::Body Body);
 

@@ -22,6 +22,8 @@ bool runsInVectors(const Statement &S);
 
 /// Whether \p N is a square root that sets errno.
 bool isCheckedRoot(const Node &N);
+/// Whether \p N is a math function that a vector statement calls for each lane.
+bool isCalledByLane(const Node &N);
 
 struct Operands {
   /// The largest expressions that do not depend on the column, and those that

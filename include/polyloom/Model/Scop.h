@@ -158,7 +158,8 @@ struct Node {
     Read,    ///< Reads[Id].
     Op,      ///< Operation on Operands.
     AndThen, ///< Evaluates its second operand only if the first is true.
-    OrElse   ///< Evaluates its second operand only if the first is false.
+    OrElse,  ///< Evaluates its second operand only if the first is false.
+    Pick ///< Evaluates its second operand if the first is true, else its third.
   };
   Kind K;
   llvm::Type *Ty;

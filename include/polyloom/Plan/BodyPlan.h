@@ -31,6 +31,7 @@ struct BodyPlan {
     bool Promoted = false;
     /// Whether some lanes may lie outside its domain.
     bool Ragged = false;
+    LaneOrder Turns = LaneOrder::Together;
   };
 
   struct Transfer {

@@ -34,6 +34,16 @@ struct Axis {
   int64_t Step = 1;
 };
 
+/// How a leaf directly in a register tile takes the positions of a step.
+enum class LaneOrder {
+  Together,
+  /// One after another. Adjacent leaves of this kind all run at one position
+  /// before any goes on to the next.
+  InTurn,
+  /// The same, but only if vectors find that some position changes a cell.
+  Tested
+};
+
 struct ScheduleNode;
 using ScheduleTree = std::shared_ptr<const ScheduleNode>;
 
@@ -81,9 +91,12 @@ struct ScheduleNode {
   /// lies beyond so many. Zero is no limit.
   int64_t Within = 0, Beyond = 0;
   Product Shape = {};
+  LaneOrder Turns = LaneOrder::Together;
 
   /// Whether there are only loops with unit steps and leaves here and below.
   bool isPlain() const;
+  /// Whether the body of this loop or register tile is just leaves.
+  bool holdsOnlyLeaves() const;
   bool hasOpenPart() const;
   bool isLeaf() const { return K == Leaf || K == Contraction; }
   /// Whether \p Other is this node or lies below it.
@@ -109,6 +122,10 @@ isl::set withoutOrigins(isl::set Set, unsigned Levels);
 
 /// The leaves and contractions below \p Root, in order.
 llvm::SmallVector<const ScheduleNode *> leavesOf(const ScheduleNode &Root);
+
+/// The statements of each run of adjacent leaves in \p Tile that take turns.
+llvm::SmallVector<llvm::SmallVector<unsigned>, 1>
+orderedPartsOf(const ScheduleNode &Tile);
 
 /// The order of the source, for \p Stmts from their loop at \p Depth inwards.
 ScheduleTree originalSchedule(const Scop &S, llvm::ArrayRef<unsigned> Stmts,

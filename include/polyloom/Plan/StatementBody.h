@@ -75,6 +75,10 @@ struct StatementBody {
   bool LoopVectorizable = true, TileVectorizable;
   /// Whether it has a guard, and whether it has any condition at all.
   bool Guarded, Branches;
+  /// Its reads that a condition takes from one of two cells.
+  unsigned Picks = 0;
+  /// Its calls that run lane by lane.
+  unsigned Calls = 0;
 };
 
 } // namespace polyloom

@@ -1,0 +1,101 @@
+// Lanes along an innermost loop that LLVM cannot vectorize as a whole. What
+// waits for earlier iterations takes the lanes one after another.
+
+#include "Search.h"
+
+#include "polyloom/Model/Records.h"
+
+using namespace llvm;
+
+namespace polyloom {
+
+/// The most nodes of the ordered statements, times the lanes.
+constexpr size_t MaxOrderedNodes = 600;
+/// Records are tested for one vector at a time, or for several of short bodies.
+constexpr int64_t ManyVectors = 4;
+constexpr size_t ShortBodyNodes = 40;
+
+void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
+  const Statement &First = S.Statements[T.Stmts[0]];
+  if (Axes.size() != 1 || !T.Parts.empty() || !First.depth())
+    return;
+  unsigned Dim = First.depth() - 1;
+  Axis A = Axes[0];
+  auto Fits = [&](unsigned Stmt) {
+    const Statement &Each = S.Statements[Stmt];
+    const Position &P = A.At.at(Stmt);
+    return Each.depth() == Dim + 1 && T.freeDims(S, Stmt) == 1U << Dim &&
+           P.isPlain() && !(S.OrdersErrno && Each.setsErrno()) &&
+           !Each.Domain.involves_locals() &&
+           none_of(T.Above, [&](const ScheduleNode *N) {
+             return N->Axes[0].At.at(Stmt).Factors[Dim];
+           });
+  };
+  if (!all_of(T.Stmts, Fits))
+    return;
+
+  std::vector<SmallVector<unsigned>> Components =
+      Deps.components(T.Open, T.Stmts);
+  SmallVector<unsigned> Order, Ordered;
+  for (const SmallVector<unsigned> &Component : Components) {
+    Order.append(Component);
+    if (any_of(Deps.among(T.Open, Component),
+               [&](unsigned Id) { return !Deps.isLevel(Id, A); }))
+      Ordered.append(Component);
+  }
+  size_t Size = 0, OrderedSize = 0;
+  unsigned Bits = 0, OrderedBits = 0;
+  bool Blocked = false;
+  for (unsigned Stmt : T.Stmts) {
+    const StatementInfo &P = Cost.Infos[Stmt];
+    const Statement &Each = S.Statements[Stmt];
+    bool InTurn = is_contained(Ordered, Stmt);
+    if (InTurn &&
+        (Each.Interior || Each.Loops != S.Statements[Ordered[0]].Loops ||
+         A.At.at(Stmt).Shift != A.At.at(Ordered[0]).Shift ||
+         !Each.Domain.is_equal(S.Statements[Ordered[0]].Domain)))
+      return;
+    Size += P.Nodes;
+    OrderedSize += InTurn || !P.TileVectorizable ? P.Nodes : P.Calls;
+    if (InTurn || (P.TileVectorizable && !P.Arithmetic.empty()))
+      (InTurn ? OrderedBits : Bits) =
+          std::max(InTurn ? OrderedBits : Bits, P.Bits);
+    Blocked |= InTurn ? !P.Reorderable : !P.LoopVectorizable;
+  }
+  if (!Blocked)
+    return;
+
+  auto Offer = [&](LaneOrder How, unsigned Lanes, int64_t Vectors) {
+    if (Lanes < 2 || OrderedSize * Lanes * Vectors > MaxOrderedNodes)
+      return;
+    ScheduleNode N{ScheduleNode::RegisterTile, {}, {{A.At, Lanes * Vectors}}};
+    N.Lanes = Lanes;
+    // Only the last step of a row is then cut short.
+    int64_t Start =
+        Cost.Infos[T.Stmts[0]].Firsts[Dim] + A.At.at(T.Stmts[0]).Shift;
+    for (Position &P : make_second_range(N.Axes[0].At))
+      P.Shift -= Start % N.Axes[0].Step;
+    std::vector<ScheduleTree> Leaves;
+    for (unsigned Stmt : Order) {
+      ScheduleNode Leaf = *ScheduleNode::leaf(Stmt);
+      Leaf.Turns = is_contained(Ordered, Stmt) ? How : LaneOrder::Together;
+      Leaves.push_back(std::make_shared<ScheduleNode>(Leaf));
+    }
+    N.Children = {ScheduleNode::sequence(Leaves)};
+    if (How != LaneOrder::Tested ||
+        all_of(orderedPartsOf(N),
+               [&](ArrayRef<unsigned> Part) { return keepsRecords(S, Part); }))
+      offer(C, T, std::make_shared<ScheduleNode>(N), TileMargin);
+  };
+  if (Bits)
+    Offer(LaneOrder::InTurn, M.lanes(Bits), 1);
+  if (!Ordered.empty())
+    Offer(LaneOrder::Tested, M.lanes(std::max(Bits, OrderedBits)),
+          Size <= ShortBodyNodes &&
+                  OrderedSize * M.lanes(OrderedBits) * ManyVectors <=
+                      MaxOrderedNodes
+              ? ManyVectors
+              : 1);
+}
+
+} // namespace polyloom
