@@ -261,6 +261,7 @@ class Data(Enum):
     COARSE = auto()
     NEAR_ONE = auto()
     ZEROS = auto()
+    SPECIAL = auto()
 
 
 class Holes(Enum):

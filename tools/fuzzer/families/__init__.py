@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..builder import Builder
-from . import (contraction, fields, freeform, listed, rewritten, scalars,
-               stencil, sweep)
+from . import (contraction, fields, freeform, lanes, listed, rewritten,
+               scalars, stencil, sweep)
 
 WEIGHTS: dict[Callable[[Builder], None], int] = {
     contraction.product: 24,
@@ -27,5 +27,7 @@ WEIGHTS: dict[Callable[[Builder], None], int] = {
     listed.borders: 4,
     listed.groups: 3,
     fields.long_body: 2,
+    lanes.ordered: 7,
+    lanes.neighbours: 3,
     freeform.nest: 7,
 }

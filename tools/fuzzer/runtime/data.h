@@ -17,6 +17,10 @@ static void fill(char *start, struct region region, enum data data, u64 state) {
       real += 0.5;
     if (data == ZEROS)
       real = bits & 256 ? 0.0 : -0.0;
+    if (data == SPECIAL && !(bits & 63)) {
+      const f64 odd[] = {0, 0, __builtin_inf(), __builtin_nan("")};
+      real = bits & 256 ? odd[bits >> 6 & 3] : -odd[bits >> 6 & 3];
+    }
     if (data == COARSE) {
       real = (bits >> 62) * (bits & 256 ? 0.25 : -0.25);
       bits = (bits >> 61) - 2;

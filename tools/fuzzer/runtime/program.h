@@ -114,8 +114,9 @@ struct view {
 };
 
 // COARSE data has few distinct values, so that comparisons meet ties. NEAR_ONE
-// rarely raises an exception, and ZEROS have both signs.
-enum data { POSITIVE, SIGNED, COARSE, NEAR_ONE, ZEROS };
+// rarely raises an exception, and ZEROS have both signs. SPECIAL data has a
+// few of those, of infinities and of NaNs.
+enum data { POSITIVE, SIGNED, COARSE, NEAR_ONE, ZEROS, SPECIAL };
 
 // What a row table has before its first row that is used, and after the last.
 enum holes { NO_HOLES, NO_SLOTS, NULL_ROWS, WILD_ROWS };
