@@ -18,7 +18,7 @@
 static
 #endif
     void smooth(double *p, int n, long step, double c) {
-  double last = *p;
+  double last = *p; // NOLINT(clang-analyzer-core.uninitialized.Assign)
   for (int i = 0; i < n; i++)
     p[i * step] = last = p[i * step] + c * last;
 }
@@ -45,7 +45,6 @@ static double energy(const double *p, int n) {
   double copy[80], sum = 0;
   for (int i = 0; i < n; i++)
     copy[i] = p[i];
-  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign)
   smooth(copy, n, 1, p[0]);
   for (int i = 0; i < n; i++)
     sum += copy[i] * p[i];
