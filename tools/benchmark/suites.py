@@ -111,6 +111,7 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "losses": partial(folder, "losses"),
     "sizes": partial(folder, "sizes"),
     "reach": partial(folder, "reach"),
+    "lanes": partial(folder, "lanes"),
     "sweep": sweep,
     "large": partial(folder, "large"),
 }
