@@ -113,7 +113,8 @@ static void run(const struct program *program, int number) {
       unprotect(starts[i], config->regions[i]);
     ASAN_UNPOISON_MEMORY_REGION(margins[i], MARGIN);
   }
-  if (!reference && (ending == TRAPPED || hides_nan)) {
+  // LLVM's OpenMP runtime leaves ENOENT in whichever call starts it.
+  if (!reference && (ending == TRAPPED || hides_nan || error == ENOENT)) {
     puts(not_compared);
     return;
   }
