@@ -71,7 +71,7 @@ KERNEL void fixed(int n, double *a) {
 }
 
 KERNEL void kept(int n, double **table) {
-  // CHECK-DAG: allocations.c:[[@LINE+2]]:{{.*}} it calls 'malloc'
+  // CHECK-DAG: allocations.c:[[@LINE+2]]:{{.*}} it calls 'calloc'
   for (int y = 0; y < n; y++) {
     table[y] = calloc(n, sizeof(double));
     for (int i = 0; i < n; i++)

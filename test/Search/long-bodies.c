@@ -39,7 +39,7 @@ KERNEL void crowded(long n, long m, Model fields) {
 
 // One recurrence does not hold up the statements around it.
 KERNEL void mixed(long n, long m, Model fields) {
-  // OPTIMIZED: distributed
+  // OPTIMIZED: vectorized, ordered
   for (long i = 1; i < n; i++)
     for (long j = 1; j < m - 1; j++) {
       SIXTEEN(RELAX, 0)
