@@ -342,6 +342,21 @@ static bool mayUnflatten(Loop &L, FunctionAnalysisManager &FAM,
   }
 }
 
+/// Whether a loop with \p BackEdges is only as long as one row.
+static bool isOneRow(const Digits &Parts, const SCEV *BackEdges,
+                     ScalarEvolution &SE) {
+  Type *Low = Type::getInt32Ty(SE.getContext());
+  const SCEV *Row = SE.getMinusOne(Low);
+  for (const auto &[M, C] : Parts.Radices.back()) {
+    const SCEV *Term = SE.getConstant(Low, uint32_t(C));
+    for (unsigned Id : M)
+      Term = SE.getMulExpr(
+          Term, SE.getTruncateOrSignExtend(SE.getSCEV(Parts.Atoms[Id]), Low));
+    Row = SE.getAddExpr(Row, Term);
+  }
+  return Row == SE.getTruncateOrZeroExtend(BackEdges, Low);
+}
+
 namespace {
 struct FlatLoop {
   Loop *L;
@@ -368,6 +383,7 @@ static void findFlatLoops(ArrayRef<Loop *> Loops, FunctionAnalysisManager &FAM,
       SCEVExpander Expander(SE, "flat");
       if (!isa<SCEVCouldNotCompute>(Count) &&
           Count->getType()->getScalarSizeInBits() <= 64 &&
+          !(L->isInnermost() && isOneRow(*Parts, Count, SE)) &&
           Expander.isSafeToExpandAt(Count, Entry)) {
         Found.push_back(
             {L, *Parts, Expander.expandCodeFor(Count, nullptr, Entry)});

@@ -16,6 +16,16 @@ KERNEL void groups(int rows, int n, int size, const int *w, const float *scale,
     }
 }
 
+// The innermost loop divides its counter, but is no flat loop: it has one row.
+KERNEL void scaled(int rows, int n, int size, const float *restrict scale,
+                   float *restrict y) {
+  // OPTIMIZED: specialized
+  for (int r = 0; r < rows; r++)
+    for (int c = 0; c < n; c += size)
+      for (int k = 0; k < size; k++)
+        y[r * n + c + k] *= scale[(c + k) / size];
+}
+
 KERNEL void every(int n, int first, int step, double *a) {
   // OPTIMIZED: interchanged
   for (int j = 0; j < n; j++)
@@ -42,6 +52,8 @@ KERNEL void wrapping(unsigned n, unsigned first, unsigned step, double *a) {
 DRIVER int main(void) {
   for (int size = 8; size <= 256; size *= 2)
     TRY(groups(9, 3 * size, size, ints(27 * size), floats(27), floats(9)));
+  for (int size = 1; size <= 256; size *= 2)
+    TRY(scaled(9, 3 * size, size, floats(3), floats(27 * size)));
   FOR_SIZES(n)
     for (int step = 1; step < 9; step += 3) {
       TRY(groups(9, n, step, ints(10 * n + 9), floats(10 * n), floats(9)));
