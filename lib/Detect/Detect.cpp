@@ -221,16 +221,23 @@ static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
     return false;
   Function &F = *L.getHeader()->getParent();
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  bool KeepsCell = any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return isa<StoreInst>(I) && L.isLoopInvariant(I.getOperand(1));
+    });
+  });
   bool Any = false;
   for (PHINode &Phi : L.getHeader()->phis()) {
     if (InductionDescriptor Step;
         InductionDescriptor::isInductionPHI(&Phi, &L, &SE, Step))
       continue;
     RecurrenceDescriptor How;
-    if (!RecurrenceDescriptor::isReductionPHI(
-            &Phi, &L, How, nullptr, nullptr,
-            &FAM.getResult<DominatorTreeAnalysis>(F), &SE) ||
-        How.hasExactFPMath())
+    bool Reduces = RecurrenceDescriptor::isReductionPHI(&Phi, &L, How, nullptr,
+                                                        nullptr, &DT, &SE);
+    if (Reduces ? How.hasExactFPMath()
+                : KeepsCell || !RecurrenceDescriptor::isFixedOrderRecurrence(
+                                   &Phi, &L, &DT))
       return false;
     Any = true;
   }

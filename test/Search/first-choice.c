@@ -3,6 +3,7 @@
 // REQUIRES: x86_64, fma
 // RUN: %compare %s -march=x86-64-v3 --with=adapt=false | FileCheck %s \
 // RUN:   --implicit-check-not="nest in 'any'" \
+// RUN:   --implicit-check-not="nest in 'deltas'" \
 // RUN:   --implicit-check-not="nest in 'distances'"
 // CHECK: nest in 'sums'
 //
@@ -32,6 +33,18 @@ KERNEL void distances(long n, long m, const unsigned char *a,
     for (long j = 0; j < m; j++)
       sum += abs(a[i * m + j] - b[j]);
     out[i] = sum;
+  }
+}
+
+KERNEL void deltas(long n, long m, const unsigned char *in,
+                   unsigned char *out) {
+  for (long i = 0; i < n; i++) {
+    unsigned char last = 0;
+    for (long j = 0; j < m; j++) {
+      unsigned char next = in[i * m + j];
+      out[i * m + j] = next - last;
+      last = next;
+    }
   }
 }
 
@@ -67,6 +80,7 @@ DRIVER int main(void) {
   size_t n = 600, m = 1000;
   TRY(any(n, m, bytes(n * m), bytes(m), bytes(n)));
   TRY(distances(n, m, bytes(n * m), bytes(m), ints(n)));
+  TRY(deltas(n, m, bytes(n * m), bytes(n * m)));
   TRY(sums(n, m, floats(n * m), floats(n * m)));
   TRY(interleave(n, m, doubles(n * m), doubles(n * m)));
   TRY(interleave(2, n * m / 2, doubles(n * m), doubles(n * m)));

@@ -245,7 +245,7 @@ struct SourceLoop {
   /// Whether it is one part of a loop that the source has as a whole.
   bool IsPart = false;
   /// Whether it is an innermost loop that carries scalars, all of which LLVM's
-  /// vectorizer knows how to reduce in lanes.
+  /// vectorizer knows how to reduce in lanes, or to pass from lane to lane.
   bool Reduces = false;
   /// Whether it is an innermost loop with more accesses than that vectorizer
   /// can tell apart, or is willing to at run time.
