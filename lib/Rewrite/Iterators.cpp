@@ -240,12 +240,12 @@ static bool simplifySubscript(Scop &S, unsigned Index, unsigned Position,
     isl::pw_aff Window = tripCount(S, Index, Inner);
     KeepsOuter =
         parametersOf(Length).empty() && !Window.gt_set(Length).is_empty();
-    // Otherwise nearly all cells lie at a border.
-    isl::set Cramped = Window.scale(2).gt_set(Length).intersect(
+    // Otherwise nearly all tiles reach a border.
+    isl::set Cramped = Window.scale(3).gt_set(Length).intersect(
         whereNegative(Length.add_constant(-Ample)));
     if (!KeepsOuter)
       Summed.assumeNot(Cramped.params(),
-                       "a window covers most of what it slides over");
+                       "a window covers a third of what it slides over");
   }
   auto Edit = [&](Functions &Old) {
     // Along a row or column of a table, the diagonals must rise.

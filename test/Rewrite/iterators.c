@@ -99,7 +99,7 @@ KERNEL void reads_ahead(int n, float (*cost)[n + 2]) {
 
 KERNEL void scatter(int n, int taps, const float *x, const float *h, float *y) {
   // OPTIMIZED: vectorized
-  // FALLBACK: window covers most
+  // FALLBACK: window covers a third
   for (int i = 0; i < n; i++)
     for (int k = 0; k < taps; k++)
       y[i + k] += x[i] * h[k];
