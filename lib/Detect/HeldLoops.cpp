@@ -1,6 +1,7 @@
 #include "HeldLoops.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 

@@ -10,6 +10,9 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/Instructions.h"
 
+#include <map>
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {
