@@ -102,7 +102,8 @@ static void run(const struct program *program, int number) {
     set_traps(1);
   errno = 0;
   enum Ending ending = call(program, config->params, arrays);
-  int error = errno;
+  // LLVM's OpenMP runtime leaves ENOENT in whichever call starts it.
+  int error = errno == ENOENT ? 0 : errno;
   // A NaN can be neither found nor compared among values of another type.
   int hides_nan = config->flags & RETYPED && fetestexcept(FE_INVALID);
   if (config->flags & TRAPS)
@@ -113,8 +114,7 @@ static void run(const struct program *program, int number) {
       unprotect(starts[i], config->regions[i]);
     ASAN_UNPOISON_MEMORY_REGION(margins[i], MARGIN);
   }
-  // LLVM's OpenMP runtime leaves ENOENT in whichever call starts it.
-  if (!reference && (ending == TRAPPED || hides_nan || error == ENOENT)) {
+  if (!reference && (ending == TRAPPED || hides_nan)) {
     puts(not_compared);
     return;
   }
