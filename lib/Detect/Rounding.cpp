@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/LoopAccessAnalysis.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -207,6 +208,12 @@ bool RoundingCheck::mayRunInPairs(CallInst &Call) {
   const Loop *L = R.LI.getLoopFor(Call.getParent());
   if (!L || !L->isInnermost())
     return false;
+  // A dependence at a distance of two or three leaves room for no more.
+  const LoopAccessInfo &Memory =
+      FAM.getResult<LoopAccessAnalysis>(F).getInfo(*const_cast<Loop *>(L));
+  if (Memory.canVectorizeMemory() &&
+      Memory.getDepChecker().getMaxSafeVectorWidthInBits() < 128)
+    return true;
   auto IsWide = [&](const Instruction &I) {
     return isa<LoadInst, StoreInst>(I) &&
            F.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)) > 4;

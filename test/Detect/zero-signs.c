@@ -71,6 +71,14 @@ KERNEL void pairs(int n, float *restrict out, const float *a) {
         out[2 * (i * n + j) + part] = fmaxf(a[2 * (i * n + j) + part], 0);
 }
 
+// The dependence lets LLVM take two iterations at once.
+KERNEL void lagging(int n, float *a) {
+  for (int j = 0; j < n; j++)
+    for (int i = 2; i < n; i++)
+      // CHECK-DAG: :[[@LINE+1]]:{{.*}}may meet zeros of both signs
+      a[j * n + i] = fmaxf(0, a[j * n + i - 2] * a[j * n + i + 1]);
+}
+
 // No tie is possible, but the sum must still turn -0 into 0.
 KERNEL void capped(int n, float *restrict t, const float *restrict a) {
   // OPTIMIZED
@@ -107,6 +115,7 @@ DRIVER int main(void) {
     TRY(rectify(n, zeros(n * n), zeros(n * n)));
     TRY(shifted(n, zeros(n), zeros(n)));
     TRY(pairs(n, zeros(2 * n * n), zeros(2 * n * n)));
+    TRY(lagging(n, zeros(n * n + 1)));
     TRY(capped(n, zeros(n * n), zeros(n * n)));
     TRY(cleared_first(n, zeros(n * n), zeros(n * n)));
   }
