@@ -408,6 +408,24 @@ bool unflattenLoops(Function &F, FunctionAnalysisManager &FAM,
   return true;
 }
 
+/// The old loops of a box run where exceptions trap. In vectors they would also
+/// compute what a condition skips, which the flat loop does not.
+static void keepConditions(BasicBlock &Latch) {
+  Instruction *End = Latch.getTerminator();
+  MDNode *Id = End->getMetadata(LLVMContext::MD_loop);
+  if (!findOptionMDForLoopID(Id, FlatDivisions) ||
+      (is_contained(successors(End), &Latch) &&
+       none_of(Latch, IsaPred<SelectInst>)))
+    return;
+  LLVMContext &Context = Latch.getContext();
+  Metadata *Parts[] = {
+      MDString::get(Context, "llvm.loop.isvectorized"),
+      ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1))};
+  End->setMetadata(LLVMContext::MD_loop,
+                   makePostTransformationMetadata(Context, Id, {},
+                                                  MDNode::get(Context, Parts)));
+}
+
 void dropUnusedBoxes(Function &F) {
   SmallVector<BranchInst *> Forks;
   for (BasicBlock &BB : F)
@@ -425,6 +443,8 @@ void dropUnusedBoxes(Function &F) {
           return findOptionMDForLoopID(Id, VisitedLoop);
         }))
       Fork->setCondition(ConstantInt::getFalse(F.getContext()));
+    for (BasicBlock *BB : Boxes)
+      keepConditions(*BB);
   }
 }
 

@@ -20,6 +20,15 @@ KERNEL void distances(int n, double *d, const double *p, const double *q) {
       }
 }
 
+// LLVM does not vectorize a flat loop, and so never divides by the zeros.
+KERNEL void flat(long n, long m, float *restrict r, const float *a) {
+  // FALLBACK: floating-point exceptions trap
+  for (long t = 0; t < n * m; t++) {
+    long at = t / m * (m + 1) + t % m;
+    r[at] += a[at] != 0 ? r[at] / a[at] : 0;
+  }
+}
+
 // Integers raise nothing.
 KERNEL void counts(int n, int *c, const int *a) {
   // OPTIMIZED
@@ -33,6 +42,10 @@ DRIVER int main(void) {
   feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
   FOR_SIZES(n) {
     TRY(distances(n, doubles(n * n), doubles(n * n), doubles(n * n)));
+    float *zeros = floats(n * 71);
+    for (int i = 0; i < n * 71; i += 3)
+      zeros[i] = 0;
+    TRY(flat(n, 70, floats(n * 71), zeros));
     TRY(counts(n, ints(n * n), ints(n * n)));
   }
 }
