@@ -335,4 +335,52 @@ void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
   }
 }
 
+/// Whether what \p Object holds at the end of \p R may ever be read.
+static bool isReadAfter(const Region &R, const Pointers &Object) {
+  const Value *Start = Object.All[0];
+  // A PHI may keep the last allocation while the next is made.
+  bool Renews = none_of(Object.All, [&](const Value *V) {
+    return isa<PHINode>(V) && !R.defines(V);
+  });
+  SmallPtrSet<const Instruction *, 16> Readers;
+  for (const Instruction *I : Object.Uses)
+    if (isCallBlock(*I->getParent()) ||
+        (!isa<StoreInst, MemSetInst>(I) && !isRelease(*I)))
+      Readers.insert(I);
+  SmallSetVector<const BasicBlock *, 16> After;
+  After.insert(R.exit());
+  for (size_t Next = 0; Next != After.size(); ++Next) {
+    const auto Stop = find_if(*After[Next], [&](const Instruction &I) {
+      return Readers.contains(&I) || (Renews && &I == Start) ||
+             (I.isLifetimeStartOrEnd() && I.getOperand(0) == Start);
+    });
+    if (Stop == After[Next]->end())
+      After.insert_range(successors(After[Next]));
+    else if (Readers.contains(&*Stop))
+      return true;
+  }
+  return false;
+}
+
+void findSpentArrays(Scop &S, const Region &R, const Accesses &Memory) {
+  for (auto [Id, A] : enumerate(S.Arrays)) {
+    if (A.K != Array::Memory || !A.Written || A.Indirect)
+      continue;
+    const Accesses::Use &First =
+        *find_if(Memory.all(), [Id = Id](const Accesses::Use &U) {
+          return U.Model.ArrayId == Id;
+        });
+    const auto *Object =
+        dyn_cast<Instruction>(getUnderlyingObject(First.Pointer));
+    if (!Object || !isAllocation(*Object))
+      continue;
+    Pointers Into(*Object, [](const Instruction &) { return true; });
+    if (!Into.Escapes && !isReadAfter(R, Into) &&
+        all_of(Memory.all(), [&, Id = Id](const Accesses::Use &U) {
+          return (U.Model.ArrayId == Id) == Into.All.contains(U.Pointer);
+        }))
+      A.Life = Lifetime::Spent;
+  }
+}
+
 } // namespace polyloom

@@ -34,6 +34,9 @@ void removeZeros(llvm::Function &F);
 void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
                      InvariantTable &Invariants);
 
+/// Marks the arrays that \p R writes and that nothing can read after it.
+void findSpentArrays(Scop &S, const Region &R, const Accesses &Memory);
+
 } // namespace polyloom
 
 #endif

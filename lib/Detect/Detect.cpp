@@ -4,6 +4,7 @@
 
 #include "Allocations.h"
 #include "Calls.h"
+#include "DataExits.h"
 #include "Digits.h"
 #include "HeldLoops.h"
 #include "Reshapes.h"
@@ -12,9 +13,11 @@
 #include "Statements.h"
 #include "Tables.h"
 #include "Unflatten.h"
+#include "polyloom/Model/DataExits.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/IVDescriptors.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
@@ -33,13 +36,6 @@ constexpr unsigned MaxAttempts = 12, MaxRunLength = 12, MaxPathLength = 10;
 constexpr unsigned MaxCases = 8;
 /// In a function with more loops or instructions, the budget may not last.
 constexpr unsigned ManyLoops = 32, ManyInstructions = 4000;
-
-static unsigned heightOf(const Loop &L) {
-  unsigned Height = 0;
-  for (const Loop *Inner : L)
-    Height = std::max(Height, heightOf(*Inner));
-  return Height + 1;
-}
 
 /// Orders the copies of a nest: the one with all of its loops is the greatest.
 static std::pair<unsigned, size_t> weightOf(const Loop &L) {
@@ -104,7 +100,7 @@ namespace {
 class Detector {
 public:
   Detector(Function &F, FunctionAnalysisManager &FAM, IslContext &Isl,
-           const Options &Opts, function_ref<void(Detected)> Accept)
+           const Options &Opts, function_ref<bool(Detected)> Accept)
       : LI(FAM.getResult<LoopAnalysis>(F)),
         DT(FAM.getResult<DominatorTreeAnalysis>(F)),
         AA(FAM.getResult<AAManager>(F)), FAM(FAM), Isl(Isl), Opts(Opts),
@@ -144,7 +140,7 @@ private:
   void visit(ArrayRef<Loop *> Siblings, const Place &At);
   Loop *follow(BasicBlock *BB, const Loop &From, BlockPath &Path);
   Instruction *funcletOf(const Region &R) const;
-  Detected model(const Region &R, const Hints &H);
+  Detected model(const Region &R, const Hints &H, bool &HasPositions);
   std::optional<Refusal> attempt(ArrayRef<Loop *> Nests,
                                  ArrayRef<BlockPath> Paths, Hints H,
                                  unsigned &Cases);
@@ -158,11 +154,13 @@ private:
   FunctionAnalysisManager &FAM;
   IslContext &Isl;
   const Options &Opts;
-  function_ref<void(Detected)> Accept;
+  function_ref<bool(Detected)> Accept;
   DenseMap<const BasicBlock *, unsigned> Order;
   DenseSet<const BasicBlock *> Taken, Planned;
   /// The blocks that are taken once all cases of their region have been tried.
   DenseSet<const BasicBlock *> Accepted;
+  /// Whether the last region was modelled, but is to be taken apart.
+  bool Declined = false;
   DenseMap<BasicBlock *, ColorVector> Funclets;
   /// Without these, the order is that of the code.
   const BlockFrequencyInfo *Frequencies = nullptr;
@@ -222,11 +220,11 @@ static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
   Function &F = *L.getHeader()->getParent();
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
-  bool KeepsCell = any_of(L.blocks(), [&](BasicBlock *BB) {
+  auto KeepsCell = [&](BasicBlock *BB) {
     return any_of(*BB, [&](Instruction &I) {
       return isa<StoreInst>(I) && L.isLoopInvariant(I.getOperand(1));
     });
-  });
+  };
   bool Any = false;
   for (PHINode &Phi : L.getHeader()->phis()) {
     if (InductionDescriptor Step;
@@ -236,7 +234,7 @@ static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
     bool Reduces = RecurrenceDescriptor::isReductionPHI(&Phi, &L, How, nullptr,
                                                         nullptr, &DT, &SE);
     if (Reduces ? How.hasExactFPMath()
-                : KeepsCell || !RecurrenceDescriptor::isFixedOrderRecurrence(
+                : any_of(L.blocks(), KeepsCell) || !RecurrenceDescriptor::isFixedOrderRecurrence(
                                    &Phi, &L, &DT))
       return false;
     Any = true;
@@ -258,7 +256,8 @@ static bool isCrowded(Loop &L, FunctionAnalysisManager &FAM) {
          Memory.getNumRuntimePointerChecks() > MaxChecks;
 }
 
-Detected Detector::model(const Region &R, const Hints &H) {
+/// \p HasPositions is set even if it throws.
+Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
   Detected Result{std::make_unique<Scop>(Isl.get()),
                   {R.preheader()->getTerminator(), R.exit()}};
   Scop &S = *Result.Model;
@@ -266,6 +265,7 @@ Detected Detector::model(const Region &R, const Hints &H) {
   Result.Where.Funclet = funcletOf(R);
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
+  scope_exit Tell([&] { HasPositions = Syms.hasPositions(); });
   AffineForms Forms(S, Syms, Opts);
   Domains Doms(S, R, Syms, Forms, H, Opts);
   Doms.proveGuesses();
@@ -288,14 +288,16 @@ Detected Detector::model(const Region &R, const Hints &H) {
   if (!Opts.keepsLoops()) {
     refuseReshapedArrays(S);
     makeTemporaries(S, R, Memory, Invariants);
+    findSpentArrays(S, R, Memory);
     orderCalls(S, R, Memory, AA, Opts);
+    findPrologue(S);
   }
 
   append_range(Result.Where.Blocks, R.blocks().drop_back());
   for (auto [L, Modelled] : zip_first(R.loops(), S.Loops)) {
     if (Doms.of(L->getHeader()) || !isInlined(*L->getHeader()))
       Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
-    Modelled.Reduces = reducesInLanes(*L, FAM);
+    Modelled.Reduces = !Modelled.Running && reducesInLanes(*L, FAM);
     Modelled.IsCrowded = isCrowded(*L, FAM);
     Modelled.Divisions = divisionsOfFlat(*L);
   }
@@ -311,28 +313,34 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
                                          unsigned &Cases) {
   DebugLoc Loc = locationOf(*Nests[0]);
   try {
-    Region R(Nests, Paths, LI, DT);
+    Region R(Nests, Paths, LI, DT, /*WithDataExits=*/!H.KeepsLoops);
     H.Varying.insert_range(loadsOfAllocations(R));
     if (!H.KeepsLoops && Opts.RunOn == Processor::Cpu)
       findTables(R, H);
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {
+      bool HasPositions = false;
       try {
         Found = Isl.phase("modelling", [&] {
           findRowLengths(Isl.get(), R, AA, H);
-          return model(R, H);
+          return model(R, H, HasPositions);
         });
       } catch (const Retry &Again) {
         if (Attempt == MaxAttempts || !H.Varying.insert(Again.Culprit).second)
           return Refusal{Refusal::UncountableLoop, Loc};
       } catch (const Refusal &) {
         // As mere data, their entries may be less in the way.
-        if (H.Tables.empty())
+        if (H.Tables.empty() && !HasPositions)
           throw;
-        H.Tables.clear();
+        (HasPositions ? H.Positions : H.Tables).clear();
       }
     }
-    Accept(std::move(*Found));
+    // The loops inside may yet gain by themselves.
+    if (bool IsVenture = endsOnData(*Found->Model);
+        !Accept(std::move(*Found)) && IsVenture) {
+      Declined = true;
+      return std::nullopt;
+    }
     Accepted.insert_range(R.blocks().drop_back());
     return std::nullopt;
   } catch (const Fork &Open) {
@@ -401,7 +409,9 @@ void Detector::visitRun(const Run &R, const Place &At) {
     return;
   std::optional<Refusal> Why =
       R.IsRegion ? attempt(R.Nests, R.Paths) : screen(*R.Nests[0], Opts);
-  if (!Why && R.IsRegion)
+  if (bool GoesOn = std::exchange(Declined, false) &&
+                    !Taken.contains(R.Nests[0]->getHeader());
+      !GoesOn && !Why && R.IsRegion)
     return;
   if (R.Nests.size() == 1) {
     if (Why)
@@ -460,7 +470,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings, const Place &At) {
 
 std::vector<Miss> detectScops(Function &F, FunctionAnalysisManager &FAM,
                               IslContext &Isl, const Options &Opts,
-                              function_ref<void(Detected)> Accept) {
+                              function_ref<bool(Detected)> Accept) {
   Detector D(F, FAM, Isl, Opts, Accept);
   D.run();
   return std::move(D.Misses);

@@ -59,7 +59,11 @@ void Domains::assumeLoopsRun() {
   for (const Loop *L : R.loops()) {
     SmallVector<BasicBlock *, 2> Exits = R.exitsOf(*L);
     std::optional<ExitForm> Exit = Syms.exitOf(*L, Exits[0]);
-    if (!Exit || Exits.size() > 1 || !Forms.isTame(Exit->Count) ||
+    if (R.mayEndOnData(*L) && !Syms.backEdgesOf(*L))
+      Exit = Syms.limitOf(*L);
+    else if (Exits.size() > 1)
+      continue;
+    if (!Exit || !Forms.isTame(Exit->Count) ||
         Syms.mentions(Exit->Count,
                       [](const Atom &A) { return A.K != Atom::Floor; }))
       continue;
@@ -111,7 +115,7 @@ void Domains::assumeUnitStrides(Value *Test) {
 std::optional<Execution> Domains::merge(const BasicBlock *BB) {
   std::vector<Execution> Ways;
   std::function<void(const Execution &)> Add = [&](const Execution &New) {
-    if (New.Gate && !gate(*New.Gate).Test && pred_size(BB) > 1) {
+    if (New.Gate && !gate(*New.Gate).Ways.empty() && pred_size(BB) > 1) {
       for (const Execution &Way : gate(*New.Gate).Ways)
         Add({resized(Way.Domain, New.Domain.tuple_dim()).intersect(New.Domain),
              Way.Gate});
@@ -172,6 +176,15 @@ isl::set Domains::iterations(const Loop &L, const Polynomial &Below) {
       .coalesce();
 }
 
+/// The iterations of \p L, which takes \p Count back edges.
+isl::set Domains::countedTo(const Loop &L, const Polynomial &Count) {
+  BackEdges[&L] = Count;
+  Forms.boundIterator(Syms.formOf(L).First.P, Count);
+  if (!Forms.isTame(Syms.iterator(0) * 64))
+    throw Refusal{Refusal::UncountableLoop, locationOf(L)};
+  return iterations(L, Count + 1);
+}
+
 /// Whether \p V is computed from memory that varies, or from floating point.
 bool Domains::readsData(Value *V) {
   SmallSetVector<Value *, 16> Seen;
@@ -192,12 +205,15 @@ Execution Domains::enter(const Loop &L, const Execution &Entry) {
   for (BasicBlock *From : R.exitsOf(L)) {
     auto *Branch = cast<BranchInst>(From->getTerminator());
     std::optional<ExitForm> Exit = Syms.exitOf(L, From);
-    if (!Exit || !Forms.isTame(Exit->Count))
+    if (Exit && Forms.isTame(Exit->Count))
+      Exits.push_back(*Exit);
+    else if (R.mayEndOnData(L))
+      return enterUntilDone(L, Entry);
+    else
       throw Refusal{readsData(Branch->getCondition())
                         ? Refusal::DataDependentExit
                         : Refusal::UncountableLoop,
                     locationOf(L)};
-    Exits.push_back(*Exit);
   }
   bool NonEmpty = true;
   for (const ExitForm &Exit : Exits) {
@@ -212,12 +228,8 @@ Execution Domains::enter(const Loop &L, const Execution &Entry) {
   }
   if (NonEmpty)
     Syms.markNonEmpty(L);
-  Polynomial Count = BackEdges[&L] = Syms.backEdgesOf(L).value().P;
-  Forms.boundIterator(Syms.formOf(L).First.P, Count);
-  if (!Forms.isTame(Syms.iterator(0) * 64))
-    throw Refusal{Refusal::UncountableLoop, locationOf(L)};
-
-  isl::set Domain = iterations(L, Count + 1);
+  Polynomial Count = Syms.backEdgesOf(L).value().P;
+  isl::set Domain = countedTo(L, Count);
   for (const ExitForm &Exit : Exits) {
     require(Exit.Requires, Domain);
     for (unsigned Id : Exit.NeverEarly)
@@ -348,7 +360,7 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
     return addEdge(BB, Only, Here);
   const Loop *L = R.loopOf(BB);
   if (L && is_contained(successors(BB), Region::exitOf(*L)))
-    return leaveCounted(BB, Here);
+    return endsOnData(L) ? leaveWhenDone(*Branch, Here) : leaveCounted(BB, Here);
   const BasicBlock *Following = *std::next(find(R.blocks(), BB));
   for (unsigned Side : {0, 1})
     if (L ? !L->contains(Branch->getSuccessor(1 - Side))

@@ -19,8 +19,10 @@ struct Gate {
   llvm::Value *Test = nullptr;
   bool Wanted = true;
   std::optional<unsigned> Outer;
-  /// Without a Test: open if control comes one of these ways.
+  /// Without a Test: open if control comes one of these ways, ...
   std::vector<Execution> Ways;
+  /// ... or until this loop has ended on data.
+  const llvm::Loop *Runs = nullptr;
 };
 
 class Domains {
@@ -35,6 +37,12 @@ public:
   const Execution *of(const llvm::BasicBlock *From,
                       const llvm::BasicBlock *To) const;
   const Gate &gate(unsigned Id) const { return Gates[Id]; }
+  bool endsOnData(const llvm::Loop *L) const { return HasLimit.count(L); }
+  bool isEndless(const llvm::Loop *L) const {
+    return endsOnData(L) && !HasLimit.at(L);
+  }
+  /// The exit at the end of \p BB, as seen from its loop, if that ends on data.
+  const Execution *leaving(const llvm::BasicBlock *BB) const;
 
   /// Makes \p N hold wherever \p Where does: by proof, or by an assumption.
   void require(const Needs &N, const isl::set &Where);
@@ -62,6 +70,11 @@ private:
   void addEdge(llvm::BasicBlock *From, llvm::BasicBlock *To, Execution E);
   void proveGuess(llvm::PHINode &Phi);
   isl::set iterations(const llvm::Loop &L, const Polynomial &Below);
+  isl::set countedTo(const llvm::Loop &L, const Polynomial &Count);
+
+  // DataExits.cpp
+  Execution enterUntilDone(const llvm::Loop &L, const Execution &Entry);
+  void leaveWhenDone(llvm::BranchInst &Branch, const Execution &Here);
 
   Scop &S;
   const Region &R;
@@ -72,7 +85,9 @@ private:
   isl::set InCase;
   unsigned Lattices = 0;
   std::deque<Gate> Gates;
-  std::map<const llvm::BasicBlock *, Execution> Blocks;
+  std::map<const llvm::BasicBlock *, Execution> Blocks, Leaving;
+  /// For each loop that ends on data, whether a counter does so too.
+  std::map<const llvm::Loop *, bool> HasLimit;
   std::map<Edge, Execution> Edges;
   std::map<const llvm::Loop *, Polynomial> BackEdges;
   llvm::SetVector<llvm::PHINode *> Guesses;

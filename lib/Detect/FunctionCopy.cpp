@@ -1,6 +1,7 @@
 #include "polyloom/Detect/Detect.h"
 
 #include "Allocations.h"
+#include "DataExits.h"
 #include "Routines.h"
 #include "Shadows.h"
 #include "Unflatten.h"
@@ -91,10 +92,15 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   canonicalize(*Copy);
   if (unflattenLoops(*Copy, FAM, Opts))
     canonicalize(*Copy);
-  if (inlineRoutines(*Copy, FAM, Opts)) {
+  bool HasRoutines = inlineRoutines(*Copy, FAM, Opts);
+  if (HasRoutines)
     canonicalize(*Copy);
-    markRoutines(*Copy);
+  if (!Opts.keepsLoops() && joinDataExits(*Copy)) {
+    FAM.clear(*Copy, Copy->getName());
+    canonicalize(*Copy);
   }
+  if (HasRoutines)
+    markRoutines(*Copy);
   if (!Opts.keepsLoops())
     prepareAllocations(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
   reloadShadowedCells(*Copy, FAM, Opts);

@@ -9,7 +9,8 @@
 namespace polyloom {
 
 /// Whether the innermost loop \p L keeps a floating-point record, or has much
-/// arithmetic beside an ordered sum or a math function. This is cheap.
+/// arithmetic beside an ordered sum, a math function, or cells that lie apart.
+/// This is cheap.
 bool isHeldBack(const llvm::Loop &L);
 
 } // namespace polyloom

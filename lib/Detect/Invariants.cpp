@@ -105,9 +105,9 @@ unsigned InvariantTable::exactRatio(const Polynomial &P,
   return Id;
 }
 
-unsigned InvariantTable::surveyed(StringRef What, unsigned Base) {
+unsigned InvariantTable::surveyed(StringRef What, StringRef Name) {
   Invariant New{Invariant::Survey, Type::getInt64Ty(R.exit()->getContext())};
-  New.Name = What.str() + "(" + S.Invariants[Base].Name + ")";
+  New.Name = (What + "(" + Name + ")").str();
   return add(New);
 }
 
@@ -280,8 +280,8 @@ bool InvariantTable::isOverwritten(LoadInst &Load) {
     bool SameType = Store && getLoadStoreType(Store) == Load.getType();
     bool SameObject = getUnderlyingObject(Written.Ptr) == Object;
     // A bound in a derived type is hardly an element of an array in it.
-    if (InFortran && !IsPointer && !IsIndexed(Load.getPointerOperand()) &&
-        IsIndexed(Written.Ptr))
+    if (InFortran && Load.getType()->isIntegerTy() &&
+ !IsIndexed(Load.getPointerOperand()) && IsIndexed(Written.Ptr))
       return false;
     // A copy of a structure moves its pointers as bytes or integers.
     return (IsPointer ? SameType || SameObject : SameType && SameObject) &&

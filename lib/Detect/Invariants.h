@@ -19,12 +19,14 @@ struct Hints {
   const llvm::DenseSet<const llvm::BasicBlock *> &Taken;
   /// As Options::keepsLoops.
   bool KeepsLoops = false;
-  /// Loads that cannot be hoisted, and PHIs whose guessed form was wrong.
+  /// Loads that cannot be hoisted, PHIs whose guessed form was wrong, and the
+  /// headers of loops whose PHIs are to have no forms.
   llvm::DenseSet<const llvm::Value *> Varying;
   /// Loads of the length of a row, each with the first such load of its table.
   llvm::DenseMap<const llvm::LoadInst *, llvm::LoadInst *> RowLengths;
-  /// Loads of subscripts from tables.
-  llvm::DenseSet<const llvm::Value *> Tables;
+  /// Loads of subscripts from tables, and other integers that subscripts of
+  /// inner loops start from.
+  llvm::DenseSet<const llvm::Value *> Tables, Positions;
   /// For the branches by which a routine chooses among its loops, whether each
   /// is assumed to go to its first successor.
   llvm::DenseMap<const llvm::Instruction *, bool> Case;
@@ -60,8 +62,8 @@ public:
   /// leaves no remainder.
   unsigned ratio(const Polynomial &P, const Polynomial &Divisor);
   unsigned exactRatio(const Polynomial &P, const Polynomial &Divisor);
-  /// A new number that the guard finds in the table at \p Base.
-  unsigned surveyed(llvm::StringRef What, unsigned Base);
+  /// A new number that the guard finds in the table of this \p Name.
+  unsigned surveyed(llvm::StringRef What, llvm::StringRef Name);
 
   /// The floating-point number 1, from a volatile load.
   unsigned opaqueOne(llvm::Type *Ty);

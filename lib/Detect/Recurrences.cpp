@@ -101,7 +101,8 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
 std::optional<Polynomial> Symbols::stepOf(PHINode &Phi) {
   if (auto [Known, New] = Steps.try_emplace(&Phi); !New)
     return Known->second;
-  if (H.Varying.contains(&Phi) || !Phi.getType()->isIntOrPtrTy() ||
+  if (H.Varying.contains(&Phi) || H.Varying.contains(Phi.getParent()) ||
+      !Phi.getType()->isIntOrPtrTy() ||
       Phi.getType()->getScalarSizeInBits() > 64)
     return std::nullopt;
   const Loop *L = R.loopOf(Phi.getParent());
@@ -194,6 +195,8 @@ std::optional<Symbol> Symbols::carriedRow(PHINode &Phi, const Loop &L,
 
 std::optional<Symbol> Symbols::headerPhi(PHINode &Phi, const Loop &L,
                                          const Loop *Scope) {
+  if (H.Varying.contains(L.getHeader()))
+    return std::nullopt;
   if (std::optional<Symbol> Turn = rotation(Phi, L, Scope))
     return Turn;
   std::optional<Polynomial> Step = stepOf(Phi);
@@ -323,6 +326,8 @@ bool Symbols::addExit(ExitForm &Form, bool &Counted, unsigned ConditionId,
 }
 
 std::optional<ExitForm> Symbols::exitOf(const Loop &L, BasicBlock *From) {
+  if (!R.DT.dominates(From, L.getLoopLatch()))
+    return std::nullopt;
   auto *Branch = cast<BranchInst>(From->getTerminator());
   std::optional<Predicate> Test = predicate(Branch->getCondition(), &L, true);
   if (!Test)

@@ -1,5 +1,6 @@
 #include "Region.h"
 
+#include "DataExits.h"
 #include "Routines.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -43,7 +44,7 @@ void Region::addLoop(Loop &L) {
                   "a jump into or out of a loop"};
   if (!Exit || any_of(predecessors(Exit), [&](BasicBlock *From) {
         return LI.getLoopFor(From) != &L ||
-               !DT.dominates(From, L.getLoopLatch()) ||
+               (!DT.dominates(From, L.getLoopLatch()) && !mayEndOnData(L)) ||
                !isa<BranchInst>(From->getTerminator());
       }))
     throw Refusal{L.hasNoExitBlocks() ? Refusal::UncountableLoop
@@ -76,8 +77,12 @@ void Region::addLoop(Loop &L) {
 
 Region::Region(ArrayRef<Loop *> Nests,
                ArrayRef<SmallVector<BasicBlock *>> Paths, LoopInfo &LI,
-               DominatorTree &DT)
+               DominatorTree &DT, bool WithDataExits)
     : LI(LI), DT(DT), Around(Nests[0]->getParentLoop()) {
+  if (WithDataExits && Nests.size() == 1)
+    for (const Loop *L : Nests[0]->getLoopsInPreorder())
+      if (polyloom::mayEndOnData(*L, *Nests[0]))
+        Ending.insert(L);
   for (auto [Index, L] : enumerate(Nests)) {
     addLoop(*L);
     if (Index + 1 < Nests.size())

@@ -15,10 +15,11 @@ namespace polyloom {
 class Region {
 public:
   /// \p Paths holds the path after each loop of \p Nests but the last. Throws
-  /// a Refusal if the control flow inside is not structured.
+  /// a Refusal if the control flow inside is not structured, or has a loop that
+  /// plainly ends on data and may not.
   Region(llvm::ArrayRef<llvm::Loop *> Nests,
          llvm::ArrayRef<llvm::SmallVector<llvm::BasicBlock *>> Paths,
-         llvm::LoopInfo &LI, llvm::DominatorTree &DT);
+         llvm::LoopInfo &LI, llvm::DominatorTree &DT, bool WithDataExits);
 
   /// Where \p L goes when it ends without failing, if that is one place.
   static llvm::BasicBlock *exitOf(const llvm::Loop &L);
@@ -44,6 +45,8 @@ public:
   bool reaches(const llvm::BasicBlock *From, const llvm::BasicBlock *To) const;
   /// The blocks from which \p L is left without failing.
   llvm::SmallVector<llvm::BasicBlock *, 2> exitsOf(const llvm::Loop &L) const;
+  /// Whether \p L may be modelled although it cannot be counted.
+  bool mayEndOnData(const llvm::Loop &L) const { return Ending.contains(&L); }
 
   llvm::LoopInfo &LI;
   llvm::DominatorTree &DT;
@@ -53,6 +56,7 @@ private:
   void addLoop(llvm::Loop &L);
 
   llvm::Loop *Around;
+  llvm::SmallPtrSet<const llvm::Loop *, 4> Ending;
   std::vector<llvm::BasicBlock *> Blocks;
   std::vector<llvm::Loop *> Loops;
   std::vector<llvm::Instruction *> Body;

@@ -141,6 +141,14 @@ static bool mayBeCounted(const Loop &L) {
          !(Test && any_of(Test->operand_values(), IsData));
 }
 
+/// Whether \p L refines a number, as until it has converged.
+static bool iteratesOnReals(const Loop &L) {
+  return L.isInnermost() &&
+         any_of(L.getHeader()->phis(), [](const PHINode &Phi) {
+           return Phi.getType()->isFloatingPointTy();
+         });
+}
+
 bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
   SmallVector<CallBase *> Calls;
   for (BasicBlock &BB : Callee)
@@ -151,7 +159,7 @@ bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
   // A function that was kept apart on purpose stays so, if it has nests to be
   // optimized by themselves.
   if (!all_of(LI.getLoopsInPreorder(), [&](const Loop *L) {
-        return mayBeCounted(*L) &&
+        return (mayBeCounted(*L) || iteratesOnReals(*L)) &&
                (L->isInnermost() ||
                 !Callee.hasFnAttribute(Attribute::NoInline));
       }))

@@ -28,7 +28,8 @@ struct Site {
     Define,   ///< I is computed into its variable.
     Preserve, ///< I is put into a temporary of its own.
     Pass,     ///< Incoming is put into the variable of the PHI I.
-    Export    ///< I is handed to the code after the region.
+    Export,   ///< I is handed to the code after the region.
+    Run       ///< The loop whose header ends in I learns whether it goes on.
   };
   Kind K;
   Instruction *I;
@@ -52,6 +53,7 @@ private:
   void cutExpressions();
   void planSites();
   void planPasses(const BasicBlock *From, BasicBlock *To);
+  void planExit(const BasicBlock *From, const Execution &When);
   void build(unsigned SiteIndex, Placement &Where);
   Access storeTo(const Accesses::Use &U);
   unsigned add(Node N);
@@ -66,6 +68,9 @@ private:
   unsigned closed(const Symbol &Form, Type *Ty);
   unsigned gate(unsigned Id);
   Access temporary(Instruction *Name, bool Own);
+  Access running(const Loop &L);
+  bool entersEndingLoop(const Instruction &I) const;
+  unsigned missing(Instruction &I);
   Access fitted(Access A) const;
   unsigned entry(const Accesses::Use::Entry &E);
   Access accessOf(const Accesses::Use &U);
@@ -105,33 +110,53 @@ private:
 void Builder::planPasses(const BasicBlock *From, BasicBlock *To) {
   const Loop *L = R.loopOf(To);
   bool IntoHeader = L && L->getHeader() == To;
-  if (const Execution *When = Doms.of(From, To))
-    for (PHINode &Phi : To->phis())
-      if (Vars.variableOf(&Phi))
-        Sites.push_back({Site::Pass, &Phi, From, IntoHeader ? From : To,
-                         IntoHeader ? R.loopOf(From) : L, When,
-                         Phi.getIncomingValueForBlock(From)});
+  const Execution *When = Doms.of(From, To);
+  if (!When || (Doms.leaving(From) && !R.loopOf(From)->contains(To)))
+    return;
+  for (PHINode &Phi : To->phis())
+    if (Vars.variableOf(&Phi))
+      Sites.push_back({Site::Pass, &Phi, From, IntoHeader ? From : To,
+                       IntoHeader ? R.loopOf(From) : L, When,
+                       Phi.getIncomingValueForBlock(From)});
+  if (IntoHeader && Doms.endsOnData(L))
+    Sites.push_back(
+        {Site::Run, To->getTerminator(), From, From, R.loopOf(From), When});
+}
+
+/// Nothing after a loop that ends on data knows which way it was left, so
+/// values pass out of it in the iteration that leaves.
+void Builder::planExit(const BasicBlock *From, const Execution &When) {
+  const Loop *L = R.loopOf(From);
+  BasicBlock *To = Region::exitOf(*L);
+  for (PHINode &Phi : To->phis())
+    if (Vars.variableOf(&Phi))
+      Sites.push_back({Site::Pass, &Phi, From, To, L, &When,
+                       Phi.getIncomingValueForBlock(From)});
 }
 
 /// Where LLVM has merged a long body into few stores, their expressions are too
-/// large for statements. Then the larger of their parts get temporaries.
+/// large for statements, and where many stores share the parts of theirs, each
+/// would repeat those. Then the larger of the parts get temporaries.
 void Builder::cutExpressions() {
   // The operations that make a part worth keeping, and one with several users.
-  constexpr unsigned LargePart = 100, SharedPart = 16;
+  constexpr unsigned LargePart = 100, SharedPart = 16, MaxRepeats = 3;
   auto IsComputed = [&](const Value *V) {
     return R.defines(V) && V->getType()->isFPOrFPVectorTy() &&
            !isa<PHINode, LoadInst>(V) && !Vars.variableOf(V);
   };
-  auto IsHuge = [&](Instruction *I) {
+  size_t Total = 0, Largest = 0;
+  for (Instruction *I : R.instructions()) {
     if (!isa<StoreInst, PHINode>(I))
-      return false;
+      continue;
     SmallSetVector<Value *, 16> Parts(I->op_begin(), I->op_end());
     for (size_t Next = 0; Next != Parts.size() && Next <= MaxNodes; ++Next)
       if (IsComputed(Parts[Next]))
         Parts.insert_range(cast<User>(Parts[Next])->operand_values());
-    return Parts.size() > MaxNodes / 2;
-  };
-  if (none_of(R.instructions(), IsHuge))
+    Total += Parts.size();
+    Largest = std::max(Largest, Parts.size());
+  }
+  if (Largest <= MaxNodes / 2 &&
+      Total <= std::max<size_t>(MaxNodes, MaxRepeats * R.instructions().size()))
     return;
   DenseMap<const Value *, unsigned> Sizes;
   for (Instruction *I : R.instructions()) {
@@ -170,6 +195,8 @@ void Builder::planSites() {
       if (Preserved.contains(&I))
         Sites.push_back({Site::Preserve, &I, BB, BB, L, When});
     }
+    if (const Execution *Leaves = Doms.leaving(BB))
+      planExit(BB, *Leaves);
     if (BB != R.exit())
       for (BasicBlock *To : successors(BB))
         if (R.loopOf(To) && R.loopOf(To)->getHeader() == To)
@@ -297,6 +324,9 @@ unsigned Builder::entry(const Accesses::Use::Entry &E) {
   Value *Load = Syms.atom(E.Id).V;
   Type *Ty = Type::getInt64Ty(Load->getContext());
   Value *Blank = PoisonValue::get(Ty);
+  // Each iteration has a position of its own, so that they can be found ahead.
+  if (!isa<LoadInst>(Load) && !Preserved.contains(Load))
+    Missing.insert(Load);
   unsigned Result = value(Load);
   if (Load->getType() != Ty)
     Result = operation(new SExtInst(PoisonValue::get(Load->getType()), Ty),
@@ -353,6 +383,32 @@ Access Builder::temporary(Instruction *Name, bool Own) {
                        Name->getType(), Depth);
   }
   return S.temporaryAccess(Entry->second, Stmt->depth());
+}
+
+/// The flag of \p L, which ends on data.
+Access Builder::running(const Loop &L) {
+  SourceLoop &Modelled = S.Loops[find(R.loops(), &L) - R.loops().begin()];
+  if (!Modelled.Running)
+    Modelled.Running = S.addTemporary(
+        Modelled.Name + "_runs", Type::getInt1Ty(R.exit()->getContext()),
+        R.depthOf(&L) - 1);
+  Modelled.Endless = Doms.isEndless(&L);
+  return S.temporaryAccess(*Modelled.Running, Stmt->depth());
+}
+
+/// Whether the current site is in a loop that ends on data, and \p I is not.
+/// Loaded again, its operands would need masks.
+bool Builder::entersEndingLoop(const Instruction &I) const {
+  for (const Loop *L = Sites[Here].L; L && !L->contains(&I); L = R.parentOf(L))
+    if (Doms.endsOnData(L))
+      return true;
+  return false;
+}
+
+/// Stands for \p I until the next round gives that a temporary.
+unsigned Builder::missing(Instruction &I) {
+  Missing.insert(&I);
+  return fixed(Syms.Invariants.liveIn(PoisonValue::get(I.getType())));
 }
 
 unsigned Builder::chosen(const Polynomial &Base, Type *Ty) {
@@ -423,10 +479,8 @@ unsigned Builder::compute(Instruction &I) {
   });
   if ((Slow || Stored) && Sites[Here].I != &I &&
       (!Computed.insert(&I).second ||
-       R.loopOf(I.getParent()) != Sites[Here].L)) {
-    Missing.insert(&I);
-    return fixed(Syms.Invariants.liveIn(PoisonValue::get(I.getType())));
-  }
+       R.loopOf(I.getParent()) != Sites[Here].L))
+    return missing(I);
 
   SmallVector<unsigned, 3> Operands;
   for (unsigned Index = 0; Index < dataOperands(I); ++Index) {
@@ -464,7 +518,7 @@ unsigned Builder::value(Value *V) {
       Missing.insert(V);
     Result = read(temporary(Name, false), I->getDebugLoc());
   } else {
-    Result = compute(*I);
+    Result = entersEndingLoop(*I) ? missing(*I) : compute(*I);
   }
   return Built[V] = Result;
 }
@@ -475,6 +529,8 @@ unsigned Builder::gate(unsigned Id) {
   auto Join = [&](Node::Kind K, std::optional<unsigned> Left, unsigned Right) {
     return Left ? add({K, Bool, 0, {*Left, Right}}) : Right;
   };
+  if (G.Runs)
+    return read(running(*G.Runs), Stmt->Loc);
   std::optional<unsigned> Result;
   if (G.Test) {
     if (G.Outer)
@@ -556,6 +612,11 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
     New.Value = At.K == Site::Pass ? value(At.Incoming) : compute(*At.I);
     New.Write = temporary(Vars.variableOf(At.I), false);
     break;
+  case Site::Run:
+    New.Value = New.Guard ? *std::exchange(New.Guard, std::nullopt)
+                          : value(ConstantInt::getTrue(At.I->getContext()));
+    New.Write = running(*R.loopOf(At.I->getParent()));
+    break;
   case Site::Preserve:
     New.Value = value(At.I);
     New.Write = temporary(At.I, true);
@@ -632,6 +693,8 @@ void Builder::run(Placement &Where, const Options &Opts) {
     Preserved.insert_range(std::exchange(Missing, {}));
     S.Arrays.erase(S.Arrays.begin() + Arrays, S.Arrays.end());
     S.Loops.resize(R.loops().size());
+    for (SourceLoop &L : S.Loops)
+      L.Running.reset();
     S.Statements.clear();
     Where.LiveOuts.clear();
     Temporaries.clear();
@@ -639,6 +702,11 @@ void Builder::run(Placement &Where, const Options &Opts) {
   }
   for (Statement &Each : S.Statements)
     Each.Id = Opts.Break == Sabotage::Model ? ~0U : S.newStatementId();
+  for (auto [Entry, Of] : zip(Forms.entries(), S.Tables))
+    if (auto Held =
+            Temporaries.find({cast<Instruction>(Syms.atom(Entry).V), true});
+        Of.IsComputed && Held != Temporaries.end())
+      Of.Held = Held->second;
   checkErrno();
 }
 

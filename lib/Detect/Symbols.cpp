@@ -81,7 +81,10 @@ Symbol Symbols::compute(Value *V, const Loop *Scope) {
   Symbol Whole = opaque(V);
   if (isInvariant(Whole.P) || !I)
     return Whole;
-  return piecewise(*I, Scope).value_or(Whole);
+  std::optional<Symbol> Form = piecewise(*I, Scope);
+  if (!Form)
+    Form = position(V, Scope);
+  return Form.value_or(Whole);
 }
 
 void Symbols::needRange(Symbol &Value, unsigned Bits, bool Signed) {

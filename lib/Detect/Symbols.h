@@ -31,7 +31,7 @@ struct Atom {
     Max,      ///< Of A and B.
     Select,   ///< A if the condition Number holds, else B.
     Row,      ///< The pointer stored at address A.
-    Entry,    ///< The integer that V loads from a table, at address A.
+    Entry,    ///< The integer V: a load from address A, or else a position.
     Data      ///< The value V, about which nothing is known.
   };
   Kind K;
@@ -136,6 +136,8 @@ public:
   const LoopForm &formOf(const llvm::Loop &L);
   /// The exit of \p L at the end of \p From, or none if it is not countable.
   std::optional<ExitForm> exitOf(const llvm::Loop &L, llvm::BasicBlock *From);
+  /// An exit that \p L takes unless data has ended it before, if it has one.
+  std::optional<ExitForm> limitOf(const llvm::Loop &L);
   /// The number of back edges that \p L takes, if it is countable.
   std::optional<Symbol> backEdgesOf(const llvm::Loop &L);
   /// Records that the count of \p L is known not to be negative.
@@ -175,6 +177,7 @@ public:
     return Found.size();
   }
   bool hasData(const Polynomial &P) const;
+  bool hasPositions() const { return !Positions.empty(); }
   bool isEntry(unsigned Id) const {
     return isVariant(Id) && atom(Id).K == Atom::Entry;
   }
@@ -201,6 +204,7 @@ private:
                                   const llvm::Loop *Scope);
   std::optional<Symbol> division(llvm::Instruction &I, const llvm::Loop *Scope);
   std::optional<Symbol> entry(llvm::LoadInst &Load, const llvm::Loop *Scope);
+  std::optional<Symbol> position(llvm::Value *V, const llvm::Loop *Scope);
   std::optional<Symbol> extremum(llvm::IntrinsicInst &I,
                                  const llvm::Loop *Scope);
   std::optional<Symbol> choice(llvm::Value *Test, llvm::Value *IfTrue,
@@ -243,6 +247,8 @@ private:
   std::map<llvm::PHINode *, std::optional<Polynomial>> Steps;
   std::set<const llvm::Loop *> NonEmpty, Counting;
   llvm::SetVector<llvm::LoadInst *> Cells;
+  /// The members of Hints::Positions that have become entries.
+  std::set<const llvm::Value *> Positions;
   /// A condition that is taken to have the given value for a while.
   std::pair<llvm::Value *, bool> Supposed;
   unsigned Nesting = 0;

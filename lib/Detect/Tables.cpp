@@ -7,7 +7,9 @@ using namespace llvm;
 namespace polyloom {
 
 /// Each may take several parameters.
-constexpr size_t MaxTables = 8;
+constexpr size_t MaxTables = 8, MaxPositions = 4;
+/// An entry that serves only one iteration is worth so many operations.
+constexpr size_t OperationsPerEntry = 12;
 /// The operations that are looked at for one address.
 constexpr size_t MaxIndexOperations = 48;
 
@@ -15,6 +17,7 @@ namespace {
 /// What an address is computed from by sums and products.
 struct IndexInputs {
   SmallVector<LoadInst *, 2> Integers;
+  SmallVector<Instruction *, 2> Others;
   SmallPtrSet<const Loop *, 4> Loops;
 };
 } // namespace
@@ -29,17 +32,20 @@ static IndexInputs inputsOfIndex(const Region &R, Value *Address) {
       continue;
     auto *I = cast<Instruction>(Seen[Next]);
     const Loop *L = R.loopOf(I->getParent());
+    bool Fits =
+        L && (I->getType()->isIntegerTy(32) || I->getType()->isIntegerTy(64));
     if (auto *Phi = dyn_cast<PHINode>(I);
         Phi && L && L->getHeader() == I->getParent()) {
       Found.Loops.insert(L);
       Seen.insert(Phi->getIncomingValueForBlock(L->getLoopPreheader()));
-    } else if (auto *Load = dyn_cast<LoadInst>(I)) {
-      if (L && (I->getType()->isIntegerTy(32) || I->getType()->isIntegerTy(64)))
-        Found.Integers.push_back(Load);
-    } else if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
-                   OverflowingBinaryOperator, PossiblyDisjointInst>(I)) {
-      Seen.insert_range(I->operand_values());
     }
+    if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
+            OverflowingBinaryOperator, PossiblyDisjointInst>(I))
+      Seen.insert_range(I->operand_values());
+    else if (Fits && isa<LoadInst>(I))
+      Found.Integers.push_back(cast<LoadInst>(I));
+    else if (Fits)
+      Found.Others.push_back(I);
   }
   return Found;
 }
@@ -49,23 +55,56 @@ void findTables(const Region &R, Hints &H) {
   for (Instruction *I : R.instructions())
     if (auto *Store = dyn_cast<StoreInst>(I))
       Written.insert(getUnderlyingObject(Store->getPointerOperand()));
+  auto AlwaysRuns = [&](const Instruction *I) {
+    return R.DT.dominates(I->getParent(),
+                          R.loopOf(I->getParent())->getLoopLatch());
+  };
+  // The loads whose entries serve one iteration, and the operations in those.
+  DenseMap<const Loop *, SmallPtrSet<LoadInst *, 8>> Passing;
+  DenseMap<const Loop *, size_t> Operations;
   for (Instruction *I : R.instructions()) {
-    unsigned Depth = R.depthOf(R.loopOf(I->getParent()));
-    if (!isa<LoadInst, StoreInst>(I) || Depth < 2)
+    const Loop *L = R.loopOf(I->getParent());
+    unsigned Depth = R.depthOf(L);
+    Operations[L] += isa<FPMathOperator>(I);
+    if (!isa<LoadInst, StoreInst>(I) || !L)
       continue;
-    for (LoadInst *Load :
-         inputsOfIndex(R, getLoadStorePointerOperand(I)).Integers) {
+    IndexInputs Inputs = inputsOfIndex(R, getLoadStorePointerOperand(I));
+    for (LoadInst *Load : Inputs.Integers) {
       Value *Slot = Load->getPointerOperand();
       size_t Moves = inputsOfIndex(R, Slot).Loops.size();
-      BasicBlock *BB = Load->getParent();
-      if (Moves && Moves < Depth &&
-          !Written.contains(getUnderlyingObject(Slot)) &&
-          R.DT.dominates(BB, R.loopOf(BB)->getLoopLatch()))
+      if (!Moves || Written.contains(getUnderlyingObject(Slot)) ||
+          !AlwaysRuns(Load))
+        continue;
+      if (Moves < Depth)
         H.Tables.insert(Load);
+      else if (L->isInnermost())
+        Passing[L].insert(Load);
     }
+    for (Instruction *Start : Inputs.Others)
+      if (const Loop *Outer = R.loopOf(Start->getParent());
+          Outer != L && Outer->contains(L) && AlwaysRuns(Start))
+        H.Positions.insert(Start);
   }
-  if (H.Tables.size() > MaxTables)
+  auto SlotsOf = [](const auto &Loads) {
+    SmallPtrSet<const Value *, 8> Slots;
+    for (const Value *Load : Loads)
+      Slots.insert(getLoadStorePointerOperand(Load));
+    return Slots.size();
+  };
+  for (const auto &[L, Loads] : Passing)
+    if (Operations[L] >= OperationsPerEntry * SlotsOf(Loads))
+      H.Tables.insert_range(Loads);
+  if (SlotsOf(H.Tables) > MaxTables)
     H.Tables.clear();
+}
+
+std::optional<Symbol> Symbols::position(Value *V, const Loop *Scope) {
+  if (!H.Positions.contains(V) || Supposed.first ||
+      Scope != R.loopOf(cast<Instruction>(V)->getParent()) ||
+      (!Positions.count(V) && Positions.size() == MaxPositions))
+    return std::nullopt;
+  Positions.insert(V);
+  return Symbol{make(Atom{Atom::Entry, 0, 0, 0, V}), true};
 }
 
 std::optional<Symbol> Symbols::entry(LoadInst &Load, const Loop *Scope) {
@@ -84,12 +123,16 @@ Table &AffineForms::tableOf(unsigned Entry) {
   for (auto [Old, Known] : zip(Entries, S.Tables))
     if (const Atom &A = Syms.atom(Old);
         A.A == New.A && A.V->getType() == New.V->getType() &&
+        (isa<LoadInst>(A.V) || A.V == New.V) &&
         cast<Instruction>(A.V)->getParent() ==
             cast<Instruction>(New.V)->getParent())
       return Known;
   Entries.push_back(Entry);
   Table &Added = S.Tables.emplace_back();
   Added.Ty = New.V->getType();
+  Added.IsComputed = !isa<LoadInst>(New.V);
+  if (Added.IsComputed)
+    return Added;
   Polynomial Pointer =
       New.A.termsWith([&](unsigned Id) { return Syms.isPointer(Id); });
   if (!Pointer.asAtom())
@@ -102,7 +145,10 @@ Polynomial AffineForms::endOfTable(unsigned Entry, bool Upper) {
   Table &Of = tableOf(Entry);
   std::optional<unsigned> &End = Upper ? Of.Most : Of.Least;
   if (!End)
-    End = Syms.Invariants.surveyed(Upper ? "max" : "min", Of.Base);
+    End = Syms.Invariants.surveyed(
+        Upper ? "max" : "min",
+        Of.IsComputed ? "position" + std::to_string(&Of - S.Tables.data())
+                      : S.Invariants[Of.Base].Name);
   return Polynomial::atom(*End);
 }
 
@@ -180,6 +226,8 @@ void Accesses::straighten(Use &U) {
   if (count_if(U.Entries, InLast) != 1 || iteratorsOf({0, {Last}}, Depth))
     return;
   Use::Entry &E = *find_if(U.Entries, InLast);
+  if (Forms.tableOf(E.Id).IsComputed)
+    return;
   Polynomial Position = positionIn(Syms.atom(E.Id).A);
   if (E.Factor != U.Model.Cells || !Forms.isTame(Position))
     return;
@@ -195,14 +243,15 @@ void Accesses::straighten(Use &U) {
   Table &Of = Forms.tableOf(E.Id);
   InvariantTable &Invariants = Syms.Invariants;
   if (!Of.Straight) {
+    std::string Name = S.Invariants[Of.Base].Name;
     // Tables that are read side by side share one run, for fewer cases.
     const Loop *L = R.loopOf(cast<Instruction>(Syms.atom(E.Id).V)->getParent());
     auto [Shared, New] = Runs.try_emplace({L, Position});
     if (New)
-      Shared->second = {Invariants.surveyed("first", Of.Base),
-                        Invariants.surveyed("last", Of.Base)};
+      Shared->second = {Invariants.surveyed("first", Name),
+                        Invariants.surveyed("last", Name)};
     Of.Straight = {Shared->second.first, Shared->second.second,
-                   Invariants.surveyed("shift", Of.Base)};
+                   Invariants.surveyed("shift", Name)};
   }
   auto AtLeast = [&](const Polynomial &X, const Polynomial &Y) {
     return Syms.make(Condition{Condition::NonNegative, X - Y});
@@ -271,6 +320,8 @@ static bool spanSlots(const Scop &S, Table &Of, const Polynomial &Slot,
 void spanTables(Scop &S, Symbols &Syms, AffineForms &Forms, const Domains &Doms,
                 const Accesses &Memory) {
   for (auto [Entry, Of] : zip(Forms.entries(), S.Tables)) {
+    if (Of.IsComputed)
+      continue;
     auto *Load = cast<Instruction>(Syms.atom(Entry).V);
     const Execution *When = Doms.of(Load->getParent());
     if (!When || S.Arrays[Memory.of(Load, false).Model.ArrayId].Written)

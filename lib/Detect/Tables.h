@@ -11,14 +11,18 @@
 
 namespace polyloom {
 
-/// Fills Hints::Tables with the loads of \p R that addresses are computed from,
-/// and that repeat in some loop, so that a survey is cheap beside the nest.
+/// Fills Hints::Tables and Hints::Positions with the integers of \p R that
+/// addresses are computed from, and that repeat in some loop or serve much
+/// arithmetic, so that a survey is cheap beside the nest.
 void findTables(const Region &R, Hints &H);
 
 /// Says for each of Scop::Tables what the guard reads, and when. Throws Retry
 /// if the nest may not read all of that, or may write it.
 void spanTables(Scop &S, Symbols &Syms, AffineForms &Forms, const Domains &Doms,
                 const Accesses &Memory);
+
+/// Fills Scop::Ahead, or throws a Refusal if the guard cannot run that.
+void findPrologue(Scop &S);
 
 } // namespace polyloom
 

@@ -332,7 +332,8 @@ static bool mayUnflatten(Loop &L, FunctionAnalysisManager &FAM,
                [&](CallBase *Call) { return L.contains(Call); })))
     return false;
   try {
-    Region R(&L, {}, LI, FAM.getResult<DominatorTreeAnalysis>(F));
+    Region R(&L, {}, LI, FAM.getResult<DominatorTreeAnalysis>(F),
+ /*WithDataExits=*/true);
     checkRounding(R, FAM, Opts);
     return R.exit()->getSinglePredecessor() == L.getLoopLatch();
   } catch (const Refusal &) {

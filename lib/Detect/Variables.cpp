@@ -27,6 +27,11 @@ Variables::Variables(const Region &R, Symbols &Syms, AffineForms &Forms,
       if (hasEffects(*I))
         Classes.insert(I);
     }
+  for (const Loop *L : R.loops())
+    if (Doms.endsOnData(L))
+      for (BasicBlock *From : predecessors(L->getHeader()))
+        if (const Execution *When = Doms.of(From, L->getHeader()))
+          needGate(When->Gate, R.loopOf(From));
   while (!Pending.empty())
     std::apply([&](Value *V, const Loop *Scope) { need(V, Scope); },
                Pending.pop_back_val());
@@ -148,7 +153,9 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
                   : Held  ? !hasEffects(*In)
                           : !isa<LoadInst, PHINode>(In) && !In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == L;
-    if (!Wanted)
+    // The two would lose their copies for the iterations of the outer loop.
+    if (!Wanted || (OnEntry && R.LI.isLoopHeader(In->getParent()) &&
+                    isa<PHINode>(In) && !Forms.options().keepsLoops()))
       continue;
     Classes.insert(In);
     // PHIs of one block are set at the same moment.

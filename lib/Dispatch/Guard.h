@@ -50,6 +50,7 @@ private:
   // Surveys.cpp
   void surveyTables();
   void surveyRange(const Table &T);
+  void runPrologue();
   Interval surveyRun(const Table &T);
 
   // Pairs.cpp

@@ -2,6 +2,8 @@
 
 #include "Guard.h"
 
+#include "polyloom/Emit/Loops.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -89,10 +91,27 @@ Interval Guard::surveyRun(const Table &T) {
   return {Found[1], Found[2]};
 }
 
+void Guard::runPrologue() {
+  Scop Ahead = *S.Ahead.Code;
+  ScheduleTree Order = originalSchedule(Ahead);
+  Ast Code(Ahead, *Order, {});
+  Values Own(Ahead, B, V.bindings());
+  Own.computeInvariantsHere();
+  Memory Mem(Own, Code);
+  Mem.allocate(*this, 0, B.index(1));
+  emitLoops(Own, Mem, Code);
+  for (auto [Id, Result] : S.Ahead.Ends) {
+    Value *Found = B.CreateLoad(Ahead.Arrays[Result].Ty, Mem.slotOf(Result));
+    V.define(Id, B.CreateSExt(B.CreateFreeze(Found), B.getInt64Ty()));
+  }
+}
+
 void Guard::surveyTables() {
+  if (S.Ahead.Code)
+    runPrologue();
   std::map<std::pair<unsigned, unsigned>, Interval> Runs;
   for (const Table &T : S.Tables) {
-    if (T.Least || T.Most)
+    if (!T.IsComputed && (T.Least || T.Most))
       surveyRange(T);
     if (!T.Straight)
       continue;

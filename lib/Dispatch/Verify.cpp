@@ -56,7 +56,7 @@ static void forWrittenSpans(Values &V, Guard &G,
   std::map<unsigned, isl::set> Written;
   for (const Statement &Stmt : V.S.Statements) {
     const Array &A = V.S.Arrays[Stmt.Write.ArrayId];
-    if (A.K == Array::Temporary || A.Indirect)
+    if (A.K == Array::Temporary || A.Indirect || !A.isLiveOut())
       continue;
     isl::set Cells = Stmt.relation(Stmt.Write).range();
     if (auto [Entry, IsNew] = Written.try_emplace(Stmt.Write.ArrayId, Cells);

@@ -69,6 +69,11 @@ isl::set AstBuilder::firstLanes(AstStatement &C, const Inner &In) {
     for (const Axis *Loop : In.Axes)
       keepPosition(Move, Loop->At.at(C.Origin));
     First = inStep(First, C.Origin, {A.At, 1}, Outside + Index);
+    // A tile around with the same steps has the same origin.
+    for (auto [Level, Outer] : enumerate(ArrayRef(Axes).take_front(Outside)))
+      if (Outer->Step == A.Step &&
+          Outer->At.at(C.Origin).isSameAs(A.At.at(C.Origin)))
+        First = inStep(First, C.Origin, {A.At, 1}, Level);
 
     isl::space Wider = setSpace(S.ctx(), Domain.tuple_dim() + 1);
     isl::aff Lane = dimensionOn(Wider, Domain.tuple_dim());
@@ -118,8 +123,7 @@ AstBuilder::call(AstStatement C, const isl::set &Instances, const Inner &In) {
                  {Index}};
 }
 
-AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
-                                               const Inner &In) {
+AstStatement AstBuilder::callOf(const ScheduleNode &N, const Inner &In) const {
   AstStatement C{statementOf(N), N.Stmt};
   C.Turns = In.Block ? N.Turns : LaneOrder::Together;
   if (auto Held = In.Registers.find(N.Stmt); Held != In.Registers.end()) {
@@ -130,8 +134,14 @@ AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
     C.Stmt.Write = Register;
     C.Promoted = true;
   }
-  isl::set Points = C.Stmt.Domain =
-      instancesOf(N, In.Block ? Outside : Axes.size());
+  C.Stmt.Domain = instancesOf(N, In.Block ? Outside : Axes.size());
+  return C;
+}
+
+AstBuilder::MaybeLowered AstBuilder::lowerLeaf(const ScheduleNode &N,
+                                               const Inner &In) {
+  AstStatement C = callOf(N, In);
+  isl::set Points = C.Stmt.Domain;
   if (N.K == ScheduleNode::Contraction) {
     C.Contraction = &N;
     Result.Products.push_back(&N);
@@ -231,17 +241,15 @@ AstBuilder::MaybeLowered AstBuilder::lowerLoop(const ScheduleNode &N,
   return sequence(sequence(Before, Body), After);
 }
 
-/// Whether \p Next has the instances of \p Leader, at the same places of \p
-/// Axes.
-static bool follows(const AstStatement &Leader, const AstStatement &Next,
-                    ArrayRef<const Axis *> Axes) {
-  return Leader.Stmt.Loops == Next.Stmt.Loops &&
-         all_of(Axes,
-                [&](const Axis *A) {
-                  const Position &P = A->At.at(Leader.Origin),
-                                 &Q = A->At.at(Next.Origin);
-                  return P.Factors == Q.Factors && P.Shift == Q.Shift;
-                }) &&
+/// Whether \p Next has the instances of \p Leader, at the same places.
+bool AstBuilder::follows(const AstStatement &Leader, const AstStatement &Next,
+                         const Inner &In) const {
+  auto Agrees = [&](const Axis &A) {
+    return A.At.at(Leader.Origin).isSameAs(A.At.at(Next.Origin));
+  };
+  return Leader.Stmt.Loops == Next.Stmt.Loops && Leader.Turns == Next.Turns &&
+         all_of(make_pointee_range(In.Axes), Agrees) &&
+         (!In.Block || all_of(In.Block->Axes, Agrees)) &&
          Leader.Stmt.Domain.is_equal(Next.Stmt.Domain);
 }
 
@@ -252,22 +260,22 @@ AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
   if (N.K == ScheduleNode::Loop)
     return lowerLoop(N, In);
   MaybeLowered All;
-  std::optional<unsigned> Leader;
+  AstStatement *Leader = nullptr;
   for (const ScheduleTree &Child : N.Children) {
-    MaybeLowered Next = lower(*Child, In);
     // isl would work out the same loops for each statement of a long body.
-    bool IsPlain =
-        Next && Child->K == ScheduleNode::Leaf &&
-        (In.Block ? Child->Turns != LaneOrder::Together : isLong(S)) &&
-        !S.Statements[Child->Stmt].Interior;
-    if (IsPlain && Leader &&
-        Result.Statements[*Leader].Turns == Result.Statements.back().Turns &&
-        follows(Result.Statements[*Leader], Result.Statements.back(),
-                In.Axes)) {
-      Result.Statements[*Leader].Followers.push_back(&Result.Statements.back());
-      continue;
-    }
-    Leader = IsPlain ? std::optional(Next->Calls[0]) : std::nullopt;
+    bool IsPlain = Child->K == ScheduleNode::Leaf &&
+                   (In.Block ? In.Block->Lanes > 1 : isLong(S)) &&
+                   !S.Statements[Child->Stmt].Interior;
+    if (IsPlain && Leader)
+      if (AstStatement C = callOf(*Child, In); follows(*Leader, C, In)) {
+        C.Block = In.Block;
+        C.Directions = Leader->Directions;
+        C.Masked = Leader->Masked;
+        Leader->Followers.push_back(&Result.Statements.emplace_back(C));
+        continue;
+      }
+    MaybeLowered Next = lower(*Child, In);
+    Leader = IsPlain && Next ? &Result.Statements[Next->Calls[0]] : nullptr;
     All = sequence(All, Next);
   }
   return All;
@@ -283,6 +291,9 @@ AstNode AstBuilder::loops(const MaybeLowered &L, const isl::set &Context) {
 
 /// Whether \p Block is nothing but vectors, some of whose lanes are rows apart.
 static bool gathers(const Scop &S, const ScheduleNode &Block) {
+  const ScheduleNode &Body = *Block.Children[0];
+  if (Body.K == ScheduleNode::Loop && frontOf(Block, Body))
+    return true;
   return Block.Lanes > 1 && Block.Axes.size() == 1 &&
          any_of(leavesOf(Block), [&](const ScheduleNode *Leaf) {
            const Statement &Stmt = S.Statements[Leaf->Stmt];
@@ -290,8 +301,9 @@ static bool gathers(const Scop &S, const ScheduleNode &Block) {
            return any_of(Stmt.accesses(), [&](const Access &A) {
              return S.Arrays[A.ArrayId].K != Array::Temporary &&
                     !A.Subscripts.empty() &&
+                    ((A.Unknown && !Stmt.Interior && Stmt.iteratorsOfNodes()[*A.Address] >> Dim & 1) ||
                     any_of(drop_end(A.Subscripts),
-                           [&](auto &F) { return involves(F, Dim); });
+                           [&](auto &F) { return involves(F, Dim); }));
            });
          });
 }

@@ -34,6 +34,9 @@ private:
   AstNode loops(const MaybeLowered &L, const isl::set &Context);
   MaybeLowered lower(const ScheduleNode &N, const Inner &In);
   MaybeLowered lowerLoop(const ScheduleNode &N, Inner In);
+  AstStatement callOf(const ScheduleNode &Leaf, const Inner &In) const;
+  bool follows(const AstStatement &Leader, const AstStatement &Next,
+               const Inner &In) const;
   MaybeLowered lowerLeaf(const ScheduleNode &N, const Inner &In);
   MaybeLowered transfer(const ScheduleNode &Leaf, unsigned Register, bool Fills,
                         const Inner &In);

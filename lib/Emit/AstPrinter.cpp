@@ -111,8 +111,12 @@ void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,
     std::string Iterator = text(For.iterator());
     if (Loop && Loop->Parallel)
       line() << "// parallel\n";
+    std::string Test = text(For.cond());
+    if (const SourceLoop *Ending = Loop ? endingLoopOf(S, *Loop) : nullptr)
+      Test = (Ending->Endless ? "" : Test + " && ") + "any(" +
+             S.Arrays[Ending->Running.value()].Name + ")";
     nested("for (long " + Iterator + " = " + text(For.init()) + "; " +
-               text(For.cond()) + "; " + Iterator + " += " + text(For.inc()) +
+               Test + "; " + Iterator + " += " + text(For.inc()) +
                ")",
            [&] { print(For.body(), Owner, nullptr); });
   } else if (N.isa<isl::ast_node_if>()) {

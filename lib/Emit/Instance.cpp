@@ -1,6 +1,7 @@
 #include "polyloom/Emit/Instance.h"
 
-#include "Transposition.h"
+#include "Fields.h"
+#include "History.h"
 #include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/Operands.h"
 
@@ -17,11 +18,7 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
     : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
       Plan(Plan),
       Across(Plan ? ArrayRef(Plan->In.Across) : ArrayRef<int64_t>()),
-      Known(Stmt.Nodes.size()) {
-  TouchesMemory =
-      !Mem.inRegisters(Stmt.Write) || Stmt.setsErrno() ||
-      any_of(Stmt.Reads, [&](auto &A) { return !Mem.inRegisters(A); });
-}
+      TouchesMemory(Mem.isTouchedBy(Stmt)), Known(Stmt.Nodes.size()) {}
 
 Point Instance::lane(unsigned Index) const {
   Point P = First;
@@ -82,13 +79,21 @@ Value *Instance::laneMask(unsigned Index) {
   return Mask ? B.CreateExtractElement(Mask, Index) : nullptr;
 }
 
+/// What tables add to the address in one lane. To look that up again is cheaper
+/// than to take it out of a vector.
+Value *Instance::entriesOf(const Access &A, unsigned Lane) {
+  unsigned Root = A.Address.value();
+  if (Lanes > 1 && !Mask)
+    return Instance(V, Mem, Stmt, lane(Lane)).evaluate(Root);
+  Value *All = evaluate(Root);
+  return All->getType()->isVectorTy() ? B.CreateExtractElement(All, Lane) : All;
+}
+
 Value *Instance::address(const Access &A, unsigned Lane, Value *Active) {
-  Value *Computed = A.Address ? evaluate(*A.Address) : nullptr;
-  if (Computed && !A.Unknown)
-    return Computed;
-  if (Computed && Computed->getType()->isVectorTy())
-    Computed = B.CreateExtractElement(Computed, Lane);
-  return Mem.address(A, Lane ? lane(Lane) : First, Active, Computed);
+  if (A.Address && !A.Unknown)
+    return evaluate(*A.Address);
+  return Mem.address(A, Lane ? lane(Lane) : First, Active,
+                     A.Address ? entriesOf(A, Lane) : nullptr);
 }
 
 Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
@@ -101,8 +106,14 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
   };
   Transfer::Kind K = How ? How->K : Transfer::Broadcast;
   int64_t Stride = How ? How->Stride : 0;
+  auto AddressOf = [&](unsigned Lane) { return address(A, Lane); };
+  LaneCells Cells{A, First, Lanes, Mask, AddressOf};
   Value *Result = nullptr;
-  if (K == Transfer::Broadcast) {
+  if (K == Transfer::Relayed) {
+    Result = Mem.Steps->load(*How, Cells);
+  } else if (K == Transfer::Field) {
+    Result = Mem.Structures->load(*How, Cells);
+  } else if (K == Transfer::Broadcast) {
     Value *Address = address(A, 0);
     Result = Described(B.CreateAlignedLoad(Ty, Address, Alignment));
   } else if (K == Transfer::Contiguous) {
@@ -142,7 +153,7 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
       }
       return All;
     };
-    Result = K == Transfer::Transposed ? Mem.Runs->load(*How, A, First, Gather)
+    Result = K == Transfer::Transposed ? Mem.Runs->load(*How, Cells, Gather)
                                        : Gather();
   }
   return Ty == A.Ty
@@ -159,8 +170,17 @@ void Instance::store(const Access &A, Value *Stored,
     Stored = B.CreateZExt(Stored,
                           Stored->getType()->getWithNewType(Mem.storedType(A)));
   Transfer::Kind K = How ? How->K : Transfer::Contiguous;
+  auto AddressOf = [&](unsigned Lane) { return address(A, Lane); };
+  LaneCells Cells{A, First, Lanes, Mask, AddressOf};
+  if (Mem.Steps && How) {
+    Mem.Steps->record(Cells, Stored);
+    if (How->Replaced && Mem.Steps->IsThinned)
+      return Mem.Steps->storeLast(*How, Cells, Stored);
+  }
   if (K == Transfer::Transposed)
-    return Mem.Runs->store(*How, A, First, Stored);
+    return Mem.Runs->store(*How, Cells, Stored);
+  if (K == Transfer::Field)
+    return Mem.Structures->store(*How, Cells, Stored);
   bool Reversed = How && How->Stride < 0;
   if (K == Transfer::Contiguous && Reversed && !Mask) {
     Mem.describe(B.CreateAlignedStore(B.CreateVectorReverse(Stored),
@@ -358,12 +378,26 @@ static bool beginsCopy(const Scop &S, const Statement &Stmt) {
          Stmt.depth() == S.Arrays[Id].Depth && !Stmt.updatesInPlace();
 }
 
+/// Unless it \p KeepsOthers, the lanes that do not run may get any value in a
+/// copy of a temporary that has had none.
+void Instance::assign(bool KeepsOthers) {
+  Value *Result = evaluate(Stmt.Value);
+  V.locate(Stmt.Loc);
+  SaveAndRestore Active(Mask);
+  if (Mask && !KeepsOthers && Mem.inRegisters(Stmt.Write) &&
+      beginsCopy(V.S, Stmt))
+    Mask = nullptr;
+  store(Stmt.Write, Result, Plan ? &Plan->Transfers.back() : nullptr);
+}
+
+void Instance::runUnder(Value *Active) {
+  Mask = Active;
+  V.locate(Stmt.Loc);
+  assign(false);
+}
+
 void Instance::run(const isl::set *Domain) {
-  auto Assign = [&] {
-    Value *Result = evaluate(Stmt.Value);
-    V.locate(Stmt.Loc);
-    store(Stmt.Write, Result, Plan ? &Plan->Transfers.back() : nullptr);
-  };
+  auto Assign = [&] { assign(Domain); };
   auto Guarded = [&] {
     // LLVM would not vectorize a loop that carries the last copy's value on.
     if (Stmt.Guard && Lanes == 1 && Mem.inRegisters(Stmt.Write) &&

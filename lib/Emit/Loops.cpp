@@ -1,11 +1,10 @@
 #include "polyloom/Emit/Loops.h"
-#include "polyloom/Target/Machine.h"
 
 #include "Contraction.h"
-#include "EdgeTiles.h"
+#include "History.h"
 #include "OpenMP/Team.h"
 #include "OrderedPart.h"
-#include "Transposition.h"
+#include "TileBody.h"
 #include "polyloom/Emit/Instance.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -18,6 +17,14 @@ using UserCalls = SmallVector<isl::ast_node_user, 4>;
 
 namespace {
 
+/// A loop with unit steps that is yet to be written.
+struct ForLoop {
+  Value *First;
+  function_ref<Value *(Value *)> Continues;
+  function_ref<void(Value *)> Each;
+  CodeBuilder::Properties Properties;
+};
+
 class LoopEmitter {
 public:
   LoopEmitter(Values &V, Memory &Mem, const Ast &Code, Team *Workers)
@@ -29,20 +36,15 @@ private:
             const ScheduleNode *Loop);
   void emitFor(const isl::ast_node_for &For, const AstNode &Owner,
                const ScheduleNode *Loop);
-  Value *emitRuns(const UserCalls &Calls, Value *First,
-                  function_ref<Value *(Value *)> Continues,
-                  function_ref<void(Value *)> Each,
-                  CodeBuilder::Properties Properties);
-  void emitRaggedLoop(const UserCalls &Calls, Value *First,
-                      function_ref<Value *(Value *)> Continues,
-                      CodeBuilder::Properties Properties);
+  void emitRuns(ForLoop &L, TileBody &Body, int64_t Spare);
+  void emitWavefront(ForLoop L, const TileBody::Call &Only, const Front &Shape);
+  void emitRaggedLoop(const ForLoop &L, const UserCalls &Calls);
   Point pointOf(const isl::ast_node_user &Call);
   void emitCall(const isl::ast_node_user &Call);
   void emitStep(const AstNode &N, Value *Index);
   void emitShared(const AstNode &N);
   void emitBoxes(const AstNode &N, ArrayRef<Team::Side> Sides);
-  void emitLanes(const Statement &Stmt, const Point &First, bool Masked);
-  void prefetch(const Statement &Stmt, const Point &First);
+  void emitLanes(const Point &First, bool Masked);
   void branch(Value *Test, CodeBuilder::Body IfTrue, CodeBuilder::Body IfFalse);
 
   Values &V;
@@ -56,6 +58,8 @@ private:
   bool InTask = false;
   /// The loop around, if it is inside the last tile.
   const ScheduleNode *Innermost = nullptr;
+  /// The whole body of that loop, if it has one plan.
+  TileBody *Planned = nullptr;
 };
 
 } // namespace
@@ -66,57 +70,12 @@ void LoopEmitter::branch(Value *Test, CodeBuilder::Body IfTrue,
   B.branch(Test, IfTrue, IfFalse);
 }
 
-/// A tile that walks down a column takes a short run from each row, which no
-/// hardware prefetcher follows.
-void LoopEmitter::prefetch(const Statement &Stmt, const Point &First) {
-  constexpr int64_t RowsAhead = 12;
-  const AstStatement &C = *First.Of;
-  std::optional<unsigned> Dim =
-      Innermost ? Innermost->Axes[0].At.at(C.Origin).Dim : std::nullopt;
-  // A short loop goes back over the same few rows.
-  if (!Dim || C.Block->Lanes == 1 || Stmt.depth() > 3)
-    return;
-  Point Ahead = First;
-  Ahead.At[*Dim] = B.plus(Ahead.At[*Dim], RowsAhead);
-  SmallVector<const Access *> Done;
-  for (const Access &A : Stmt.accesses()) {
-    if (V.S.Arrays[A.ArrayId].K != Array::Memory || A.Address ||
-        Mem.stride(A, C, C.Directions.back()) != 1 ||
-        Mem.stride(A, C, Position::iterator(*Dim, Stmt.depth()).Factors) ||
-        any_of(Done,
-               [&](const Access *Old) { return Old->ArrayId == A.ArrayId; }))
-      continue;
-    Done.push_back(&A);
-    Value *Start = Mem.address(A, Ahead);
-    int64_t Last =
-        C.Block->Axes.back().Step * A.Ty->getScalarSizeInBits() / 8 - 1;
-    for (int64_t Offset = 0; Offset < Last + LineBytes; Offset += LineBytes)
-      B.prefetch(B.CreatePtrAdd(Start, B.index(std::min(Offset, Last))));
-  }
-}
-
-void LoopEmitter::emitLanes(const Statement &Stmt, const Point &First,
-                            bool Masked) {
-  const AstStatement &C = *First.Of;
-  if (C.Turns != LaneOrder::Together)
+void LoopEmitter::emitLanes(const Point &First, bool Masked) {
+  if (First.Of->Turns != LaneOrder::Together)
     return emitOrderedPart(V, Mem, First, Masked);
-  ArrayRef<Axis> Axes = C.Block->Axes;
-  unsigned Last = Axes.size() - 1, Lanes = C.Block->Lanes;
-  if (!Masked)
-    prefetch(Stmt, First);
-  StatementBody::Numbering Numbers;
-  StatementBody Body(V.S, Stmt, Numbers);
-  BodyPlan::Member Alone{&Body, C.Directions[Last], C.Directions};
-  Alone.Ragged = Masked;
-  BodyPlan Plan = Mem.plan(Alone, C.Block, Lanes);
-  const BodyPlan::Part &Part = Mem.Runs ? Mem.Runs->partOf(C) : Plan.Parts[0];
-  if (Masked && emitEdgeOfBox(V, Mem, Body, First, Part))
-    return;
-  for (int64_t Row = 0; Row < (Last ? Axes[0].Step : 1); ++Row)
-    for (int64_t Column = 0; Column < Axes[Last].Step; Column += Lanes)
-      Instance(V, Mem, Stmt, First.moved(B, 0, Row).moved(B, Last, Column),
-               Lanes, Lanes > 1 ? &Part : nullptr)
-          .run(Masked ? &C.Stmt.Domain : nullptr);
+  if (Planned)
+    return Planned->emit(First, Innermost);
+  TileBody(V, Mem, {{First.Of}}, {Masked}).emit(First, Innermost);
 }
 
 Point LoopEmitter::pointOf(const isl::ast_node_user &Call) {
@@ -141,11 +100,11 @@ void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
     return;
   }
   if (!C.AllLanes)
-    return emitLanes(C.Stmt, P, C.Masked);
+    return emitLanes(P, C.Masked);
   branch(
       V.contains(*C.AllLanes, P.At),
-      [&] { emitLanes(C.Stmt.interior(), P, false); },
-      [&] { emitLanes(C.Stmt, P, true); });
+      [&] { emitLanes(P, false); },
+      [&] { emitLanes(P, true); });
 }
 
 /// The calls of \p Body, if it has nothing else.
@@ -164,88 +123,118 @@ static UserCalls callsOf(const isl::ast_node &Body) {
 
 /// Gives the iterations in which all lanes of \p Calls have work a loop of
 /// their own, which the masked code takes no registers from.
-void LoopEmitter::emitRaggedLoop(const UserCalls &Calls, Value *First,
-                                 function_ref<Value *(Value *)> Continues,
-                                 CodeBuilder::Properties Properties) {
+void LoopEmitter::emitRaggedLoop(const ForLoop &L, const UserCalls &Calls) {
   SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
   Value *Next = B.slot(B.getInt64Ty());
   auto Now = [&] { return B.CreateLoad(B.getInt64Ty(), Next); };
   auto Run = [&](Value *Counter, bool Masked) {
-    Continues(Counter);
-    for (const isl::ast_node_user &Call : Calls) {
-      Point P = pointOf(Call);
-      emitLanes(Masked ? P.Of->Stmt : P.Of->Stmt.interior(), P, Masked);
-    }
+    L.Continues(Counter);
+    for (const isl::ast_node_user &Call : Calls)
+      emitLanes(pointOf(Call), Masked);
     B.CreateStore(B.plus(Counter, 1), Next);
   };
   auto IsFull = [&](Value *Counter) {
-    Value *Full = Continues(Counter);
+    Value *Full = L.Continues(Counter);
     for (const isl::ast_node_user &Call : Calls) {
       Point P = pointOf(Call);
       Full = B.both(Full, V.contains(P.Of->AllLanes.value(), P.At));
     }
     return Full;
   };
-  B.CreateStore(First, Next);
+  B.CreateStore(L.First, Next);
   B.loop(
-      B.index(0), [&](Value *) { return Continues(Now()); }, B.index(1),
+      B.index(0), [&](Value *) { return L.Continues(Now()); }, B.index(1),
       [&](Value *) {
         B.loop(
             Now(), IsFull, B.index(1),
-            [&](Value *Counter) { Run(Counter, false); }, Properties);
+            [&](Value *Counter) { Run(Counter, false); }, L.Properties);
         Value *Counter = Now();
-        B.branch(Continues(Counter), [&] { Run(Counter, true); });
+        B.branch(L.Continues(Counter), [&] { Run(Counter, true); });
       });
 }
 
-/// If \p Calls are full vectors of which some are transposed, writes the whole
-/// runs of their loop. Returns the first iteration that is left.
-Value *LoopEmitter::emitRuns(const UserCalls &Calls, Value *First,
-                             function_ref<Value *(Value *)> Continues,
-                             function_ref<void(Value *)> Each,
-                             CodeBuilder::Properties Properties) {
-  SmallVector<const AstStatement *> Statements;
+/// \p Calls, if they are full vectors of different statements.
+static SmallVector<TileBody::Call> vectorsOf(const Ast &Code,
+                                             const UserCalls &Calls) {
+  SmallVector<TileBody::Call> Vectors;
   SmallVector<std::string> Sites;
   for (const isl::ast_node_user &Call : Calls) {
     const AstStatement &C = Code.statementOf(Call);
     if (!C.Block || C.Block->Lanes == 1 || C.Masked ||
-        is_contained(Statements, &C))
-      return First;
-    Statements.push_back(&C);
+        any_of(Vectors, [&](const TileBody::Call &X) { return X.Of == &C; }))
+      return {};
     Sites.emplace_back(StringRef(Call.expr().to_C_str()).split('(').second);
+    Vectors.push_back({&C, size_t(find(Sites, Sites.back()) - Sites.begin())});
   }
-  StatementBody::Numbering Numbers;
-  std::deque<StatementBody> Bodies;
-  SmallVector<BodyPlan::Member> Members;
-  for (auto [C, Site] : zip(Statements, Sites))
-    Members.push_back({&Bodies.emplace_back(V.S, C->Stmt, Numbers),
-                       C->Directions.back(), C->Directions,
-                       Innermost->Axes[0].At.at(C->Origin).Dim,
-                       size_t(find(Sites, Site) - Sites.begin())});
-  const ScheduleNode *Tile = Statements[0]->Block;
-  BodyPlan Plan = Mem.plan(Members, Tile, Tile->Lanes);
-  if (Plan.RunLength == 1)
-    return First;
+  return Vectors;
+}
 
-  Transposition Runs(Mem, B, Plan, Statements);
+/// Writes whole runs of the iterations of \p L with \p Body, while \p Spare
+/// more are left. \p L keeps the rest.
+void LoopEmitter::emitRuns(ForLoop &L, TileBody &Body, int64_t Spare) {
+  int64_t Length = Body.plan().RunLength;
+  Transposition Runs(Mem, B, Body.plan());
   SaveAndRestore Transposing(Mem.Runs, &Runs);
+  SaveAndRestore Together(Planned, &Body);
   Value *Next = B.slot(B.getInt64Ty());
-  B.CreateStore(First, Next);
+  B.CreateStore(L.First, Next);
   B.loop(
-      First,
+      L.First,
       [&](Value *Counter) {
-        return Continues(B.plus(Counter, Plan.RunLength - 1));
+        return L.Continues(B.plus(Counter, Length - 1 + Spare));
       },
-      B.index(Plan.RunLength),
+      B.index(Length),
       [&](Value *Counter) {
-        for (Runs.Iteration = 0; Runs.Iteration < Plan.RunLength;
-             ++Runs.Iteration)
-          Each(B.plus(Counter, Runs.Iteration));
+        for (Runs.Iteration = 0; Runs.Iteration < Length; ++Runs.Iteration) {
+          L.Each(B.plus(Counter, Runs.Iteration));
+          if (Mem.Steps)
+            Mem.Steps->advance();
+        }
         Runs.flush();
-        B.CreateStore(B.plus(Counter, Plan.RunLength), Next);
+        B.CreateStore(B.plus(Counter, Length), Next);
       },
-      Properties);
-  return B.CreateLoad(B.getInt64Ty(), Next);
+      L.Properties);
+  L.First = B.CreateLoad(B.getInt64Ty(), Next);
+}
+
+/// The first steps load all that they read, and the last store all that they
+/// write. Between those, values stay in the registers.
+void LoopEmitter::emitWavefront(ForLoop L, const TileBody::Call &Only,
+                                const Front &Shape) {
+  SmallVector<const Statement *> Statements;
+  for (const AstStatement *C : Only.Of->withFollowers())
+    Statements.push_back(&C->Stmt);
+  Relays Passed = relaysOf(V.S, Statements, Shape);
+  TileBody Filling(V, Mem, Only, {}), Draining(V, Mem, Only, {false, nullptr, &Passed});
+  TileBody Passing(V, Mem, Only, {false, Innermost, &Passed});
+  History Steps(Mem, B, Passing.plan());
+  SaveAndRestore Recording(Mem.Steps, &Steps);
+
+  ForLoop Start = L;
+  Value *Filled = B.plus(L.First, Steps.Filling);
+  auto IsFilling = [&](Value *Counter) {
+    return B.both(B.CreateICmpSLT(Counter, Filled), L.Continues(Counter));
+  };
+  Start.Continues = IsFilling;
+  emitRuns(Start, Filling, 0);
+  L.First = Start.First;
+  Steps.IsThinned = true;
+  emitRuns(L, Passing, Steps.Draining);
+  Steps.IsThinned = false;
+  emitRuns(L, Draining, 0);
+}
+
+/// The register tile that the calls in \p N are in, if any.
+static const ScheduleNode *tileOf(const Ast &Code, const isl::ast_node &N) {
+  if (N.isa<isl::ast_node_user>())
+    return Code.statementOf(N.as<isl::ast_node_user>()).Block;
+  return tileOf(Code, N.isa<isl::ast_node_block>()
+                          ? N.as<isl::ast_node_block>().children().at(0)
+                      : N.isa<isl::ast_node_mark>()
+                          ? N.as<isl::ast_node_mark>().node()
+                      : N.isa<isl::ast_node_for>()
+                          ? N.as<isl::ast_node_for>().body()
+                          : N.as<isl::ast_node_if>().then_node());
 }
 
 void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
@@ -263,9 +252,13 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
   // A register tile is unrolled already.
   if (Owner.Node)
     Properties.push_back(B.property("llvm.loop.unroll.disable"));
+  const SourceLoop *Ending = Loop ? endingLoopOf(V.S, *Loop) : nullptr;
   auto Continues = [&](Value *Counter) {
     V.bind(Name, Counter);
-    return V.condition(For.cond());
+    if (!Ending)
+      return V.condition(For.cond());
+    Value *Runs = Mem.isAnySet(Ending->Running.value(), tileOf(Code, For));
+    return Ending->Endless ? Runs : B.both(V.condition(For.cond()), Runs);
   };
   Value *First = V.expression(For.init());
   Value *Step = V.expression(For.inc());
@@ -273,16 +266,25 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
     V.bind(Name, Counter);
     emit(For.body(), Owner, nullptr);
   };
+  ForLoop L{First, Continues, Each, Properties};
   UserCalls Body =
-      Innermost && Step == B.index(1) ? callsOf(For.body()) : UserCalls();
+      Innermost && !Ending && Step == B.index(1) ? callsOf(For.body()) : UserCalls();
   if (!Body.empty() && Loop->Long &&
       all_of(Body, [&](const isl::ast_node_user &Call) {
         return Code.statementOf(Call).AllLanes.has_value();
       }))
-    return emitRaggedLoop(Body, First, Continues, Properties);
-  if (!Body.empty())
-    First = emitRuns(Body, First, Continues, Each, Properties);
-  B.loop(First, Continues, Step, Each, Properties);
+    return emitRaggedLoop(L, Body);
+  if (SmallVector<TileBody::Call> Vectors = vectorsOf(Code, Body);
+      !Vectors.empty()) {
+    const AstStatement &C = *Vectors[0].Of;
+    if (std::optional<Front> Shape = frontOf(*C.Block, *Loop);
+        Shape && C.Followers.size() + 1 == leavesOf(*Loop).size())
+      return emitWavefront(L, Vectors[0], *Shape);
+    if (TileBody InRuns(V, Mem, Vectors, {false, Loop});
+        InRuns.plan().RunLength > 1)
+      emitRuns(L, InRuns, 0);
+  }
+  B.loop(L.First, Continues, Step, Each, Properties);
 }
 
 void LoopEmitter::emit(const isl::ast_node &N, const AstNode &Owner,

@@ -3,6 +3,7 @@
 
 #include "Contraction.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
+#include "polyloom/Model/DataExits.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -66,6 +67,44 @@ bool Memory::inRegisters(const Access &A) const {
          Code.storageOf(A.ArrayId).InRegisters;
 }
 
+bool Memory::isTouchedBy(const Statement &Stmt) const {
+  return Stmt.setsErrno() || any_of(Stmt.accesses(), [&](const Access &A) {
+           return !inRegisters(A);
+         });
+}
+
+Value *Memory::isAnySet(unsigned ArrayId, const ScheduleNode *Tile) {
+  if (!Code.storageOf(ArrayId).InRegisters)
+    throw Unsupported("the flag of a loop that ends on data is in memory");
+  int64_t Cells = 1, Lanes = Tile ? Tile->Lanes : 1;
+  for (const Axis &A : Tile ? ArrayRef(Tile->Axes) : ArrayRef<Axis>())
+    Cells *= A.Step;
+  Type *Ty = B.getInt8Ty(), *Wide = Lanes > 1 ? FixedVectorType::get(Ty, Lanes) : Ty;
+  Value *Any = nullptr;
+  for (int64_t Cell = 0; Cell < Cells; Cell += Lanes) {
+    Value *Flags = B.CreateTrunc(
+        B.CreateAlignedLoad(
+            Wide, B.CreateConstGEP1_64(Ty, slotOf(ArrayId), Cell), Align(1)),
+        Wide->getWithNewBitWidth(1));
+    Any = Any ? B.CreateOr(Any, Flags) : Flags;
+  }
+  return B.any(B.CreateFreeze(Any));
+}
+
+/// Sets \p Slot to zero as the function starts.
+static AllocaInst *cleared(AllocaInst *Slot) {
+  IRBuilder<>(Slot->getParent(), std::next(Slot->getIterator()))
+      .CreateStore(Constant::getNullValue(Slot->getAllocatedType()), Slot);
+  return Slot;
+}
+
+/// The flag of a loop is clear whenever that has ended, and so also in the
+/// lanes that never enter it.
+AllocaInst *Memory::registersFor(unsigned ArrayId, Type *Ty) {
+  AllocaInst *Slot = B.slot(Ty);
+  return isRunningFlag(S, ArrayId) ? cleared(Slot) : Slot;
+}
+
 Align Memory::alignment(const Access &A) const {
   if (S.Arrays[A.ArrayId].K == Array::Temporary)
     return B.module().getDataLayout().getABITypeAlign(storedType(A));
@@ -106,7 +145,8 @@ void Memory::allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads) {
     for (auto [First, Count] : New.Dims)
       Cells = Exits.checkedProduct(Cells, Count);
     if (Place.InRegisters) {
-      New.Base = B.slot(Ty, cast<ConstantInt>(Cells)->getZExtValue());
+      int64_t Count = std::max(cast<ConstantInt>(Cells)->getSExtValue(), Place.Fleeting);
+      New.Base = registersFor(Id, Count > 1 ? ArrayType::get(Ty, Count) : Ty);
       continue;
     }
     Value *&End = Bytes[Place.Shared];
@@ -173,7 +213,7 @@ Memory::Memory(Values &V, const Memory &Outer, Value *Thread)
       Mine.Dims.push_back({Imported(First), Imported(Count)});
     const Storage &Place = Code.storageOf(Id);
     if (Place.InRegisters)
-      Mine.Base = B.slot(cast<AllocaInst>(Theirs.Base)->getAllocatedType());
+      Mine.Base = registersFor(Id, cast<AllocaInst>(Theirs.Base)->getAllocatedType());
     else
       Mine.Base = Place.Shared ? V.imported(Theirs.Base) : Own(Theirs.Base);
   }
@@ -186,13 +226,10 @@ void Memory::release() {
     polyloom::release(B, Block);
 }
 
-Value *Memory::dummy() {
-  if (!Dummy) {
-    AllocaInst *Slot = B.slot(B.getInt64Ty());
-    IRBuilder<>(Slot->getParent(), std::next(Slot->getIterator()))
-        .CreateStore(B.index(0), Slot);
-    Dummy = Slot;
-  }
+Value *Memory::dummy(int64_t Cells) {
+  Value *&Dummy = Dummies[Cells];
+  if (!Dummy)
+    Dummy = cleared(B.slot(B.getInt64Ty(), Cells));
   return Dummy;
 }
 
@@ -200,7 +237,7 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
   const Storage &Place = Code.storageOf(A.ArrayId);
   const Buffer &Where = Buffers.at(A.ArrayId);
   // The lanes of a vector are adjacent, whichever iterator they follow.
-  Value *Index = B.index(0);
+  Value *Index = B.index(Place.Fleeting && !P.Lanes.empty() ? P.Lanes.back() : 0);
   auto Step = [&](size_t Dim, Value *Within) {
     Index = B.plus(B.times(Index, Where.Dims[Dim].Count), Within);
   };
@@ -273,9 +310,9 @@ std::optional<int64_t> Memory::stride(const Access &A, const AstStatement &Of,
 }
 
 BodyPlan Memory::plan(ArrayRef<BodyPlan::Member> Members,
-                      const ScheduleNode *Tile, unsigned Lanes) const {
+                      const ScheduleNode *Tile, unsigned Lanes, const Relays *Passed) const {
   return {S, Members, Tile, Lanes,
-          [&](unsigned Id) -> const Storage & { return Code.storageOf(Id); }};
+          [&](unsigned Id) -> const Storage & { return Code.storageOf(Id); }, Passed};
 }
 
 void Memory::describe(Instruction *I, const Access &A) const {

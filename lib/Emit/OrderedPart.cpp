@@ -33,8 +33,7 @@ static Value *changingLanes(Values &V, Memory &Mem, const Point &At) {
 
 void emitOrderedPart(Values &V, Memory &Mem, const Point &First, bool Masked) {
   CodeBuilder &B = V.B;
-  SmallVector<const AstStatement *> Part = {First.Of};
-  append_range(Part, First.Of->Followers);
+  SmallVector<const AstStatement *> Part = First.Of->withFollowers();
   auto ForEach = [&](int64_t Stride, function_ref<void(const Point &)> Each) {
     for (int64_t Lane = 0; Lane < First.Of->Block->Axes[0].Step; Lane += Stride)
       for (const AstStatement *C : Part) {

@@ -6,26 +6,13 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// The lowest address of the run of each lane.
-SmallVector<Value *, 8> Transposition::starts(const BodyPlan::Row &R,
-                                              const Access &A,
-                                              const Point &First) {
-  SmallVector<Value *, 8> Starts;
-  for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
-    Value *At = Mem.address(A, First.moved(B, First.Lanes.size() - 1, Lane));
-    Starts.push_back(
-        R.Sign > 0 ? At : B.CreateGEP(A.Ty, At, B.index(1 - int64_t(Length))));
-  }
-  return Starts;
-}
-
-/// Transposes the square that each group of Length lanes makes with \p Vectors.
+/// Transposes the squares that \p Vectors make with groups of as many lanes.
 /// No element leaves its group, which suits vector units that work in halves.
-SmallVector<Value *, 8>
-Transposition::transposed(SmallVector<Value *, 8> Vectors) {
-  unsigned Half = Length / 2;
+static RunMover::Values transposed(CodeBuilder &B, RunMover::Values Vectors,
+                                   unsigned Lanes) {
+  unsigned Length = Vectors.size(), Half = Length / 2;
   for (unsigned Round = 1; Round < Length; Round *= 2) {
-    SmallVector<Value *, 8> Next;
+    RunMover::Values Next;
     for (unsigned Index = 0; Index < Length; ++Index) {
       SmallVector<int> Picks;
       for (unsigned Lane = 0; Lane < Lanes; ++Lane)
@@ -39,57 +26,83 @@ Transposition::transposed(SmallVector<Value *, 8> Vectors) {
   return Vectors;
 }
 
-Value *Transposition::load(const BodyPlan::Transfer &How, const Access &A,
-                           const Point &First, function_ref<Value *()> Gather) {
-  const BodyPlan::Row &R = Plan.Rows[How.Row];
-  std::map<int64_t, Value *> &Cells = Known[{How.Row, First.Lanes}];
-  int64_t Now = How.Ahead + Iteration;
-  if (Cells.count(Now))
-    return Cells[Now];
-  // A neighbour's run, or the stores, will bring the rest of this one.
-  if (Iteration > 0 || Cells.count(Now + 1) ||
-      (R.Write > How.Ahead && R.Write < How.Ahead + Length))
-    return Cells[Now] = Gather();
-
-  SmallVector<Value *, 8> Starts = starts(R, A, First), Runs;
+RunMover::Values RunMover::load(ArrayRef<Value *> Starts,
+                                unsigned Length) const {
+  Values Runs;
   for (unsigned Index = 0; Index < Length; ++Index) {
     SmallVector<Value *, 4> Parts;
-    for (unsigned Lane = Index; Lane < Lanes; Lane += Length) {
-      Instruction *Run = B.CreateAlignedLoad(FixedVectorType::get(A.Ty, Length),
-                                             Starts[Lane], Mem.alignment(A));
-      Mem.describe(Run, A);
+    for (unsigned Lane = Index; Lane < Starts.size(); Lane += Length) {
+      Instruction *Run = B.CreateAlignedLoad(
+          FixedVectorType::get(Of.Ty, Length), Starts[Lane], Mem.alignment(Of));
+      if (IsInside)
+        Mem.describe(Run, Of);
       Parts.push_back(Run);
     }
     Runs.push_back(Parts.size() > 1 ? concatenateVectors(B, Parts) : Parts[0]);
   }
-  for (auto [Index, Vector] : enumerate(transposed(Runs)))
-    Cells.try_emplace(Now + int64_t(R.Sign > 0 ? Index : Length - 1 - Index),
-                      Vector);
-  return Cells[Now];
+  return transposed(B, Runs, Starts.size());
 }
 
-void Transposition::store(const BodyPlan::Transfer &How, const Access &A,
-                          const Point &First, Value *Stored) {
+void RunMover::store(ArrayRef<Value *> Starts, const Values &Vectors) const {
+  unsigned Length = Vectors.size();
+  Values Runs = transposed(B, Vectors, Starts.size());
+  for (auto [Lane, Start] : enumerate(Starts)) {
+    Value *Own = B.CreateShuffleVector(
+        Runs[Lane % Length],
+        createSequentialMask(Lane / Length * Length, Length, 0));
+    Instruction *Run = B.CreateAlignedStore(Own, Start, Mem.alignment(Of));
+    if (IsInside)
+      Mem.describe(Run, Of);
+  }
+}
+
+/// The lowest address of the run of each lane.
+SmallVector<Value *, 8> Transposition::starts(const BodyPlan::Row &R,
+                                              const LaneCells &Cells) {
+  SmallVector<Value *, 8> Starts;
+  for (unsigned Lane = 0; Lane < Cells.Lanes; ++Lane) {
+    Value *At = Cells.AddressOf(Lane);
+    Starts.push_back(R.Sign > 0 ? At
+                                : B.CreateGEP(Cells.Of.Ty, At,
+                                              B.index(1 - int64_t(Length))));
+  }
+  return Starts;
+}
+
+Value *Transposition::load(const BodyPlan::Transfer &How,
+                           const LaneCells &Cells,
+                           function_ref<Value *()> Gather) {
   const BodyPlan::Row &R = Plan.Rows[How.Row];
-  Known[{How.Row, First.Lanes}][How.Ahead + Iteration] = Stored;
-  Held &Run = Pending[{How.Row, First.Lanes}];
+  std::map<int64_t, Value *> &Row = Known[{How.Row, Cells.First.Lanes}];
+  int64_t Now = How.Ahead + Iteration;
+  if (Row.count(Now))
+    return Row[Now];
+  // A neighbour's run, or the stores, will bring the rest of this one.
+  if (Iteration > 0 || Row.count(Now + 1) ||
+      (R.Write > How.Ahead && R.Write < How.Ahead + Length))
+    return Row[Now] = Gather();
+
+  for (auto [Index, Vector] :
+       enumerate(RunMover{B, Mem, Cells.Of}.load(starts(R, Cells), Length)))
+    Row.try_emplace(Now + int64_t(R.Sign > 0 ? Index : Length - 1 - Index),
+                    Vector);
+  return Row[Now];
+}
+
+void Transposition::store(const BodyPlan::Transfer &How, const LaneCells &Cells,
+                          Value *Stored) {
+  const BodyPlan::Row &R = Plan.Rows[How.Row];
+  Known[{How.Row, Cells.First.Lanes}][How.Ahead + Iteration] = Stored;
+  Held &Run = Pending[{How.Row, Cells.First.Lanes}];
   if (Iteration == 0)
-    Run = {&A, starts(R, A, First)};
+    Run = {&Cells.Of, starts(R, Cells)};
   Run.Vectors.insert(R.Sign > 0 ? Run.Vectors.end() : Run.Vectors.begin(),
                      Stored);
 }
 
 void Transposition::flush() {
-  for (const Held &Run : make_second_range(Pending)) {
-    SmallVector<Value *, 8> Runs = transposed(Run.Vectors);
-    for (auto [Lane, Start] : enumerate(Run.Starts)) {
-      Value *Own = B.CreateShuffleVector(
-          Runs[Lane % Length],
-          createSequentialMask(Lane / Length * Length, Length, 0));
-      Mem.describe(B.CreateAlignedStore(Own, Start, Mem.alignment(*Run.Write)),
-                   *Run.Write);
-    }
-  }
+  for (const Held &Run : make_second_range(Pending))
+    RunMover{B, Mem, *Run.Write}.store(Run.Starts, Run.Vectors);
   Pending.clear();
   Known.clear();
 }

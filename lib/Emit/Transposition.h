@@ -13,26 +13,45 @@
 
 namespace polyloom {
 
+/// The cells of one access in the lanes from First on.
+struct LaneCells {
+  const Access &Of;
+  const Point &First;
+  unsigned Lanes;
+  /// The lanes that run, if not all.
+  llvm::Value *Mask;
+  llvm::function_ref<llvm::Value *(unsigned)> AddressOf;
+};
+
+/// Turns a run of adjacent cells for each lane into a vector for each cell of a
+/// run, and back.
+struct RunMover {
+  using Values = llvm::SmallVector<llvm::Value *, 8>;
+
+  CodeBuilder &B;
+  const Memory &Mem;
+  const Access &Of;
+  /// Whether all runs lie in the array.
+  bool IsInside = true;
+
+  Values load(llvm::ArrayRef<llvm::Value *> Starts, unsigned Length) const;
+  void store(llvm::ArrayRef<llvm::Value *> Starts, const Values &Vectors) const;
+};
+
 class Transposition {
 public:
   using Value = llvm::Value;
 
-  /// \p Plan has a part for each of \p Body.
-  Transposition(Memory &Mem, CodeBuilder &B, const BodyPlan &Plan,
-                llvm::ArrayRef<const AstStatement *> Body)
-      : Mem(Mem), B(B), Plan(Plan), Body(Body), Lanes(Body[0]->Block->Lanes),
-        Length(Plan.RunLength) {}
+  Transposition(Memory &Mem, CodeBuilder &B, const BodyPlan &Plan)
+      : Mem(Mem), B(B), Plan(Plan), Length(Plan.RunLength) {}
 
   /// The iteration of a run that is being written.
   unsigned Iteration = 0;
 
-  const BodyPlan::Part &partOf(const AstStatement &Of) const {
-    return Plan.Parts[llvm::find(Body, &Of) - Body.begin()];
-  }
-  /// The vector that begins at \p First, or what \p Gather makes.
-  Value *load(const BodyPlan::Transfer &How, const Access &A,
-              const Point &First, llvm::function_ref<Value *()> Gather);
-  void store(const BodyPlan::Transfer &How, const Access &A, const Point &First,
+  /// The vector of \p Cells, or what \p Gather makes.
+  Value *load(const BodyPlan::Transfer &How, const LaneCells &Cells,
+              llvm::function_ref<Value *()> Gather);
+  void store(const BodyPlan::Transfer &How, const LaneCells &Cells,
              Value *Stored);
   /// Ends a run.
   void flush();
@@ -45,16 +64,13 @@ private:
     llvm::SmallVector<Value *, 8> Starts, Vectors;
   };
 
-  llvm::SmallVector<Value *, 8> starts(const BodyPlan::Row &R, const Access &A,
-                                       const Point &First);
-  llvm::SmallVector<Value *, 8>
-  transposed(llvm::SmallVector<Value *, 8> Vectors);
+  llvm::SmallVector<Value *, 8> starts(const BodyPlan::Row &R,
+                                       const LaneCells &Cells);
 
   Memory &Mem;
   CodeBuilder &B;
   const BodyPlan &Plan;
-  llvm::ArrayRef<const AstStatement *> Body;
-  unsigned Lanes, Length;
+  unsigned Length;
   std::map<Key, std::map<int64_t, Value *>> Known;
   std::map<Key, Held> Pending;
 };

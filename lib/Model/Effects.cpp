@@ -21,7 +21,7 @@ Effects effectsOf(const Scop &S, unsigned Index) {
       All[N.Id].K = Effect::Read;
     for (unsigned Operand :
          ArrayRef(N.Operands)
-             .take_front(N.K >= Node::AndThen ? 1 : N.Operands.size()))
+             .take_front(N.isLazy() ? 1 : N.Operands.size()))
       Runs[Operand] = true;
   }
   bool Maybe = Stmt.Guard || Stmt.Write.Address;

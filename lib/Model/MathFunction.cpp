@@ -82,10 +82,16 @@ MathFunction mathFunctionOf(const Instruction &I,
             MathFunction::NoDomainError | MathFunction::InLibdevice};
   LibFunc Id = NotLibFunc;
   bool InLibrary = Library.getLibFunc(*Call, Id) && Library.has(Id);
-  for (const MathFunction &F : knownMathFunctions())
+  for (MathFunction F : knownMathFunctions())
     if (InLibrary ? Id == F.Double || Id == F.Float
-                  : F.Intrinsic && F.Intrinsic == Callee->getIntrinsicID())
+                  : F.Intrinsic && F.Intrinsic == Callee->getIntrinsicID()) {
+      // The back end makes the call of the routine from the vector intrinsic.
+      if (!InLibrary && !F.has(MathFunction::CorrectlyRounded) &&
+          isa<FPMathOperator>(Call) && Call->hasApproxFunc() &&
+          Library.isFunctionVectorizable(Callee->getName()))
+        F.Properties |= MathFunction::InVectorLibrary;
       return F;
+    }
   return {};
 }
 

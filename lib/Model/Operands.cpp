@@ -40,6 +40,7 @@ bool hasVectorForm(const Node &N) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return isa<MinMaxIntrinsic, SaturatingInst>(Call) ||
            Call->getMetadata(AnyZeroMark) ||
+           N.Math.has(MathFunction::InVectorLibrary) ||
            is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs,
                          Intrinsic::sqrt, Intrinsic::copysign, Intrinsic::abs,
                          Intrinsic::minimum, Intrinsic::maximum,

@@ -199,6 +199,7 @@ static void printArray(const Scop &S, unsigned Id, raw_ostream &OS) {
     OS << ", private to " << A.Depth << " loops";
   OS << (A.Indirect ? ", indirect" : "")
      << (A.Life == Lifetime::Result ? ", live-out" : "")
+     << (A.Life == Lifetime::Spent ? ", dead afterwards" : "")
      << (A.Written ? "" : ", read-only") << "\n";
 }
 
@@ -216,6 +217,10 @@ void Scop::print(raw_ostream &OS) const {
   for (auto [Id, A] : enumerate(Arrays))
     if (A.isLiveIn() || !writesTo(*this, Id).empty())
       printArray(*this, Id, OS);
+  for (const SourceLoop &L : Loops)
+    if (L.Running)
+      OS << "  loop " << L.Name << " runs while " << Arrays[*L.Running].Name
+         << (L.Endless ? ", whatever its bounds\n" : "\n");
   for (auto [Index, S] : enumerate(Statements)) {
     SmallVector<std::string> Iterators;
     for (unsigned Loop : S.Loops)

@@ -40,7 +40,7 @@ bool keepsRecords(const Scop &S, ArrayRef<unsigned> Body) {
     if (Stmt.setsErrno() || any_of(Stmt.Nodes, isCalledByLane) ||
         any_of(Stmt.accesses(),
                [](const Access &A) { return A.Address.has_value(); }) ||
-        any_of(Stmt.Nodes, [](const Node &N) { return N.K >= Node::AndThen; }))
+        any_of(Stmt.Nodes, std::mem_fn(&Node::isLazy)))
       return false;
     if (std::optional<ChangeTest> Test = changeTestOf(Stmt))
       return runsInVectors(Stmt, Test->NodeId) &&

@@ -1,5 +1,7 @@
 #include "polyloom/Model/Sizes.h"
 
+#include "polyloom/Model/DataExits.h"
+
 #include "polyloom/Model/Groups.h"
 
 #include <map>
@@ -94,6 +96,8 @@ isl::set sampleParameters(const Scop &S, int64_t Size) {
 }
 
 isl::pw_aff tripCount(const Scop &S, unsigned Stmt, unsigned Dim) {
+  if (S.Loops[S.Statements[Stmt].Loops[Dim]].Running)
+    return constantOn(S.Context.space(), TypicalRounds);
   isl::set Domain = S.Statements[Stmt].Domain.intersect_params(S.Context);
   return highestOf(Domain, Dim)
       .sub(lowestOf(Domain, Dim))

@@ -47,7 +47,8 @@ static BodyPlan::Transfer::Kind kindOf(std::optional<int64_t> Stride,
 
 BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
                    const ScheduleNode *Tile, unsigned Lanes,
-                   function_ref<const Storage &(unsigned)> PlaceOf) {
+                   function_ref<const Storage &(unsigned)> PlaceOf,
+ const Relays *Passed) {
   bool InTileLanes = Tile && Tile->Lanes > 1;
   for (const Member &M : Members) {
     bool OneByOne = M.Turns == LaneOrder::InTurn ||
@@ -55,6 +56,7 @@ BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
                      M.Turns != LaneOrder::Tested);
     Part &P = Parts.emplace_back(Part{M, OneByOne ? 1 : Lanes});
     unsigned Varying = movedBy(M.Across);
+    P.Diverges = M.Of->GuardMoves & Varying;
     const AccessPattern &Cell = M.Of->Accesses.back();
     for (const AccessPattern &A : M.Of->Accesses) {
       const Storage *Place = S.Arrays[A.ArrayId].K == Array::Temporary
@@ -74,9 +76,37 @@ BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
     }
   }
   countCopies(Tile);
-  if (InTileLanes && none_of(Members, std::mem_fn(&Member::Ragged)))
+  findSegments();
+  if (Passed)
+    relay(*Passed);
+  if (InTileLanes && none_of(Members, std::mem_fn(&Member::Ragged))) {
     transposeRows(S, *Tile);
+    SharesGuards = Tile->Axes.size() == 1;
+  }
+  for (MutableArrayRef Rest(Parts); SharesGuards && !Passed && !Rest.empty();) {
+    size_t Count = find_if(Rest, [&](const Part &P) {
+                     return P.Segment != Rest[0].Segment;
+                   }) - Rest.begin();
+    if (Rest[0].Lanes > 1 && Rest[0].In.Turns == LaneOrder::Together)
+      findStructures(S, Rest.take_front(Count));
+    Rest = Rest.drop_front(Count);
+  }
   findRecurrences(Tile);
+}
+
+void BodyPlan::relay(const Relays &Passed) {
+  for (auto [Index, P] : enumerate(Parts))
+    for (Transfer &T : P.Transfers) {
+      auto Read = Passed.Reads.find({Index, T.Of->NodeId});
+      if (T.Of->Writes && Passed.Writes.count(Index)) {
+        T.Passed = Passed.Writes.at(Index);
+        T.Replaced = true;
+      } else if (!T.Of->Writes && Read != Passed.Reads.end()) {
+        T.K = Transfer::Relayed;
+        T.Passed = Read->second;
+        LiveRegisters += T.Copies * double(T.Passed.Steps > 0);
+      }
+    }
 }
 
 void BodyPlan::countCopies(const ScheduleNode *Tile) {
@@ -114,14 +144,18 @@ void BodyPlan::countCopies(const ScheduleNode *Tile) {
   }
 }
 
-/// How many cells \p A of \p P lies past \p B of \p Q, if they are in one row.
-static std::optional<int64_t> distanceInRow(const BodyPlan::Member &P,
+unsigned BodyPlan::runLengthOf(const AccessPattern &A, unsigned Lanes) {
+  unsigned Bits = A.Ty->getScalarSizeInBits();
+  return Bits < 8 ? 1 : std::min(Lanes, ShuffleBits / Bits);
+}
+
+std::optional<int64_t> BodyPlan::distanceInRow(const Member &P,
                                             const AccessPattern &A,
-                                            const BodyPlan::Member &Q,
+                                            const Member &Q,
                                             const AccessPattern &B) {
   if (A.ArrayId != B.ArrayId || A.Ty != B.Ty || P.Site != Q.Site ||
       P.InTile != Q.InTile || P.Inner != Q.Inner || A.Factors != B.Factors ||
-      A.Symbolic != B.Symbolic ||
+      A.Symbolic != B.Symbolic || A.Listed != B.Listed || A.Entries != B.Entries ||
       !equal(drop_end(A.Offsets), drop_end(B.Offsets)))
     return std::nullopt;
   return A.Offsets.back() - B.Offsets.back();
@@ -134,8 +168,7 @@ void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
   SmallSet<unsigned, 8> Written, Unfit;
   size_t Size = 0;
   auto LengthFor = [&](const AccessPattern &A) {
-    unsigned Bits = A.Ty->getScalarSizeInBits();
-    return Bits < 8 ? 1 : std::min(Tile.Lanes, ShuffleBits / Bits);
+    return runLengthOf(A, Tile.Lanes);
   };
   for (Part &P : Parts) {
     const Member &M = P.In;
@@ -143,8 +176,10 @@ void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
     Written.insert(M.Of->Accesses.back().ArrayId);
     for (Transfer &T : P.Transfers) {
       const AccessPattern &A = *T.Of;
-      if (T.K != Transfer::Gathered || T.Stride || T.InRegisters || !M.Inner ||
-          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || A.Listed ||
+      if (T.K == Transfer::Relayed)
+        continue;
+      if (T.K != Transfer::Gathered || T.Replaced || T.Stride || T.InRegisters || !M.Inner ||
+          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || (A.Listed && S.Arrays[A.ArrayId].Written) ||
           M.Of->Branches || P.Lanes == 1 ||
           S.Arrays[A.ArrayId].K == Array::Temporary || LengthFor(A) < 2) {
         Unfit.insert(A.ArrayId);
@@ -202,7 +237,11 @@ void BodyPlan::findRecurrences(const ScheduleNode *Tile) {
     for (auto [TransferId, T] : enumerate(drop_end(P.Transfers))) {
       const AccessPattern &Read = *T.Of;
       std::optional<unsigned> Dim = P.In.Inner;
-      if (!Dim || none_of(Parts, [&](const Part &Writer) {
+      bool IsRelayed = T.K == Transfer::Relayed;
+      if (IsRelayed && T.Passed.Steps == 1)
+        Recurrences.push_back(
+            {unsigned(PartId), unsigned(TransferId), T.Passed.Lanes > 0, 1});
+      if (!Dim || IsRelayed || none_of(Parts, [&](const Part &Writer) {
             return follows(Read, Writer.In.Of->Accesses.back(), *Dim);
           }))
         continue;

@@ -1,6 +1,7 @@
 // What the emitters take for granted about each kind of node. None of it needs
 // the dependences.
 
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Operands.h"
 #include "polyloom/Model/Records.h"
 #include "polyloom/Model/Reductions.h"
@@ -233,6 +234,54 @@ bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims) {
           return false;
   }
   return true;
+}
+
+/// \p Fixed has the iterators of each statement that the nodes above have taken.
+static bool endsLoopsInTime(const Scop &S, const Plan &P, const ScheduleNode &N,
+                            std::vector<unsigned> Fixed, bool InKernel) {
+  InKernel |= any_of(P.Kernels, [&](const Kernel &K) { return K.Body == &N; });
+  SmallVector<const ScheduleNode *> Leaves = leavesOf(N);
+  for (const ScheduleNode *Leaf : Leaves) {
+    const Statement &Stmt = S.Statements[Leaf->Stmt];
+    unsigned &Taken = Fixed[Leaf->Stmt], Left = endingDims(S, Stmt) & ~Taken;
+    if (Left && (N.isLeaf() || Leaf->Instances))
+      return false;
+    const Sharing *How = P.Team ? P.Team->sharingOf(N) : nullptr;
+    auto Reaches = [&](const Axis &A) {
+      return iteratorsIn(A.At.at(Leaf->Stmt)) >> countr_zero(Left) != 0;
+    };
+    if (How && Left && any_of(How->Axes, Reaches))
+      return false;
+    for (const Axis &A : N.Axes) {
+      const Position &At = A.At.at(Leaf->Stmt);
+      if (Left && Reaches(A)) {
+        unsigned Dim = countr_zero(Left), Loop = Stmt.Loops[Dim];
+        auto IsInside = [&](const Statement &Other) {
+          return is_contained(Other.Loops, Loop);
+        };
+        auto Place = P.Temporaries.find(S.Loops[Loop].Running.value());
+        if (N.K != ScheduleNode::Loop || A.Step > 1 || !N.isPlain() ||
+            !At.isPlain() || At.Dim != Dim || At.Shift ||
+            Taken + 1 != 1U << Dim || !all_of(Leaves, [&](const ScheduleNode *Other) { return IsInside(S.Statements[Other->Stmt]); }) ||
+            size_t(count_if(S.Statements, IsInside)) != Leaves.size() ||
+            (P.isOnGpu() ? !InKernel
+                         : Place == P.Temporaries.end() ||
+                               !Place->second.InRegisters))
+          return false;
+      }
+      if (At.Dim && (A.Step == 1 || N.K == ScheduleNode::RegisterTile))
+        Taken |= 1U << *At.Dim;
+    }
+  }
+  return all_of(N.Children, [&](const ScheduleTree &Child) {
+    return endsLoopsInTime(S, P, *Child, Fixed, InKernel);
+  });
+}
+
+bool endsLoopsInTime(const Scop &S, const Plan &P) {
+  return !endsOnData(S) ||
+         endsLoopsInTime(S, P, *P.Root,
+                         std::vector<unsigned>(S.Statements.size()), false);
 }
 
 std::string findFlaw(const Scop &S, const Plan &P) {

@@ -59,8 +59,7 @@ static void classify(MutableArrayRef<Visit> Visits, const Threading *Team) {
   };
   auto AreAlike = [&](const Visit &V, const Visit &W) {
     auto Agree = [&](const Axis &A) {
-      const Position &P = A.At.at(V.stmt()), &Q = A.At.at(W.stmt());
-      return P.Factors == Q.Factors && P.Shift == Q.Shift;
+      return A.At.at(V.stmt()).isSameAs(A.At.at(W.stmt()));
     };
     return equal(drop_end(V.Path), drop_end(W.Path)) && IsPlain(V) &&
            IsPlain(W) && all_of(V.Path, [&](const ScheduleNode *N) {
@@ -218,6 +217,25 @@ static const char *checkCopies(const Scop &S, unsigned Depth,
              : "it is too small for the copies that are in use at once";
 }
 
+/// Whether the users of each copy run at one point, in one sequence.
+static const char *checkFleeting(const Scop &S, unsigned Depth,
+                                 ArrayRef<const Visit *> Users) {
+  for (const Visit *V : Users)
+    for (const Visit *W : Users) {
+      auto Agree = [&](const Axis &A) {
+        return A.At.at(V->stmt()).isSameAs(A.At.at(W->stmt()));
+      };
+      bool AreTogether = equal(drop_end(V->Path), drop_end(W->Path)) &&
+                         all_of(V->Path, [&](const ScheduleNode *N) {
+                           return all_of(N->Axes, Agree);
+                         });
+      if (S.Statements[V->stmt()].depth() != Depth ||
+          (!AreTogether && V < W && !V->Instances.is_disjoint(W->Instances)))
+        return "a value in it outlives its pass through a body";
+    }
+  return nullptr;
+}
+
 static const char *checkStorage(const Scop &S, unsigned ArrayId,
                                 const Storage &Place, ArrayRef<Visit> Visits,
                                 const Threading *Team) {
@@ -240,6 +258,8 @@ static const char *checkStorage(const Scop &S, unsigned ArrayId,
                               return C.K > Storage::Copies::PerLane;
                             })))
     return "it does not fit into registers";
+  if (Place.Fleeting)
+    return checkFleeting(S, Temp.Depth, Users);
   if (Place.Shared != (Team && !Team->isPrivate(Place) &&
                        (InTeam || Temp.isLiveOut() || !Place.InRegisters)))
     return Place.Shared ? "it cannot be shared" : "the threads must share it";
@@ -252,6 +272,9 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
                           const Plan &P) {
   if (std::string Flaw = P.isOnGpu() ? "" : findFlaw(S, P); !Flaw.empty())
     return Flaw;
+  if (!endsLoopsInTime(S, P))
+    return "a loop that ends on data must stay whole, inside all loops that "
+           "were around it, and have its flag in a register";
   const Threading *Team = P.team();
   std::vector<Visit> Visits;
   collect(S, *P.Root, {}, Visits);

@@ -344,7 +344,7 @@ static void mapStorage(yaml::IO &Y, const ScheduleNode *Scope) {
   StorageMap &All = stateOf(Y).Current->Temporaries;
   std::vector<Placed> Here;
   for (const auto &[Id, Place] : All)
-    if (Y.outputting() && Place.Scope == Scope)
+    if (Y.outputting() && Place.Scope == Scope && !Place.Fleeting)
       Here.push_back({Id, Place});
   if (!Y.outputting() || !Here.empty())
     Y.mapOptional("storage", Here);

@@ -124,6 +124,25 @@ SmallVector<SmallVector<unsigned>, 1> orderedPartsOf(const ScheduleNode &Tile) {
   return Parts;
 }
 
+const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop) {
+  unsigned Stmt = leavesOf(Loop)[0]->Stmt;
+  std::optional<unsigned> Dim = Loop.Axes[0].At.at(Stmt).Dim;
+  const SourceLoop *Old = Dim ? &S.Loops[S.Statements[Stmt].Loops[*Dim]] : nullptr;
+  return Old && Old->Running ? Old : nullptr;
+}
+
+std::optional<Front> frontOf(const ScheduleNode &Tile,
+                             const ScheduleNode &Loop) {
+  if (Tile.Lanes == 1 || Tile.Axes.size() > 1)
+    return std::nullopt;
+  unsigned Stmt = leavesOf(Loop)[0]->Stmt;
+  unsigned Row = Tile.Axes[0].At.at(Stmt).Dim.value();
+  const Position &P = Loop.Axes[0].At.at(Stmt);
+  if (!P.Dim || !P.Factors[Row] || Tile.Children[0].get() != &Loop)
+    return std::nullopt;
+  return Front{Row, *P.Dim, P.Factors[Row], Tile.Axes[0].Step};
+}
+
 ScheduleTree originalSchedule(const Scop &S, ArrayRef<unsigned> Stmts,
                               unsigned Depth) {
   std::vector<ScheduleTree> Children;

@@ -1,5 +1,6 @@
 #include "polyloom/Plan/StatementBody.h"
 
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Operands.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -80,6 +81,8 @@ std::optional<int64_t> AccessPattern::stride(ArrayRef<int64_t> Step,
   for (auto [Dim, Move] : enumerate(Step))
     if (Move && Irregular >> Dim & 1)
       return std::nullopt;
+  if (Place && Place->Fleeting)
+    return Tile != nullptr;
   // In the order of the layout, without the dimensions of no extent.
   ArrayRef<Copies> Dims = Place ? ArrayRef(Place->Dims) : ArrayRef<Copies>();
   SmallVector<int64_t, 4> Moved;
@@ -113,6 +116,8 @@ std::optional<Feature> featureOf(const Node &N) {
     return Double ? Feature::DoubleRoot : Feature::FloatRoot;
   if (Id == Intrinsic::fmuladd || Id == Intrinsic::fma)
     return Feature::FusedOp;
+  if (N.Math.has(MathFunction::InVectorLibrary))
+    return Feature::VectorCall;
   if (Call)
     return hasVectorForm(N) ? Feature::IntrinsicOp : Feature::LibraryCall;
   if (I.isIntDivRem())
@@ -145,7 +150,7 @@ static std::vector<unsigned> conditionsOf(const Statement &Stmt,
     if (Certain[Index])
       Under[Index] = 0;
     for (auto [Rank, Operand] : enumerate(N.Operands)) {
-      bool Lazy = Rank > 0 && N.K >= Node::AndThen;
+      bool Lazy = Rank > 0 && N.isLazy();
       Under[Operand] |= Under[Index] | (Lazy ? Moves[N.Operands[0]] : 0);
       Certain[Operand] = Certain[Operand] || (Certain[Index] && !Lazy);
     }
@@ -178,6 +183,38 @@ static std::vector<Purpose> purposesOf(const Statement &Stmt) {
   return All;
 }
 
+/// When each node is evaluated.
+static auto timesOf(const Statement &Stmt) {
+  std::vector When(Stmt.Nodes.size(), AccessPattern::WithValue);
+  if (Stmt.Guard)
+    When[*Stmt.Guard] = AccessPattern::InGuard;
+  for (size_t Index = When.size(); Index-- > 0;)
+    for (auto [Rank, Operand] : enumerate(Stmt.Nodes[Index].Operands))
+      if (When[Index] == AccessPattern::InGuard)
+        When[Operand] = AccessPattern::InGuard;
+      else if (When[Operand] != AccessPattern::InGuard &&
+               (When[Index] == AccessPattern::Lazily ||
+                (Rank > 0 && Stmt.Nodes[Index].isLazy())))
+        When[Operand] = AccessPattern::Lazily;
+  return When;
+}
+
+/// What tells \p N, which is no read, from other nodes with its operands.
+static std::vector<int64_t> keyOf(const Node &N, size_t Unique) {
+  if (!N.Operation)
+    return {N.K == Node::Fixed || N.isLazy() ? N.Id : int64_t(Unique)};
+  const Instruction &I = *N.Operation;
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto *Test = dyn_cast<CmpInst>(&I);
+  bool IsPlain = Call ? Call->doesNotAccessMemory()
+                      : !isa<GetElementPtrInst, ShuffleVectorInst,
+                             ExtractValueInst, InsertValueInst>(I);
+  return {I.getOpcode(), !IsPlain ? int64_t(Unique)
+                         : Call   ? intptr_t(Call->getCalledOperand())
+                         : Test   ? Test->getPredicate()
+                                  : 0};
+}
+
 StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
                              Numbering &Known)
     : Nodes(Stmt.Nodes.size()), TileVectorizable(runsInVectors(Stmt)),
@@ -185,45 +222,50 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes(), Numbers;
   std::vector<unsigned> Under = conditionsOf(Stmt, Moves);
   std::vector<Purpose> Purposes = purposesOf(Stmt);
+  auto When = timesOf(Stmt);
   for (auto [Index, N] : enumerate(Stmt.Nodes)) {
     if (Purposes[Index] == Purpose::None) {
       Numbers.push_back(0);
       --Nodes;
       continue;
     }
-    std::vector<int64_t> Key = {N.K};
+    std::vector<int64_t> Key = {N.K, intptr_t(N.Ty)};
+    std::string Symbolic;
     if (N.K == Node::Read) {
       AccessPattern &Read =
           Accesses.emplace_back(S, Stmt.Reads[N.Id], Stmt.depth());
-      if (const Access &A = Stmt.Reads[N.Id]; A.Address)
+      if (const Access &A = Stmt.Reads[N.Id]; A.Address) {
         Read.follow(A, Moves[*A.Address]);
+        Read.Entries = Numbers[*A.Address];
+      }
+      Read.When = When[Index];
       Read.Conditions = Under[Index];
       Read.NodeId = Index;
-      Key.push_back(Read.ArrayId);
+      Symbolic = Read.Symbolic;
+      Key.insert(Key.end(), {Read.ArrayId, Known.Writes[Read.ArrayId]});
       append_range(Key, Stmt.Loops);
       append_range(Key, Read.Offsets);
       for (ArrayRef<int64_t> Row : Read.Factors)
         append_range(Key, Row);
     } else {
-      Key.push_back(N.Operation ? N.Operation->getOpcode()
-                    : N.K == Node::Fixed || N.K == Node::Pick ? N.Id
-                                                              : Known.size());
+      append_range(Key, keyOf(N, Known.Values.size()));
     }
     for (unsigned Operand : N.Operands)
       Key.push_back(Numbers[Operand]);
-    Numbers.push_back(Known.try_emplace(Key, Known.size()).first->second);
+    Numbers.push_back(Known.Values.try_emplace({Key, Symbolic}, Known.Values.size()).first->second);
     if (N.K == Node::Read)
       Accesses.back().Number = Numbers.back();
     if (std::optional<Feature> Kind = featureOf(N))
       Arithmetic.push_back({*Kind, Moves[Index], Numbers.back()});
 
     bool Vector = hasVectorForm(N) || N.K == Node::Fixed;
-    Calls += isCalledByLane(N);
+    bool ByLane = isCalledByLane(N);
+    Calls += ByLane;
     Picks += N.K == Node::Pick;
     // LLVM also calls for each lane, unless that may set errno.
-    bool IsPure = isCalledByLane(N) && isa<IntrinsicInst>(N.Operation);
+    bool IsPure = ByLane && isa<IntrinsicInst>(N.Operation);
     LoopVectorizable &= !Picks && (Vector || IsPure || N.Ty->isPointerTy());
-    Branches |= N.K >= Node::AndThen;
+    Branches |= N.isLazy();
     if (Vector && N.K != Node::Index && N.K != Node::Fixed &&
         Purposes[Index] == Purpose::Data)
       Bits = std::max(Bits, N.Ty->getScalarSizeInBits());
@@ -233,7 +275,15 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
   Write.Writes = true;
   if (Stmt.Write.Unknown)
     Write.follow(Stmt.Write, Moves[Stmt.Write.Address.value()]);
-  Write.Conditions = Guarded ? Moves[*Stmt.Guard] : 0;
+  if (S.Arrays[Write.ArrayId].K == Array::Temporary)
+    ++Known.Writes[Write.ArrayId];
+  if (Stmt.Guard) {
+    const Node &Test = Stmt.Nodes[*Stmt.Guard];
+    Write.Conditions = GuardMoves = Moves[*Stmt.Guard];
+    GuardNumber = Numbers[*Stmt.Guard];
+    OnlyRuns =
+        Test.K == Node::Read && isRunningFlag(S, Stmt.Reads[Test.Id].ArrayId);
+  }
   Bits = std::max(Bits, std::min(64U, Write.Ty->getScalarSizeInBits()));
 }
 

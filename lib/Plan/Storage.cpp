@@ -47,6 +47,47 @@ static void findUsers(const Scop &S, unsigned ArrayId, const ScheduleNode &N,
   Around.pop_back();
 }
 
+/// Whether the leaves \p A and \p B run side by side, below the nodes \p Around.
+static bool runTogether(const ScheduleNode &A, const ScheduleNode &B,
+                        ArrayRef<const ScheduleNode *> Around) {
+  auto Agrees = [&](const Axis &Along) {
+    return Along.At.at(A.Stmt).isSameAs(Along.At.at(B.Stmt));
+  };
+  return A.Instances && B.Instances && A.Instances->is_equal(*B.Instances) &&
+         all_of(Around,
+                [&](const ScheduleNode *N) { return all_of(N->Axes, Agrees); });
+}
+
+/// The most lanes of a body below \p N that has some of \p Users, or nothing
+/// unless each such body runs all of them on the same instances.
+static std::optional<int64_t>
+fleetingLanes(const ScheduleNode &N, const std::set<unsigned> &Users,
+              SmallVector<const ScheduleNode *> Around, int64_t Lanes = 1) {
+  Around.push_back(&N);
+  if (N.K == ScheduleNode::RegisterTile && N.Axes.size() > 1)
+    return std::nullopt;
+  Lanes = N.K == ScheduleNode::RegisterTile ? N.Axes[0].Step : Lanes;
+  SmallVector<const ScheduleNode *> Own;
+  int64_t Most = 0;
+  for (const ScheduleTree &Child : N.Children)
+    if (!Child->isLeaf()) {
+      std::optional<int64_t> Below = fleetingLanes(*Child, Users, Around, Lanes);
+      if (!Below)
+        return std::nullopt;
+      Most = std::max(Most, *Below);
+    } else if (Users.count(Child->Stmt)) {
+      Own.push_back(Child.get());
+    }
+  if (Own.empty())
+    return Most;
+  auto IsUser = [&](const ScheduleNode *Leaf, unsigned Stmt) {
+    return Leaf->Stmt == Stmt && Leaf->K == ScheduleNode::Leaf &&
+           runTogether(*Own[0], *Leaf, Around);
+  };
+  return equal(Own, Users, IsUser) ? std::optional(std::max(Most, Lanes))
+                                   : std::nullopt;
+}
+
 Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
                   ArrayRef<const ScheduleNode *> Above) {
   const Array &Temp = S.Arrays[ArrayId];
@@ -83,6 +124,14 @@ Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
     if (!all_of(N->Axes, [&](const Axis &A) { return Narrow(*N, A); }))
       break;
 
+  if (std::set<unsigned> Each(Users.begin(), Users.end());
+      Each.size() < Users.size() && Temp.Extent.empty() &&
+      all_of(Each, [&](unsigned User) {
+        return S.Statements[User].depth() == Temp.Depth;
+      }))
+    Result.Fleeting = fleetingLanes(Root, Each, to_vector(Above)).value_or(0);
+  if (Result.Fleeting)
+    Result.Dims.assign(Temp.Depth, {Copies::One});
   Result.InRegisters =
       Temp.Extent.empty() && all_of(Result.Dims, [](const Copies &C) {
         return C.K <= Copies::PerLane;
@@ -93,7 +142,7 @@ Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
 /// Whether the threads of \p Team must see each other's writes to a temporary.
 static bool isShared(const Scop &S, unsigned ArrayId, const Storage &Place,
                      const Threading &Team) {
-  if (Team.isPrivate(Place))
+  if (Place.Fleeting || Team.isPrivate(Place))
     return false;
   return !Place.InRegisters || S.Arrays[ArrayId].isLiveOut() ||
          any_of(make_first_range(Team.Shared), [&](const ScheduleNode *N) {

@@ -71,6 +71,7 @@ PreservedAnalyses DotPass::run(Function &F, FunctionAnalysisManager &FAM) {
       for (BasicBlock *BB : blocksOf(Found.Where))
         OS << " b" << Number[BB];
       OS << "\n  }\n";
+      return true;
     });
 
   LoopInfo &LI = FAM.getResult<LoopAnalysis>(Shown);

@@ -200,7 +200,9 @@ void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
   std::optional<Fusing> Settled = Plans.settleFusing(Copy.get());
   for (const Miss &M :
        detectScops(Copy.get(), FAM, Isl, Opts, [&](Detected Found) {
+         size_t Before = Dispatchers.size();
          optimize(*Found.Model, Found.Where);
+         return Dispatchers.size() > Before || !mayEmit();
        }))
     Report.missed(M);
   Plans.warnOfUnused();

@@ -104,6 +104,7 @@ PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
          << "'" << placeOf(S.Loc) << ": " << Found.Where.Latches.size()
          << " loops, " << S.Statements.size() << " statements\n"
          << Text;
+      return true;
     });
   }
   if (Shown == Detect)

@@ -3,6 +3,7 @@
 // variable or from a copy between them, and so does whatever comes afterwards.
 
 #include "Steps.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/DataFlow.h"
 #include "polyloom/Model/LongBodies.h"
 
@@ -122,7 +123,10 @@ bool mapAccumulators(Scop &S) {
   bool Changed = false, IsLong = isLong(S);
   for (unsigned Temp = 0; Temp < S.Arrays.size(); ++Temp) {
     const Array &T = S.Arrays[Temp];
-    if (T.Life != Lifetime::Local)
+    if (T.Life != Lifetime::Local ||
+        any_of(S.Statements, [&](const Statement &Stmt) {
+          return endingDims(S, Stmt) && touches(Stmt, Temp);
+        }))
       continue;
     bool Accumulates = any_of(writesTo(S, Temp), [&](const Effect &Write) {
       return S.Statements[Write.Stmt].depth() > T.Depth;

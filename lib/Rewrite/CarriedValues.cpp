@@ -3,6 +3,7 @@
 // the load is put back.
 
 #include "Steps.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/DataFlow.h"
 
 #include <map>
@@ -129,7 +130,7 @@ static bool forward(Scop &S, unsigned Temp, unsigned Writer) {
   bool Changed = false;
   for (auto [Reader, R] : enumerate(S.Statements))
     for (Access &A : R.Reads) {
-      if (A.ArrayId != Temp)
+      if (A.ArrayId != Temp || endingDims(S, R))
         continue;
       // Each copy of the temporary is named for the one instance that fills it.
       isl::map Pairs = R.relation(A).reverse().intersect_params(S.Context);

@@ -1,4 +1,5 @@
 #include "Steps.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/DataFlow.h"
 
 using namespace llvm;
@@ -8,8 +9,8 @@ namespace polyloom {
 /// Drops the statements from which no chain of arrays leads out of the Scop.
 static void dropUnusedTemporaries(Scop &S) {
   std::vector<bool> Used;
-  for (const Array &A : S.Arrays)
-    Used.push_back(A.isLiveOut());
+  for (auto [Id, A] : enumerate(S.Arrays))
+    Used.push_back(A.isLiveOut() || isRunningFlag(S, Id));
   auto IsLive = [&](const Statement &Stmt) {
     return Used[Stmt.Write.ArrayId] || Stmt.setsErrno();
   };

@@ -1,6 +1,7 @@
 #include "polyloom/Rewrite/Rewrite.h"
 
 #include "Steps.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Reductions.h"
 #include "polyloom/Support/Failure.h"
 
@@ -16,22 +17,23 @@ template <bool (*Step)(Scop &)> static bool onScop(Scop &S, Module &) {
 
 ArrayRef<Rewrite> allRewrites() {
   static constexpr Rewrite All[] = {
-      // Name, Apply, InJScop1, OnlyRemovesWork
-      {"reload-carried-values", onScop<reloadCarriedValues>, true, true},
-      {"map-accumulators", onScop<mapAccumulators>, true, true},
+      // Name, Apply, InJScop1, OnlyRemovesWork, KeepsLoops
+      {"reload-carried-values", onScop<reloadCarriedValues>, true, true, true},
+      {"map-accumulators", onScop<mapAccumulators>, true, true, true},
       {"assume-no-nan", onScop<assumeAwayNaNPaths>, true, false},
       {"read-through-copies", onScop<readThroughCopies>, false, false},
-      {"eliminate-dead-code", onScop<eliminateDeadCode>, true, true},
+      {"eliminate-dead-code", onScop<eliminateDeadCode>, true, true, true},
       {"postpone-comparisons", onScop<postponeComparisons>, false, false},
       {"reroll-loops", onScop<rerollLoops>, false, false},
       {"undo-tiling", onScop<undoTiling>, false, false},
       {"iterate-over-cells", onScop<iterateOverCells>, false, false},
-      {"privatize-arrays", onScop<privatizeScratchArrays>, true, false},
+      {"unroll-fields", onScop<unrollFields>, false, false},
+      {"privatize-arrays", onScop<privatizeScratchArrays>, true, false, true},
       {"speculate-updates", onScop<speculateUpdates>, true, false},
       {"unguard-updates", unguardUpdates, false, false},
       {"probe-skips", onScop<probeSkips>, true, false},
       {"split-at-pivots", onScop<splitAtPivots>, true, false},
-      {"split-terms", onScop<splitTerms>, false, false},
+      {"split-terms", onScop<splitTerms>, false, false, true},
       {"find-interiors", onScop<findInteriors>, true, true}};
   return All;
 }
@@ -52,7 +54,8 @@ applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
   // The others would not see which arrays a call reads.
   bool HasCalls = any_of(S.Statements, std::mem_fn(&Statement::Ordered));
   for (const Rewrite &Step : allRewrites())
-    if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) && Step.Apply(S, M))
+    if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) &&
+ (Step.KeepsLoops || !endsOnData(S)) && Step.Apply(S, M))
       Applied.push_back(Step.Name.str());
   loosenReductions(S);
   if (std::string Problem = S.verify(); !Problem.empty())

@@ -1,9 +1,13 @@
 #include "Steps.h"
 #include "polyloom/Model/DataFlow.h"
+#include "polyloom/Model/Sizes.h"
 
 using namespace llvm;
 
 namespace polyloom {
+
+/// A scratch array is private if it is so when all loops have this length.
+constexpr int64_t UsualLength = 256;
 
 /// How many outer loops all use the same cells in \p Uses.
 static unsigned reusingLoops(const Scop &S, ArrayRef<Effect> Uses) {
@@ -19,25 +23,11 @@ static unsigned reusingLoops(const Scop &S, ArrayRef<Effect> Uses) {
   return Depth;
 }
 
-static void privatize(Scop &S, unsigned Id) {
-  Effects Uses = effectsOn(S, Id);
-  if (Uses.empty() || Uses[0].Stmt == Uses.back().Stmt ||
-      S.Statements[Uses[0].Stmt].Write.ArrayId != Id ||
-      any_of(Uses, [](const Effect &E) { return E.K == Effect::MayWrite; }))
-    return;
-  unsigned Depth = reusingLoops(S, Uses), LastUser = Uses.back().Stmt;
-  // Copies of a whole grid for each time step would not fit anywhere.
-  if (Depth < S.Arrays[Id].Strides.size() ||
-      any_of(
-          Uses,
-          [&](const Effect &Use) {
-            return !Use.writes() && !exposedCells(S, Use, Depth).is_empty();
-          }))
-    return;
-
-  // Each cell is copied out in the last iteration that writes it.
-  Access Original = S.Statements[Uses[0].Stmt].Write;
-  unsigned Rank = Original.Subscripts.size();
+/// The iterations of the outer \p Depth loops, each with the cells that it is
+/// the last to write, if they form one convex set.
+static std::optional<isl::set> lastWrites(const Scop &S, ArrayRef<Effect> Uses,
+                                          unsigned Depth) {
+  unsigned Rank = Uses[0].Cells->Subscripts.size();
   isl::map Writers =
       isl::map::empty(relationOf(setSpace(S.ctx(), Rank).universe_set(), {})
                           .space()
@@ -55,39 +45,81 @@ static void privatize(Scop &S, unsigned Id) {
                       .wrap()
                       .flatten()
                       .coalesce();
-  if (Last.n_basic_set() != 1)
-    return;
+  return Last.n_basic_set() == 1 ? std::optional(Last) : std::nullopt;
+}
 
-  unsigned Temp =
-      S.addTemporary(S.Arrays[Id].Name + "_private", Original.Ty, Depth);
-  S.Arrays[Temp].Extent = S.Arrays[Id].Extent;
-  auto Redirect = [&](Access &A, unsigned Dims) {
-    Access Private = S.temporaryAccess(Temp, Dims);
-    Private.Subscripts.append(A.Subscripts);
-    A = Private;
-  };
-  for (Statement &Stmt : S.Statements)
-    for (Access &A : Stmt.accesses())
-      if (A.ArrayId == Id)
-        Redirect(A, Stmt.depth());
+/// The access of \p Temp that stands for \p A.
+static Access redirected(const Scop &S, const Access &A, unsigned Temp,
+                         unsigned Dims) {
+  Access Private = S.temporaryAccess(Temp, Dims);
+  Private.Subscripts.append(A.Subscripts);
+  return Private;
+}
 
+/// Copies the \p Last values from \p Temp to the array of \p Original, after
+/// the statement \p LastUser.
+static void copyOut(Scop &S, const isl::set &Last, unsigned Temp,
+                    const Access &Original, unsigned LastUser) {
+  unsigned Depth = S.Arrays[Temp].Depth;
   const Statement &After = S.Statements[LastUser];
   Statement Copy{Last.gist_params(S.Context)};
   Copy.Id = S.newStatementId();
   Copy.Loc = After.Loc;
   Copy.Loops.assign(After.Loops.begin(), After.Loops.begin() + Depth);
   Copy.Write = Original;
-  for (unsigned Dim = 0; Dim < Rank; ++Dim) {
-    Copy.Write.Subscripts[Dim] = dimensionOn(Last.space(), Depth + Dim);
+  for (auto [Dim, Subscript] : enumerate(Copy.Write.Subscripts)) {
+    Subscript = dimensionOn(Last.space(), Depth + Dim);
     Copy.Loops.push_back(S.Loops.size());
     S.Loops.push_back({"e" + std::to_string(Dim), Copy.Loc});
   }
-  Redirect(Copy.Reads.emplace_back(Copy.Write), Copy.depth());
+  Copy.Reads.push_back(redirected(S, Copy.Write, Temp, Copy.depth()));
   Copy.Nodes.push_back({Node::Read, Original.Ty});
   unsigned At = LastUser + 1;
   while (At < S.Statements.size() && S.commonDepth(LastUser, At) > Depth)
     ++At;
   S.Statements.insert(S.Statements.begin() + At, Copy);
+}
+
+static void privatize(Scop &S, unsigned Id) {
+  Effects Uses = effectsOn(S, Id);
+  bool IsKept = S.Arrays[Id].isLiveOut();
+  if (Uses.empty() || Uses[0].Stmt == Uses.back().Stmt ||
+      S.Statements[Uses[0].Stmt].Write.ArrayId != Id ||
+      (IsKept &&
+       any_of(Uses, [](const Effect &E) { return E.K == Effect::MayWrite; })))
+    return;
+  unsigned Depth = reusingLoops(S, Uses), LastUser = Uses.back().Stmt;
+  // Copies of a whole grid for each time step would not fit anywhere.
+  if (Depth < S.Arrays[Id].Strides.size())
+    return;
+  // The sizes at which an iteration reads more than it has filled.
+  isl::set Stale = isl::set::empty(S.Context.space());
+  for (const Effect &Use : Uses) {
+    if (!Use.writes())
+      Stale = Stale.unite(exposedCells(S, Use, Depth).params());
+    if (!Stale.is_empty() &&
+        (IsKept || !Stale.is_disjoint(sampleParameters(S, UsualLength))))
+      return;
+  }
+  std::optional<isl::set> Last;
+  if (IsKept && !(Last = lastWrites(S, Uses, Depth)))
+    return;
+  if (!Stale.is_empty())
+    S.Assumptions.push_back(
+        {Assumption::Form,
+         "more of " + S.Arrays[Id].Name + " is read than filled",
+         Stale.coalesce().gist_params(S.Context)});
+
+  Access Original = S.Statements[Uses[0].Stmt].Write;
+  unsigned Temp =
+      S.addTemporary(S.Arrays[Id].Name + "_private", Original.Ty, Depth);
+  S.Arrays[Temp].Extent = S.Arrays[Id].Extent;
+  for (Statement &Stmt : S.Statements)
+    for (Access &A : Stmt.accesses())
+      if (A.ArrayId == Id)
+        A = redirected(S, A, Temp, Stmt.depth());
+  if (Last)
+    copyOut(S, *Last, Temp, Original, LastUser);
 }
 
 bool privatizeScratchArrays(Scop &S) {

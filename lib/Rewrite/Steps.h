@@ -28,8 +28,12 @@ bool undoTiling(Scop &S);
 /// filled by rows.
 bool iterateOverCells(Scop &S);
 
+/// Unrolls the short loops over the fields of a structure, so that the
+/// structures can take the lanes.
+bool unrollFields(Scop &S);
+
 /// Gives each outer iteration its own copy of a scratch array that it fills
-/// before use. The last values still reach the array.
+/// before use. The last values still reach the array, if anything may read it.
 bool privatizeScratchArrays(Scop &S);
 
 /// Drops the stores that are overwritten before anything reads them, and the
@@ -57,8 +61,8 @@ bool probeSkips(Scop &S);
 /// read, so that the parts before and after are parallel.
 bool splitAtPivots(Scop &S);
 
-/// Gives the terms of a sum or a maximum over a whole nest their own
-/// statements.
+/// Gives the terms of a sum or a maximum over a whole nest, and those of
+/// scattered updates, their own statements.
 bool splitTerms(Scop &S);
 
 /// Finds the interior of each statement whose subscripts clamp or wrap.

@@ -1,8 +1,9 @@
 // A sum or a maximum over a whole nest has no loop whose iterations could run
-// side by side. What it takes in can still be computed in lanes, if that is a
-// statement of its own.
+// side by side, and nor has an update of the cells that a table names. What it
+// takes in can still be computed in lanes, if that is a statement of its own.
 
 #include "Steps.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Operands.h"
 #include "polyloom/Model/Records.h"
 #include "polyloom/Model/Reductions.h"
@@ -62,6 +63,13 @@ static bool gathersNest(const Statement &Stmt) {
          iteratorsOf(Stmt.Write, Stmt.depth()) <= (Stmt.depth() > 2 ? 1U : 0U);
 }
 
+/// Whether a table tells \p Stmt where to write in each of its iterations.
+static bool scatters(const Statement &Stmt) {
+  return Stmt.Write.Unknown &&
+         Stmt.iteratorsOfNodes()[Stmt.Write.Address.value()] >>
+             (Stmt.depth() - 1);
+}
+
 static bool isWorthLanes(const Statement &Stmt, unsigned Root) {
   unsigned Count = 0;
   BitVector Needed = neededBy(Stmt, Root);
@@ -79,7 +87,7 @@ static std::vector<Statement> takeTerms(Scop &S, Statement &Stmt,
                                         const std::set<unsigned> &Carried) {
   std::vector<bool> Waits;
   for (const Node &N : Stmt.Nodes) {
-    if (N.K >= Node::AndThen)
+    if (N.isLazy())
       return {};
     Waits.push_back(
         (N.K == Node::Read && Carried.count(Stmt.Reads[N.Id].ArrayId)) ||
@@ -130,7 +138,7 @@ bool splitTerms(Scop &S) {
   // the next, and the temporaries that follow from them.
   std::map<unsigned, std::set<unsigned>> Carried;
   for (const Statement &Stmt : S.Statements)
-    if (gathersNest(Stmt))
+    if ((gathersNest(Stmt) || scatters(Stmt)) && !endingDims(S, Stmt))
       Carried[Stmt.Loops.back()].insert(Stmt.Write.ArrayId);
   if (Carried.empty())
     return false;

@@ -58,6 +58,23 @@ void Search::catchUp(const Task &T, Axis &A) {
   }
 }
 
+/// Whether \p A leaves each loop that ends on data whole, and in its place.
+bool Search::keepsEndings(const Task &T, const Axis &A) const {
+  return all_of(T.Stmts, [&](unsigned Stmt) {
+    const Statement &Each = S.Statements[Stmt];
+    const Position &P = A.At.at(Stmt);
+    unsigned Free = T.freeDims(S, Stmt), Ending = endingDims(S, Each) & Free;
+    unsigned Dim = Ending ? countr_zero(Ending) : Each.depth();
+    if (all_of(drop_begin(P.Factors, Dim), [](int64_t F) { return F == 0; }))
+      return true;
+    return P.isPlain() && P.Dim == Dim && !P.Shift &&
+           unsigned(countr_zero(Free)) == Dim &&
+           all_of(T.Stmts, [&](unsigned Other) {
+             return S.commonDepth(Stmt, Other) > Dim;
+           });
+  });
+}
+
 /// How well the position of \p Stmt goes with the others in \p A.
 int Search::affinity(const Task &T, const Axis &A, unsigned Stmt,
                      unsigned Leader) {
@@ -172,7 +189,7 @@ std::optional<Axis> Search::align(const Task &T, unsigned Leader, unsigned Dim,
   if (!shift(T, A) || !Place(1))
     return std::nullopt;
   catchUp(T, A);
-  return A;
+  return keepsEndings(T, A) ? std::optional(A) : std::nullopt;
 }
 
 /// The same with the least skew that works, by the first of \p SkewBy or by

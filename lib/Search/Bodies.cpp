@@ -55,6 +55,11 @@ constexpr unsigned MaskableBytes = 4, ByteMaskBits = 512;
 /// few steps, and at the end.
 constexpr double RecordShare = 0.1;
 
+/// Lanes that wait for the last of them to end a loop take so much longer.
+constexpr double DivergenceSlowdown = 1.5;
+/// Some lane of a vector passes a guard so many times as often as one cell.
+constexpr double LaneGuardFactor = 2;
+
 /// What all passes through a body ask of each part of the core.
 struct Estimate::Demand {
   Features Arithmetic, Loads, Stores, FrontEnd, Stalls;
@@ -178,6 +183,9 @@ BodyPlan Estimate::planOf(const InnermostBody &Body, unsigned LoopLanes) const {
   for (const LeafState &V : Body.Leaves) {
     BodyPlan::Member &New = Members.emplace_back(BodyPlan::Member{V.P});
     New.InTile = V.InTile;
+    const Statement &Stmt = S.Statements[V.Leaf->Stmt];
+    New.Follows = Members.size() > 1 && !Stmt.Interior &&
+                  Stmt.Loops == S.Statements[(&V - 1)->Leaf->Stmt].Loops;
     New.Promoted = V.Promoted || When.AsWritten;
     if (InTileLanes) {
       New.Across = V.InTile.back();
@@ -191,8 +199,11 @@ BodyPlan Estimate::planOf(const InnermostBody &Body, unsigned LoopLanes) const {
     if (LoopLanes > 1 && At.Dim)
       New.Across = Position::iterator(*At.Dim, V.Free.size()).Factors;
   }
+  std::optional<Front> Shape =
+      InTileLanes && Body.Loop ? frontOf(*Body.Tile, *Body.Loop) : std::nullopt;
   return {S, Members, Body.Tile, InTileLanes ? Body.Tile->Lanes : LoopLanes,
-          [&](unsigned Id) -> const Storage & { return Places[Id]; }};
+          [&](unsigned Id) -> const Storage & { return Places[Id]; },
+          Shape ? &Model.relaysIn(*Body.Loop, *Shape) : nullptr};
 }
 
 void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
@@ -201,6 +212,15 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
                              Demand &D) const {
   using Transfer = BodyPlan::Transfer;
   const AccessPattern &A = *T.Of;
+  if (T.K == Transfer::Relayed || T.Replaced) {
+    // Only the lanes at the end of the tile go to memory.
+    double Ends = Passes * double(T.Passed.Lanes);
+    double Shifts = A.Writes ? 0 : Ends * T.Copies;
+    (A.Writes ? D.Stores[Feature::Store] : D.Loads[Feature::Load]) += Ends;
+    D.Arithmetic[Feature::LaneShift] += Shifts;
+    D.FrontEnd[Feature::Instruction] += 2 * (Ends + Shifts);
+    return;
+  }
   double Count = Passes * T.Copies * (T.Invariant ? UnhoistedShare : 1);
   if (P.In.Inner && Stalled &&
       density(*Body.Leaves[&P - Plan.Parts.data()].P, A) == 1 &&
@@ -216,12 +236,17 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
 
   Feature Port = A.Writes ? Feature::Store : Feature::Load;
   Transfer::Kind K = P.Lanes > 1 ? T.K : Transfer::Broadcast;
+  double Length = Plan.RunLength;
+  if (K == Transfer::Field) {
+    const BodyPlan::Structure &Of = Plan.Structures[T.Row];
+    K = Of.runWith(T) ? Transfer::Transposed : Transfer::Gathered;
+    Length = double(Of.Length);
+  }
   if (K == Transfer::Interleaved) {
     D.Arithmetic[Feature::Deinterleave] += Count;
     Count *= InterleavedLoads;
   } else if (K == Transfer::Transposed) {
-    double Rounds = Log2_32(Plan.RunLength),
-           Runs = double(P.Lanes) / Plan.RunLength;
+    double Rounds = std::log2(Length), Runs = P.Lanes / Length;
     D.Arithmetic[Feature::TransposeRound] += Count * Rounds;
     D.Arithmetic[Feature::TransposeJoin] += Count * (Runs - 1);
     D.FrontEnd[Feature::Instruction] += Count * (Rounds + Runs);
@@ -312,6 +337,9 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     // Scalar code skips what is guarded, and that may well be nearly all.
     if (P.Lanes == 1)
       Passes *= V.P->Frequency;
+    else if (Plan.SharesGuards && Plan.Parts.back().Segment == 0 &&
+             Plan.Parts.size() > 1)
+      Passes *= std::min(1.0, LaneGuardFactor * V.P->Frequency);
 
     if (When.AsWritten && LoopLanes == 1)
       Passes /= packOf(Body);
@@ -338,7 +366,8 @@ Estimate::Demand Estimate::demandOf(const InnermostBody &Body,
     for (const BodyPlan::Transfer &T : P.Transfers)
       if (T.Copies > 0 && !T.InRegisters)
         countTransfer(Body, Plan, P, T, Passes, D);
-    if (V.P->Guarded && P.Lanes == 1)
+    if (V.P->Guarded && !V.P->OnlyRuns && P.Lanes == 1 &&
+        &P == &Plan.Parts[P.Segment])
       D.Arithmetic[Feature::Branch] += Passes * P.Copies;
     // The source chooses an address instead.
     if (P.Lanes == 1 && !When.AsWritten)
@@ -372,7 +401,7 @@ Features Estimate::criticalPath(const InnermostBody &Body,
     bool InRuns = Read.K == Transfer::Transposed;
     if (R.ThroughMemory)
       Chain[Feature::ChainReload] = InRuns ? HeldRunShare : 1;
-    if (R.ThroughMemory && Read.K > Transfer::Contiguous)
+    if (R.ThroughMemory && Read.K > Transfer::Relayed)
       Chain[Feature::ChainGather] = InRuns ? 1.0 / Plan.RunLength : 1;
     double Share = 1;
     if (const BodyPlan::Part &P = Plan.Parts[R.PartId];
@@ -404,7 +433,11 @@ Features Estimate::inLanes(const InnermostBody &Body,
         W.price(D.FrontEnd) / W.Cycles[Feature::Instruction] / Entries;
     double Exposed =
         std::min(1.0, Instructions / W.Window / (Lucky ? LuckyWindow : 1));
-    Total = W.slower(Total, criticalPath(Body, Plan) * (D.Passes * Exposed));
+    bool Ends = endingLoopOf(S, *Body.Loop);
+    Total = W.slower(Total, criticalPath(Body, Plan) * (D.Passes * (Ends && !Lucky ? 1 : Exposed)));
+    if (Ends)
+      Total = Total * (Body.Tile ? DivergenceSlowdown : 1) +
+              Features(Feature::SuddenExit, Entries);
   }
   const LeafState &First = Body.Leaves[0];
   bool IsGroup =

@@ -83,7 +83,7 @@ Plan Candidates::cheapest(const CostModel &Cost, Trace *Log,
   bool Entangled = any_of(Deps, [](const Dependence &D) {
     return !D.Accumulates && D.Source >= D.Sink;
   });
-  if (Rules.Family == Candidate::Best && Entangled &&
+  if (Rules.Family == Candidate::Best && Entangled && !endsOnData(S) &&
       &Cost == &Cost.OfOldLoops &&
       none_of(Cost.Infos, std::mem_fn(&StatementInfo::TileLoops)) &&
       S.Statements.size() <= MaxStatementsForIsl)

@@ -1,5 +1,7 @@
 #include "Estimate.h"
 
+#include "polyloom/Model/DataExits.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -83,8 +85,10 @@ Features Estimate::run(const ScheduleNode &Root,
       V.Volume *= V.Free.emplace_back(count(Leaf->Stmt, Dim));
       Longest = std::max(Longest, V.Free.back());
     }
+    // The ends of a wavefront are taken from its rows.
     auto Near = [&](int64_t Width) {
-      return std::min(1.0, BandWidths * double(Width) / Longest);
+      return std::min(1.0, BandWidths * double(Width) /
+                               (Width && V.P->Coupled.empty() ? V.Free.back() : Longest));
     };
     V.Volume *=
         std::max(LeastBandShare,
@@ -102,6 +106,9 @@ Features Estimate::run(const ScheduleNode &Root,
   double Scratch = placeTemporaries(Root, Above, Group);
   Feasible = Scratch <= double(Model.Rules.MaxScratch) / ScratchHeadroom &&
              (Scratch == 0 || M.HasHeap);
+  for (const LeafState &V : Group)
+    for (const AccessPattern &A : V.P->Accesses)
+      Feasible &= Places[A.ArrayId].InRegisters || !isRunningFlag(S, A.ArrayId);
   unsigned Level = settle(Group);
   Stalled = Level > (When.Cautious ? 1 : 0);
   const ScheduleNode *Tile = nullptr;
@@ -128,6 +135,23 @@ bool CostModel::hasGap(const Axis &A) const {
       return true;
   }
   return false;
+}
+
+const Relays &CostModel::relaysIn(const ScheduleNode &Loop,
+                                  const Front &Shape) const {
+  std::vector<int64_t> Key = {Shape.Skew, Shape.Rows};
+  SmallVector<const Statement *> Body;
+  for (const ScheduleNode *Leaf : leavesOf(Loop)) {
+    Key.push_back(Leaf->Stmt);
+    Body.push_back(&S.Statements[Leaf->Stmt]);
+  }
+  auto [Entry, IsNew] = OfOldLoops.KnownRelays.try_emplace(Key);
+  if (IsNew && all_of(Body, [&](const Statement *Each) {
+        return Each->Loops == Body[0]->Loops &&
+               Each->Domain.is_equal(Body[0]->Domain);
+      }))
+    Entry->second = relaysOf(S, Body, Shape);
+  return Entry->second;
 }
 
 Features CostModel::features(const ScheduleNode &Root, const Scenario &When,

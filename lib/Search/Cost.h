@@ -66,6 +66,9 @@ public:
   /// infinity.
   bool hasGap(const Axis &A) const;
 
+  /// Those of the wavefront \p Loop.
+  const Relays &relaysIn(const ScheduleNode &Loop, const Front &Shape) const;
+
   const Scop &S;
   const Machine &M;
   const Constraints &Rules;
@@ -74,6 +77,10 @@ public:
   const double Size;
   /// The old loops always have the instructions of their function.
   const CostModel &OfOldLoops;
+
+private:
+  /// By statements, skew and rows.
+  mutable std::map<std::vector<int64_t>, Relays> KnownRelays;
 };
 
 } // namespace polyloom

@@ -9,8 +9,9 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// The most nodes of the ordered statements, times the lanes.
-constexpr size_t MaxOrderedNodes = 600;
+/// The most nodes of the ordered statements, times the lanes, and the same if
+/// vectors test them too.
+constexpr size_t MaxOrderedNodes = 2400, MaxTestedNodes = 600;
 /// Records are tested for one vector at a time, or for several of short bodies.
 constexpr int64_t ManyVectors = 4;
 constexpr size_t ShortBodyNodes = 40;
@@ -46,6 +47,11 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   size_t Size = 0, OrderedSize = 0;
   unsigned Bits = 0, OrderedBits = 0;
   bool Blocked = false;
+  // LLVM would take each field of a structure by itself.
+  auto LiesApart = [&](const AccessPattern &Use) {
+    return T.Stmts.size() > 1 && S.Arrays[Use.ArrayId].K != Array::Temporary &&
+           (Use.Moves & ~Use.Adjacent & ~Use.Interleaved) >> Dim & 1;
+  };
   for (unsigned Stmt : T.Stmts) {
     const StatementInfo &P = Cost.Infos[Stmt];
     const Statement &Each = S.Statements[Stmt];
@@ -60,13 +66,14 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     if (InTurn || (P.TileVectorizable && !P.Arithmetic.empty()))
       (InTurn ? OrderedBits : Bits) =
           std::max(InTurn ? OrderedBits : Bits, P.Bits);
-    Blocked |= InTurn ? !P.Reorderable : !P.LoopVectorizable;
+    Blocked |= InTurn ? !P.Reorderable || P.Accesses.back().Listed
+                      : !P.LoopVectorizable || any_of(P.Accesses, LiesApart);
   }
   if (!Blocked)
     return;
 
   auto Offer = [&](LaneOrder How, unsigned Lanes, int64_t Vectors) {
-    if (Lanes < 2 || OrderedSize * Lanes * Vectors > MaxOrderedNodes)
+    if (Lanes < 2 || OrderedSize * Lanes * Vectors > (How == LaneOrder::Tested ? MaxTestedNodes : MaxOrderedNodes))
       return;
     ScheduleNode N{ScheduleNode::RegisterTile, {}, {{A.At, Lanes * Vectors}}};
     N.Lanes = Lanes;
@@ -93,7 +100,7 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     Offer(LaneOrder::Tested, M.lanes(std::max(Bits, OrderedBits)),
           Size <= ShortBodyNodes &&
                   OrderedSize * M.lanes(OrderedBits) * ManyVectors <=
-                      MaxOrderedNodes
+                      MaxTestedNodes
               ? ManyVectors
               : 1);
 }

@@ -12,7 +12,11 @@ namespace polyloom {
 /// masks. Of those that run lane by lane, a share counts: the rest is
 /// addresses.
 constexpr size_t MaxUnrolled = 400, MaxMaskedUnrolled = 200;
+/// A single vector repeats no operation, and may have so many.
+constexpr size_t MaxInOneVector = 5000;
 constexpr double LaneByLaneShare = 0.25;
+/// So many loops in a tile may each be as large as that.
+constexpr size_t MaxLoopsUnrolled = 4;
 /// Lanes along a narrower band would mostly be idle.
 constexpr double LeastBand = 32;
 /// A register tile may be longer than a tile around that is shorter than this,
@@ -45,17 +49,23 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value(), Bits = 8;
   int Depth = popcount(T.freeDims(S, Leader));
   size_t Size = 0, Scalar = 0, Calls = 0;
-  bool Guarded = false;
+  bool Guarded = false, Ends = false;
+  // The operations of each loop; it is the largest that must not be too large.
+  std::map<unsigned, size_t> Sizes;
   for (unsigned Stmt : T.Stmts) {
     const Statement &Each = S.Statements[Stmt];
     if ((S.OrdersErrno && Each.setsErrno()) || Each.Domain.involves_locals())
       return;
     Scalar += Cost.Infos[Stmt].TileVectorizable ? 0 : Each.Nodes.size();
     Calls += Cost.Infos[Stmt].TileVectorizable ? Cost.Infos[Stmt].Calls : 0;
-    Guarded |= Cost.Infos[Stmt].Guarded;
+    Guarded |= Cost.Infos[Stmt].Guarded && !endingDims(S, Each);
+    Ends |= endingDims(S, Each) != 0;
     Bits = std::max(Bits, Cost.Infos[Stmt].Bits);
     Size += Each.Nodes.size();
+    if (Each.depth())
+      Sizes[Each.Loops.back()] += Each.Nodes.size();
   }
+  size_t Largest = std::max(*max_element(make_second_range(Sizes)), Size / MaxLoopsUnrolled);
   unsigned Lanes = M.lanes(Bits);
 
   SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr};
@@ -78,7 +88,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     if (!all_of(T.Stmts, HasRoom) || any_of(T.Above, Slides))
       continue;
     // A load has to wait long for a masked store to the same cells.
-    if (none_of(T.Stmts, [&](unsigned Stmt) {
+    if (!Ends && none_of(T.Stmts, [&](unsigned Stmt) {
           const StatementInfo &P = Cost.Infos[Stmt];
           return P.Guarded &&
                  !(P.Accesses.back().Moves >> A.At.at(Stmt).Dim.value() & 1);
@@ -97,10 +107,11 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       return A && !(Adjacent >> A->At.at(Leader).Dim.value() & 1);
     });
   // Steps are aligned at zero. A short loop that counts from one would have an
-  // edge tile at either end, and hardly a full one.
+  // edge tile at either end, and hardly a full one. Where lanes have several
+  // loops to go through, an edge costs more than unaligned vectors do.
   auto FromFirst = [&](Axis A) {
     Position Own = A.At.at(Leader);
-    if (Cost.Size <= smallSize(S) && !T.tileSide(Leader, Own.Dim.value()))
+    if ((Cost.Size <= smallSize(S) || Sizes.size() > 2) && !T.tileSide(Leader, Own.Dim.value()))
       for (Position &P : make_second_range(A.At))
         P.Shift -= (Cost.Infos[Leader].Firsts[*Own.Dim] + Own.Shift) % A.Step;
     return A;
@@ -117,11 +128,11 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       for (auto [Rows, Count] : !Jam      ? ArrayRef(LaneShapes)
                                 : !Vector ? ArrayRef(RowShapes)
                                           : ArrayRef(FullShapes)) {
-        if ((Size + (Vector ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
-                                  Calls * Lanes
-                            : 0)) *
-                Rows * Count >
-            (Guarded ? MaxMaskedUnrolled : MaxUnrolled))
+        size_t ByLane = Vector ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
+                                  Calls * Lanes : 0;
+        size_t Repeated = Jam ? Size : Count > 1 ? Largest : 0;
+        if ((Repeated + ByLane) * Rows * Count >
+            (Guarded ? MaxMaskedUnrolled : MaxUnrolled) || Size > MaxInOneVector)
           continue;
         ScheduleNode N{ScheduleNode::RegisterTile};
         if (Jam)

@@ -265,9 +265,10 @@ ScheduleTree Search::together(const Task &T) {
     return Found->second;
 
   Choice C;
-  // The source's own tiles keep their place.
+  // The source's own tiles keep their place, as does a loop that ends on data.
   if (unsigned Free = T.freeDims(S, *Leader);
-      Cost.Infos[*Leader].TileLoops & Free) {
+      Cost.Infos[*Leader].TileLoops & Free ||
+      endingDims(S, S.Statements[*Leader]) >> countr_zero(Free) & 1) {
     std::optional<Axis> A = align(T, *Leader, countr_zero(Free));
     return A ? loop(T, *A, [&](const Task &Inner) { return best(Inner); })
              : nullptr;
@@ -287,6 +288,7 @@ ScheduleTree Search::together(const Task &T) {
     if (Rules.AllowsRegisterTiles) {
       offerRegisterTiles(C, T, Axes);
       offerInnerLanes(C, T, Axes);
+      offerWavefronts(C, T, Axes);
     }
     unsigned Depth = popcount(T.freeDims(S, *Leader));
     for (const Axis &A : ArrayRef(Axes).take_front(

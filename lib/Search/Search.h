@@ -10,6 +10,7 @@
 
 #include "Cost.h"
 #include "DependenceGraph.h"
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Search/Trace.h"
 
 namespace polyloom {
@@ -113,6 +114,7 @@ private:
   std::optional<Axis> alignSkewed(const Task &T, unsigned Leader, unsigned Dim,
                                   llvm::ArrayRef<Axis> SkewBy);
   bool shift(const Task &T, Axis &A);
+  bool keepsEndings(const Task &T, const Axis &A) const;
   void catchUp(const Task &T, Axis &A);
   int affinity(const Task &T, const Axis &A, unsigned Stmt, unsigned Leader);
 
@@ -132,6 +134,9 @@ private:
 
   // InnerLanes.cpp: lanes along an innermost loop.
   void offerInnerLanes(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+
+  // Wavefronts.cpp: lanes along anti-diagonals.
+  void offerWavefronts(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
 
   // Products.cpp: contractions on packed operands.
   void offerContractions(Choice &C, const Task &T);

@@ -1,5 +1,6 @@
 #include "StatementInfo.h"
 
+#include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Groups.h"
 #include "polyloom/Model/Reductions.h"
 #include "polyloom/Model/Sizes.h"
@@ -65,8 +66,8 @@ StatementInfo::StatementInfo(const Scop &S, const Statement &Stmt,
     : StatementBody(S, Stmt.interior(), Known), Latency(Stmt.Nodes.size()),
       Reorderable(reductionOf(Stmt.interior())),
       SumsNarrowly(Reorderable && sumsNarrowly(Stmt)),
-      Skips(Stmt.skip() && !Stmt.Probed) {
-  Frequency = Guarded && !Skips ? GuardFrequency : 1;
+      Skips(Stmt.skip() && !Stmt.Probed && !endingDims(S, Stmt)) {
+  Frequency = Guarded && !Skips && !OnlyRuns ? GuardFrequency : 1;
   for (size_t Index = Stmt.Nodes.size(); Index-- > 0;) {
     const Node &N = Stmt.Nodes[Index];
     std::optional<Feature> Kind = featureOf(N);
@@ -181,6 +182,8 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
       double Offset = X - Slope * SmallSample;
       if (Slope > 0 && Slope < LeastSlope && !(P.TileLoops >> Dim & 1))
         std::tie(Slope, Offset) = std::pair(LeastSlope, 0.0);
+      if (endingDims(S, Stmt) >> Dim & 1)
+        std::tie(Slope, Offset) = std::pair(0.0, std::min<double>(X, TypicalRounds));
       P.Counts.push_back({Slope, Offset});
       isl::pw_aff Lowest = lowestOf(Stmt.Domain, Dim);
       P.Firsts.push_back(constantOf(Lowest));

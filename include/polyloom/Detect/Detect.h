@@ -67,12 +67,13 @@ struct Detected {
 /// Offers the largest Scops of the canonical function \p F to \p Accept, in
 /// the order of the code; or if it is large, those that run most often first.
 /// If \p Accept throws LimitExceeded, it is offered the Scop's parts instead.
+/// So it is if it returns false, for no gain, and a loop ends on data.
 /// Where a routine chooses among loops, each case is a Scop of its own for the
 /// same place. Returns the nests that nothing came of.
 std::vector<Miss> detectScops(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM,
                               IslContext &Isl, const Options &Opts,
-                              llvm::function_ref<void(Detected)> Accept);
+                              llvm::function_ref<bool(Detected)> Accept);
 
 } // namespace polyloom
 

@@ -35,9 +35,15 @@ struct AstStatement {
   /// kept.
   bool Promoted = false;
   /// Statements without a call of their own, which run right after it at the
-  /// same point. In a register tile they take turns with it.
+  /// same point.
   std::vector<const AstStatement *> Followers;
   LaneOrder Turns = LaneOrder::Together;
+
+  llvm::SmallVector<const AstStatement *> withFollowers() const {
+    llvm::SmallVector<const AstStatement *> All = {this};
+    llvm::append_range(All, Followers);
+    return All;
+  }
 };
 
 struct AstNode {

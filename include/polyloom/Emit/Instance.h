@@ -20,6 +20,9 @@ public:
 
   /// Runs the statement in all lanes, or in those that are in \p Domain.
   void run(const isl::set *Domain = nullptr);
+  /// Runs it in the lanes in which its guard is known to hold: those of
+  /// \p Active, or all. Some lane of the tile must run, if it touches memory.
+  void runUnder(Value *Active);
   /// Runs a statement that only writes registers, and reads memory just in the
   /// lanes of \p Active. The other lanes get arbitrary values.
   void runIdly(Value *Active);
@@ -39,6 +42,8 @@ private:
   Iterators vectorIterators();
   Value *laneMask(unsigned Index);
   Value *address(const Access &A, unsigned Lane, Value *Active = nullptr);
+  Value *entriesOf(const Access &A, unsigned Lane);
+  void assign(bool KeepsOthers);
   Value *callByLane(const Node &N, llvm::ArrayRef<Value *> Operands);
   Value *operation(const Node &N);
   void runLaneByLane(const isl::set *Domain);

@@ -24,6 +24,8 @@ struct Point {
   Point with(llvm::ArrayRef<std::pair<unsigned, llvm::Value *>> Changes) const;
 };
 
+class Fields;
+class History;
 class Transposition;
 
 class Memory {
@@ -48,6 +50,10 @@ public:
   /// The type that a cell is stored as, which for a truth value is a byte.
   llvm::Type *storedType(const Access &A) const;
   bool inRegisters(const Access &A) const;
+  /// Whether \p Stmt uses more than registers.
+  bool isTouchedBy(const Statement &Stmt) const;
+  /// Whether any lane of \p Tile, if there is one, has the flag \p ArrayId set.
+  Value *isAnySet(unsigned ArrayId, const ScheduleNode *Tile);
   /// If \p Active is false, nothing is read and the result is a dummy.
   /// \p Listed is the value of the node Access::Address.
   Value *address(const Access &A, const Point &P, Value *Active = nullptr,
@@ -57,12 +63,12 @@ public:
   std::optional<int64_t> stride(const Access &A, const AstStatement &Of,
                                 llvm::ArrayRef<int64_t> Step) const;
   BodyPlan plan(llvm::ArrayRef<BodyPlan::Member> Members,
-                const ScheduleNode *Tile, unsigned Lanes) const;
+                const ScheduleNode *Tile, unsigned Lanes, const Relays *Passed = nullptr) const;
   llvm::Align alignment(const Access &A) const;
   /// Gives \p I the scopes of its array, and the groups of the loops around.
   void describe(llvm::Instruction *I, const Access &A) const;
-  /// Somewhere harmless to read and write.
-  Value *dummy();
+  /// Somewhere harmless to read and write so many cells.
+  Value *dummy(int64_t Cells = 1);
   Value *slotOf(unsigned ArrayId) const { return Buffers.at(ArrayId).Base; }
 
   /// A parallel loop around the code being written.
@@ -76,6 +82,9 @@ public:
   size_t Unconditional = 0;
   /// Set while a run of transposed iterations is being written.
   Transposition *Runs = nullptr;
+  /// The same for the statements under one guard, and for a wavefront.
+  Fields *Structures = nullptr;
+  History *Steps = nullptr;
   /// The level of each axis around, for its origin.
   std::map<const Axis *, unsigned> Levels;
 
@@ -86,6 +95,7 @@ private:
     llvm::SmallVector<IndexRange, 4> Dims;
   };
   Buffer layOut(unsigned ArrayId);
+  llvm::AllocaInst *registersFor(unsigned ArrayId, llvm::Type *Ty);
   Value *temporaryAddress(const Access &A, const Point &P);
 
   Values &V;
@@ -94,7 +104,8 @@ private:
   const Ast &Code;
   std::map<unsigned, Buffer> Buffers;
   std::map<unsigned, std::pair<llvm::MDNode *, llvm::MDNode *>> Scopes;
-  Value *Block = nullptr, *Dummy = nullptr;
+  Value *Block = nullptr;
+  std::map<int64_t, Value *> Dummies;
   /// The private buffer and the shared one.
   std::array<Value *, 2> Packs = {};
   std::array<Value *, 2> PackedBlocks = {};

@@ -41,6 +41,7 @@ public:
     this->Enclosing = &Enclosing;
   }
 
+  const Bindings &bindings() const { return Outer; }
   /// \p V, a value of the function around, as this function sees it.
   Value *imported(Value *V);
 

@@ -20,7 +20,9 @@ struct MathFunction {
     NoRangeError = 4,
     NoDomainError = 8,
     /// CUDA's libdevice approximates it.
-    InLibdevice = 16
+    InLibdevice = 16,
+    /// This call allows the other bits of -fveclib's routine for it.
+    InVectorLibrary = 32
   };
   /// Its forms, each of which may be absent.
   llvm::Intrinsic::ID Intrinsic = llvm::Intrinsic::not_intrinsic;

@@ -75,11 +75,25 @@ struct Table {
     unsigned First, Last, Shift;
   };
   std::optional<Run> Straight;
+  /// Whether the entries lie nowhere, as the nest computes them. Before any
+  /// rewrite, Held is the temporary that it keeps them in.
+  bool IsComputed = false;
+  std::optional<unsigned> Held;
+};
+
+class Scop;
+
+/// The part of a nest that computes the entries of tables, for the guard.
+struct Prologue {
+  std::shared_ptr<const Scop> Code;
+  /// Invariants of the nest, each with the result of Code that is its value.
+  llvm::SmallVector<std::pair<unsigned, unsigned>, 4> Ends;
 };
 
 /// When the contents of an array matter outside the Scop.
 enum class Lifetime {
   Callers, ///< Before and after.
+  Spent,   ///< Before; nothing reads it afterwards.
   Result,  ///< It is born inside, and the code after uses its last value.
   Local    ///< It is born and dies inside.
 };
@@ -121,8 +135,10 @@ struct Array {
   llvm::Type *Ty = nullptr;
   unsigned Depth = 0;
 
-  bool isLiveIn() const { return Life == Lifetime::Callers; }
-  bool isLiveOut() const { return Life != Lifetime::Local; }
+  bool isLiveIn() const { return Life <= Lifetime::Spent; }
+  bool isLiveOut() const {
+    return Life == Lifetime::Callers || Life == Lifetime::Result;
+  }
   /// The first subscript that is multiplied by a stride from one pointer.
   unsigned firstStrided() const { return K == Alternating || K == Rows; }
 };
@@ -174,6 +190,9 @@ struct Node {
   MathFunction Math;
   /// Whether it selects, by a Test, an invariant in place of a table's entry.
   bool Straightens = false;
+
+  /// Whether its first operand decides which of the others are evaluated.
+  bool isLazy() const { return K == AndThen || K == OrElse || K == Pick; }
 };
 
 /// `if (Guard) Write = Value`, for each point of Domain.
@@ -253,6 +272,10 @@ struct SourceLoop {
   /// If the source has it and some loops around it as one, the divisions by
   /// which each iteration finds their counters.
   unsigned Divisions = 0;
+  /// If it ends on data, its flag; see DataExits.h. If no counter ends it as
+  /// well, its bounds are made up, and nothing depends on its iterator.
+  std::optional<unsigned> Running;
+  bool Endless = false;
 };
 
 /// A condition under which the model equals the code.
@@ -294,6 +317,7 @@ public:
   std::vector<Monomial> Parameters;
   std::vector<Array> Arrays;
   std::vector<Table> Tables;
+  Prologue Ahead;
   std::vector<SourceLoop> Loops;
   /// In the order of the source.
   std::vector<Statement> Statements;

@@ -11,7 +11,8 @@ namespace polyloom {
 /// number for an offset or the width of a window.
 isl::set sampleParameters(const Scop &S, int64_t Size);
 
-/// The number of values that the iterator \p Dim of \p Stmt takes in all.
+/// The number of values that the iterator \p Dim of \p Stmt takes in all,
+/// or a guess if its loop ends on data.
 isl::pw_aff tripCount(const Scop &S, unsigned Stmt, unsigned Dim);
 
 /// The middle of a set whose parameters are fixed, found one dimension at a

@@ -31,6 +31,8 @@ struct BodyPlan {
     bool Promoted = false;
     /// Whether some lanes may lie outside its domain.
     bool Ragged = false;
+    /// Whether it has the instances of the member before it.
+    bool Follows = false;
     LaneOrder Turns = LaneOrder::Together;
   };
 
@@ -40,11 +42,15 @@ struct BodyPlan {
       Broadcast,
       /// The lanes are adjacent, up or down.
       Contiguous,
+      /// A wavefront has the lanes in registers, from an earlier step.
+      Relayed,
       /// The lanes lie a few elements apart, and are loaded together.
       Interleaved,
       /// The lanes lie in different rows. Each moves a run of its row at a
       /// time, and shuffles turn the runs into one vector for each iteration.
       Transposed,
+      /// The same for the fields of a structure, with a vector for each field.
+      Field,
       /// Each lane moves by itself.
       Gathered
     };
@@ -57,9 +63,13 @@ struct BodyPlan {
     /// How many a pass through the body makes; none if another access has the
     /// value already.
     double Copies = 0;
-    /// If transposed: one of Rows, and the iterations by which it is ahead.
+    /// If transposed: one of Rows, and the iterations by which it is ahead. For
+    /// a field: one of Structures, and its last subscript's constant.
     unsigned Row = 0;
     int64_t Ahead = 0;
+    /// Where it is relayed from; or for a write that is Replaced, what by.
+    Relay Passed = {};
+    bool Replaced = false;
   };
 
   struct Part {
@@ -73,6 +83,10 @@ struct BodyPlan {
     llvm::SmallVector<double, 8> Operations;
     /// How many positions of the register tile a pass covers, in vectors.
     double Copies;
+    /// Whether its guard may differ between the lanes.
+    bool Diverges = false;
+    /// The first of the adjacent parts for which one test of the guard will do.
+    size_t Segment = 0;
 
     const Transfer &readBy(unsigned NodeId) const;
   };
@@ -85,6 +99,17 @@ struct BodyPlan {
     std::optional<int64_t> Write;
   };
 
+  /// The fields that one segment uses, as so many Cells from the First on.
+  struct Structure {
+    int64_t First, Cells, Length = 1;
+    /// The first cells of the runs, each of that Length.
+    llvm::SmallVector<int64_t, 4> Loaded, Stored;
+
+    /// The run that moves the field of \p T, unless that moves alone.
+    std::optional<int64_t> runWith(const Transfer &T) const;
+  };
+  static constexpr int64_t MaxStructureCells = 64;
+
   /// A read that waits for what the iteration before has written.
   struct Recurrence {
     unsigned PartId, TransferId;
@@ -94,13 +119,20 @@ struct BodyPlan {
   };
 
   /// \p Tile is the register tile around, if any. \p PlaceOf gives the storage
-  /// of a temporary.
+  /// of a temporary. \p Passed is for the steps of a wavefront.
   BodyPlan(const Scop &S, llvm::ArrayRef<Member> Members,
            const ScheduleNode *Tile, unsigned Lanes,
-           llvm::function_ref<const Storage &(unsigned)> PlaceOf);
+           llvm::function_ref<const Storage &(unsigned)> PlaceOf,
+ const Relays *Passed = nullptr);
+
+  /// How many cells \p A of \p P lies past \p B of \p Q, if they are in one row.
+  static std::optional<int64_t> distanceInRow(const Member &P, const AccessPattern &A, const Member &Q, const AccessPattern &B);
 
   llvm::SmallVector<Part, 2> Parts;
   llvm::SmallVector<Row, 2> Rows;
+  llvm::SmallVector<Structure, 0> Structures;
+  /// Whether vectors run a segment as a whole, as they must for a structure.
+  bool SharesGuards = false;
   /// The iterations in a run of a transposed access.
   unsigned RunLength = 1;
   llvm::SmallVector<Recurrence, 2> Recurrences;
@@ -111,6 +143,13 @@ private:
   void countCopies(const ScheduleNode *Tile);
   void transposeRows(const Scop &S, const ScheduleNode &Tile);
   void findRecurrences(const ScheduleNode *Tile);
+  void relay(const Relays &Passed);
+  static unsigned runLengthOf(const AccessPattern &A, unsigned Lanes);
+
+  // Fields.cpp
+  void findSegments();
+  void findStructures(const Scop &S, llvm::MutableArrayRef<Part> Segment);
+  void addStructure(llvm::ArrayRef<Transfer *> Members, unsigned Lanes);
 };
 
 } // namespace polyloom

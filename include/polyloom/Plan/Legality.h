@@ -23,6 +23,9 @@ std::string findFlaw(const Scop &S, const Plan &P);
 /// Whether a contraction over \p Dims can work out the bounds of \p Part.
 bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims);
 
+/// Whether \p P can leave each loop that ends on data once no lane runs it.
+bool endsLoopsInTime(const Scop &S, const Plan &P);
+
 } // namespace polyloom
 
 #endif

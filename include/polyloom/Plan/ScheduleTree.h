@@ -3,7 +3,7 @@
 #ifndef POLYLOOM_PLAN_SCHEDULETREE_H
 #define POLYLOOM_PLAN_SCHEDULETREE_H
 
-#include "polyloom/Model/Scop.h"
+#include "polyloom/Model/Relays.h"
 
 #include <map>
 #include <set>
@@ -25,6 +25,9 @@ struct Position {
   isl::aff on(const isl::space &Space) const;
   /// Whether it is only Dim, perhaps shifted.
   bool isPlain() const;
+  bool isSameAs(const Position &Other) const {
+    return Factors == Other.Factors && Shift == Other.Shift;
+  }
 };
 
 /// One dimension of a schedule, for each statement below it.
@@ -126,6 +129,12 @@ llvm::SmallVector<const ScheduleNode *> leavesOf(const ScheduleNode &Root);
 /// The statements of each run of adjacent leaves in \p Tile that take turns.
 llvm::SmallVector<llvm::SmallVector<unsigned>, 1>
 orderedPartsOf(const ScheduleNode &Tile);
+
+/// The source's loop that \p Loop stands for, if that ends on data.
+const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop);
+
+/// The shape of the wavefront that \p Loop walks in \p Tile, if it is one.
+std::optional<Front> frontOf(const ScheduleNode &Tile, const ScheduleNode &Loop);
 
 /// The order of the source, for \p Stmts from their loop at \p Depth inwards.
 ScheduleTree originalSchedule(const Scop &S, llvm::ArrayRef<unsigned> Stmts,

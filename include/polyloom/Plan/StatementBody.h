@@ -36,8 +36,12 @@ struct AccessPattern {
   bool Listed = false;
   /// The iterators of the conditions that it is made under.
   unsigned Conditions = 0;
+  /// Whether the guard needs it, or else the value whenever that is needed.
+  enum { InGuard, WithValue, Lazily } When = WithValue;
   /// For a read: its node, and a number as in StatementBody::Operation.
   unsigned NodeId = 0, Number = 0;
+  /// The number of what tables add to its address.
+  unsigned Entries = 0;
 
   /// Has it move with \p Iterators, from which the address of \p A is computed.
   void follow(const Access &A, unsigned Iterators);
@@ -52,8 +56,13 @@ struct AccessPattern {
 std::optional<Feature> featureOf(const Node &N);
 
 struct StatementBody {
-  /// Numbers the values of several statements.
-  using Numbering = std::map<std::vector<int64_t>, unsigned>;
+  /// Numbers the values of several statements, in their order. Equal numbers
+  /// are equal values, but for writes to arrays in memory.
+  struct Numbering {
+    std::map<std::pair<std::vector<int64_t>, std::string>, unsigned> Values;
+    /// How often each temporary has been written.
+    std::map<unsigned, int64_t> Writes;
+  };
 
   StatementBody(const Scop &S, const Statement &Stmt, Numbering &Known);
 
@@ -75,6 +84,11 @@ struct StatementBody {
   bool LoopVectorizable = true, TileVectorizable;
   /// Whether it has a guard, and whether it has any condition at all.
   bool Guarded, Branches;
+  std::optional<unsigned> GuardNumber;
+  /// The iterators that the guard depends on.
+  unsigned GuardMoves = 0;
+  /// Whether the guard only asks if a loop that ends on data still runs.
+  bool OnlyRuns = false;
   /// Its reads that a condition takes from one of two cells.
   unsigned Picks = 0;
   /// Its calls that run lane by lane.

@@ -22,6 +22,10 @@ struct Storage {
   bool InRegisters = false;
   /// In a parallel region, whether all threads use the same memory.
   bool Shared = false;
+  /// Not zero if its statements run in several places, each time all together.
+  /// It then has a register for each lane of whichever tile they are in, and
+  /// this many at most. Plans do not state that: it follows from the schedule.
+  int64_t Fleeting = 0;
 };
 
 /// The least storage for the temporary \p ArrayId if \p Root runs below the

@@ -26,6 +26,8 @@ struct Rewrite {
   /// Whether it adds no arithmetic, run-time check or scratch memory and takes
   /// no order of the loops away, so that there is no reason to decline it.
   bool OnlyRemovesWork;
+  /// Whether it leaves each loop as it is, as one that ends on data needs.
+  bool KeepsLoops = false;
 };
 
 /// In the order in which they apply, where each helps the next.
