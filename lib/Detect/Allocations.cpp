@@ -94,6 +94,24 @@ int Pointers::timesIn(const Value *V, unsigned Depth) const {
          (Sum->getOpcode() == Instruction::Add ? Second : -Second);
 }
 
+/// Whether \p Store puts a pointer into a variable that only routines get, as
+/// into a Fortran descriptor. Their bodies have it directly.
+static bool fillsArgument(const StoreInst &Store) {
+  SmallVector<const Value *> Parts = {
+      getUnderlyingObject(Store.getPointerOperand())};
+  if (!isa<AllocaInst>(Parts[0]))
+    return false;
+  while (!Parts.empty())
+    for (const Use &U : Parts.pop_back_val()->uses())
+      if (const auto *I = cast<Instruction>(U.getUser());
+          isa<GetElementPtrInst>(I))
+        Parts.push_back(I);
+      else if (!isAnnotation(*I) &&
+               !(isa<StoreInst>(I) && U.getOperandNo() == 1))
+        return false;
+  return true;
+}
+
 Pointers::Pointers(const Instruction &Object,
                    function_ref<bool(const Instruction &)> Matters) {
   constexpr size_t MaxPointers = 512;
@@ -111,7 +129,7 @@ Pointers::Pointers(const Instruction &Object,
       else if (isa<PtrToIntInst>(I))
         Numbers.push_back(&I);
       else if (isa<LoadInst, MemIntrinsic>(I) || isCallBlock(*I.getParent()) ||
-               (isa<StoreInst>(I) && U.getOperandNo() == 1) ||
+               (isa<StoreInst>(I) && (U.getOperandNo() == 1 || fillsArgument(cast<StoreInst>(I)))) ||
                (isRelease(I) && U.getOperandNo() == 0))
         Uses.push_back(&I);
       else if (!isa<ICmpInst>(I) && !isAnnotation(I))

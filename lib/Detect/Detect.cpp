@@ -287,6 +287,8 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
   checkRowLengthStages(S, Invariants);
   if (!Opts.keepsLoops()) {
     refuseReshapedArrays(S);
+    if (!H.Case.empty())
+      refuseFlattenedCase(S, R);
     makeTemporaries(S, R, Memory, Invariants);
     findSpentArrays(S, R, Memory);
     orderCalls(S, R, Memory, AA, Opts);

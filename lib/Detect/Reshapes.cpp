@@ -1,5 +1,7 @@
 #include "Reshapes.h"
 
+#include "polyloom/Model/Placement.h"
+
 #include "polyloom/Detect/Refusal.h"
 
 using namespace llvm;
@@ -47,6 +49,28 @@ void refuseReshapedArrays(const Scop &S) {
       if (outgrows(S, A.Extent[Dim], A.Strides[Dim], A.Strides[Dim - 1]))
         throw Refusal{Refusal::AlwaysViolated, S.Loc,
                       "they take " + A.Name + " in two shapes"};
+  }
+}
+
+void refuseFlattenedCase(const Scop &S, const Region &R) {
+  for (const Statement &Stmt : S.Statements) {
+    const Access &Cell = Stmt.Write;
+    if (Cell.Subscripts.empty() || S.Arrays[Cell.ArrayId].K != Array::Memory)
+      continue;
+    unsigned InRoutine = 0;
+    for (auto [Dim, Loop] : enumerate(Stmt.Loops))
+      if (Loop >= R.loops().size() || isInlined(*R.loops()[Loop]->getHeader()))
+        InRoutine |= 1U << Dim;
+    Access Rows = Cell;
+    isl::pw_aff Column = Rows.Subscripts.pop_back_val();
+    unsigned Along = 0;
+    for (unsigned Dim = 0; Dim < Stmt.depth(); ++Dim)
+      if (std::abs(coefficientOf(piecesOf(Column)[0].Value, isl_dim_in, Dim)) == 1)
+        Along |= 1U << Dim;
+    Along &= ~iteratorsOf(Rows, Stmt.depth());
+    if (Along & InRoutine && Along & ~InRoutine)
+      throw Refusal{Refusal::AlwaysViolated, Stmt.Loc,
+                    "a routine takes other loops"};
   }
 }
 

@@ -4,6 +4,7 @@
 #ifndef POLYLOOM_DETECT_RESHAPES_H
 #define POLYLOOM_DETECT_RESHAPES_H
 
+#include "Region.h"
 #include "polyloom/Model/Scop.h"
 
 namespace polyloom {
@@ -11,6 +12,10 @@ namespace polyloom {
 /// Throws a Refusal if the guard would find a subscript outside its row at all
 /// but the smallest sizes.
 void refuseReshapedArrays(const Scop &S);
+
+/// Throws a Refusal if successive calls of a routine would write overlapping
+/// runs of a row. Such a case of its loops needs an array that is one cell wide.
+void refuseFlattenedCase(const Scop &S, const Region &R);
 
 } // namespace polyloom
 

@@ -211,7 +211,7 @@ static std::vector<int64_t> keyOf(const Node &N, size_t Unique) {
                              ExtractValueInst, InsertValueInst>(I);
   return {I.getOpcode(), !IsPlain ? int64_t(Unique)
                          : Call   ? intptr_t(Call->getCalledOperand())
-                         : Test   ? Test->getPredicate()
+                         : Test   ? int64_t(Test->getPredicate())
                                   : 0};
 }
 

@@ -225,7 +225,7 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
   if (P.In.Inner && Stalled &&
       density(*Body.Leaves[&P - Plan.Parts.data()].P, A) == 1 &&
       Body.Trips > PrefetchedRows &&
-      any_of(drop_end(A.Factors, !A.Factors.empty()),
+      any_of(drop_end(A.Factors, std::min<size_t>(A.Factors.size(), structureBytes(A) ? 2 : 1)),
              [&](const Direction &Row) { return Row[*P.In.Inner] != 0; })) {
     Feature Kind =
         Body.Trips > TlbEntries

@@ -52,6 +52,7 @@ private:
                                         double Run, bool Writes)>
                     Use) const;
   double density(const StatementInfo &P, const AccessPattern &A) const;
+  std::optional<double> structureBytes(const AccessPattern &A) const;
   double footprint(llvm::ArrayRef<LeafState> Group) const;
   void charge(llvm::ArrayRef<LeafState> Group, unsigned Level);
   unsigned settle(llvm::ArrayRef<LeafState> Group) const;

@@ -28,6 +28,11 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     return Each.depth() == Dim + 1 && T.freeDims(S, Stmt) == 1U << Dim &&
            P.isPlain() && !(S.OrdersErrno && Each.setsErrno()) &&
            !Each.Domain.involves_locals() &&
+           // Other loops would each need their own test of the lanes, and wait
+           // for stores that overlap their loads.
+           (Each.Loops == First.Loops ||
+            (P.Shift == A.At.at(T.Stmts[0]).Shift &&
+             Each.Domain.is_equal(First.Domain))) &&
            none_of(T.Above, [&](const ScheduleNode *N) {
              return N->Axes[0].At.at(Stmt).Factors[Dim];
            });

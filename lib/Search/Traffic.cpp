@@ -12,6 +12,8 @@ namespace polyloom {
 constexpr double UsableShare[] = {0.75, 0.7, 0.5};
 /// The guessed length of a scratch row.
 constexpr double ScratchRow = 256;
+/// Adjacent rows of at most so many bytes are one run to the prefetcher.
+constexpr int64_t MaxStructureBytes = 256;
 /// Two accesses to an array cover one area if their spans are within this
 /// factor of each other. It is widened by offsets of less than so many cells.
 constexpr double SameSpan = 1.3;
@@ -92,6 +94,16 @@ double Estimate::density(const StatementInfo &P, const AccessPattern &A) const {
   return Cells > 0 ? std::min(1.0, Cells * A.CellBytes / LineBytes) : 1;
 }
 
+/// The bytes of a row of \p A, if it is as short as a structure.
+std::optional<double> Estimate::structureBytes(const AccessPattern &A) const {
+  const Array &Of = S.Arrays[A.ArrayId];
+  if (Of.Strides.size() < Of.firstStrided() + 2 || A.Listed)
+    return std::nullopt;
+  std::optional<int64_t> Bytes = Of.Strides.end()[-2].asConstant();
+  return Bytes > 0 && Bytes <= MaxStructureBytes ? std::optional(double(*Bytes))
+                                                 : std::nullopt;
+}
+
 /// Calls \p Use with the lines that each distinct area of \p Group touches,
 /// and with how many of them are adjacent.
 void Estimate::forAreas(
@@ -144,6 +156,14 @@ void Estimate::forAreas(
         Full = Run = 1 + (Full - 1) * A.First->CellBytes / LineBytes;
       Lines *= Full;
     }
+    if (std::optional<double> Bytes = structureBytes(*A.First);
+        Bytes && A.Spans.size() > 1) {
+      double Each = std::min(Run, *Bytes / LineBytes), Rows = A.Spans.end()[-2];
+      double Joined = Run + (Rows - 1) * Each;
+      Use(*A.V, Lines / Run / Rows * Joined,
+          A.Spans.size() > 2 ? Joined : HUGE_VAL, A.Writes);
+      continue;
+    }
     double Share = density(*A.V->P, *A.First);
     if (Share < 1)
       Lines = std::max(1.0, Lines / Run * Share);
@@ -184,7 +204,7 @@ unsigned Estimate::enter(const ScheduleNode &N,
     for (LeafState &V : Group)
       if (N.K == ScheduleNode::RegisterTile &&
           any_of(V.P->Accesses, [&](const AccessPattern &T) {
-            return !Places[T.ArrayId].InRegisters &&
+            return !Places[T.ArrayId].InRegisters && !structureBytes(T) &&
                    (T.Moves & ~T.Adjacent) >>
                            A.At.at(V.Leaf->Stmt).Dim.value() &
                        1;
