@@ -23,6 +23,31 @@ unsigned heightOf(const Loop &L) {
   return Height + 1;
 }
 
+/// Whether \p L walks through arrays for a length that it knows on entry, as
+/// through a row of a sparse matrix. Such a loop is better left to itself.
+static bool walksKnownLength(const Loop &L) {
+  using namespace PatternMatch;
+  ICmpInst *Test = L.getLatchCmpInst();
+  auto Counts = [&](Value *V) {
+    match(V, m_Trunc(m_Value(V)));
+    return any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+      Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+      return (V == &Phi || V == Next) &&
+             match(Next, m_CombineOr(m_Add(m_Specific(&Phi), m_Constant()),
+                                     m_PtrAdd(m_Specific(&Phi), m_Constant())));
+    });
+  };
+  auto Moves = [&](const Instruction &I) {
+    return isa<LoadInst, StoreInst>(I) &&
+           !L.isLoopInvariant(getLoadStorePointerOperand(&I));
+  };
+  return Test && Region::exitOf(L) && pred_size(Region::exitOf(L)) == 1 &&
+         any_of(Test->operand_values(), Counts) &&
+         any_of(Test->operand_values(),
+                [&](const Value *V) { return L.isLoopInvariant(V); }) &&
+         any_of(L.blocks(), [&](BasicBlock *BB) { return any_of(*BB, Moves); });
+}
+
 bool mayEndOnData(const Loop &L, const Loop &Nest) {
   const Loop *Cells = L.getParentLoop();
   if (&L == &Nest || heightOf(L) > 2 || any_of(*Cells, [&](const Loop *Other) {
@@ -38,7 +63,7 @@ bool mayEndOnData(const Loop &L, const Loop &Nest) {
              getLoadStoreType(&I)->isPointerTy()) &&
            !screen(I);
   };
-  return all_of(L.blocks(),
+  return L.isLoopSimplifyForm() && !walksKnownLength(L) && all_of(L.blocks(),
                 [&](const BasicBlock *BB) { return all_of(*BB, IsPlain); });
 }
 

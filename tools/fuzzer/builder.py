@@ -289,6 +289,19 @@ class Builder:
                       by=step))
 
     @contextmanager
+    def rounds(self, fuel: Expr) -> Iterator[Expr]:
+        """Runs once for each ternary digit of `fuel`, which has 32 bits."""
+        var = Var(f"i{len(self.iterators)}", I32)
+        left = Scalar(self.new_name("c"), U32)
+        self.add(Assign(left, fuel))
+        self.iterators.append(var)
+        self._blocks.append([])
+        yield var
+        self.iterators.pop()
+        self.add(Loop(var, ZERO, "while", Const(21), 1,
+                      tuple(self._blocks.pop()), by=left))
+
+    @contextmanager
     def loops(self, highs: Sequence[Expr],
               low: Expr = ZERO) -> Iterator[list[Expr]]:
         with ExitStack() as stack:

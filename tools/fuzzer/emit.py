@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from .datatypes import F32, F64, I32
 from .dice import Dice
 from .kinds import Kind
-from .tree import (Access, Argument, Array, Assign, Binary, Block, Call, Cast,
-                   Check, Const, Copy, Define, Expr, Fill, Gate, If, Lane,
+from .tree import (Access, Argument, Array, Assign, Binary, Block, Break, Call,
+                   Cast, Check, Const, Copy, Define, Expr, Fill, Gate, If, Lane,
                    Layout, Lookup, Loop, Program, Scalar, Select, Statement,
-                   Swap, Var, flat_index, walk)
+                   Swap, Var, breaks, flat_index, walk)
 from .worksharing import clauses, shared_loops
 
 
@@ -114,7 +114,10 @@ class _Printer:
         test = f"{var} {loop.test} {bound}"
         advance = {1: f"{var}++", -1: f"{var}--"}.get(
             loop.step, f"{var} {'+-'[loop.step < 0]}= {abs(loop.step)}")
-        if loop.by:
+        if loop.by and loop.test == "while":
+            test = self._expr(loop.by)
+            advance += f", {test} /= 3"
+        elif loop.by:
             advance = f"{var} += {self._expr(loop.by)}"
         if loop.test == "-->":
             test, advance = f"{var}-- > {bound}", ""
@@ -212,6 +215,7 @@ class _Printer:
             yield from self._block(loop.body)
         elif (Kind.ROUTINES in self._program.kinds and self._dice.chance(0.6)
                 and not self._in_routine and not self._cursors
+                and not breaks(loop.body)
                 and not any(isinstance(n, Swap | Argument)
                             for n in walk(loop))):
             yield self._routine(loop)
@@ -239,6 +243,8 @@ class _Printer:
                     yield "} else {"
                     yield from self._block(otherwise)
                 yield "}"
+            case Break():
+                yield "break;"
             case Check(index, limit):
                 yield (f"if ((u64){self._operand(index)} >="
                        f" {self._expr(limit)}) out_of_range();")

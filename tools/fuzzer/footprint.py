@@ -25,7 +25,10 @@ def _iterations(loop: Loop, scope: Scope) -> Interval | None:
         require(not type.signed and loop.bound.type is type
                 and not loop.cursors, "loop may miss its end")
         return start[0], bound[1] + type.max
+    if loop.test == "while":
+        return start[0], bound[1]
     if loop.test == "-->":
+        require(bound[0] >= type.min, "loop never ends")
         low, high = bound[0], start[1] - 1
         final = min(low, start[0]) - 1 if type.signed else 0
     elif loop.step > 0:

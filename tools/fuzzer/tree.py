@@ -166,6 +166,8 @@ class Loop(Node):
     The test "-->" stands for `for (var = start; var-- > bound;)`. Each of
     `cursors` has `var` as its last subscript and is reached through a pointer
     that the loop bumps. If `by` is given, it takes the place of a `step` of 1.
+    The test "while" goes on until the Scalar `by`, which each iteration divides
+    by three, is zero; `bound` then only says how long that may take.
     """
 
     var: Var
@@ -176,6 +178,11 @@ class Loop(Node):
     body: Block
     cursors: tuple[Access, ...] = ()
     by: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Break(Node):
+    """Leaves the loop around it."""
 
 
 @dataclass(frozen=True)
@@ -209,7 +216,7 @@ class Copy(Node):
     count: Expr
 
 
-Statement = Assign | Define | If | Loop | Check | Swap | Fill | Copy
+Statement = Assign | Define | If | Loop | Break | Check | Swap | Fill | Copy
 Block = tuple[Statement, ...]
 
 
@@ -369,6 +376,13 @@ def substitute(item: Any, old: Expr, new: Expr) -> Any:
 
 def reads_data(root: object) -> bool:
     return any(isinstance(node, Access | Scalar) for node in walk(root))
+
+
+def breaks(block: Block) -> bool:
+    """Whether `block` may leave the loop whose body it is."""
+    return any(isinstance(each, Break)
+               or (isinstance(each, If) and breaks(each.then + each.otherwise))
+               for each in block)
 
 
 def plus(expr: Expr, amount: int) -> Expr:

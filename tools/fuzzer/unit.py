@@ -59,6 +59,8 @@ def unit_source(programs: Sequence[Program]) -> str:
                   f"static const struct config configs_{program.seed}[] = {{",
                   *(_config(program, config) for config in program.configs),
                   "};", ""]
+    if any("BEGIN_TEAM" in line for line in lines[1:]):
+        lines.append("START_RUNTIME")
     lines += ["const struct program programs[] = {",
               *(f'  {{"{p.name}", {p.caller}, {len(p.configs)},'
                 f" configs_{p.seed}}}," for p in programs),

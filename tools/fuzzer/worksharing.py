@@ -8,16 +8,18 @@ from .datatypes import common
 from .dice import Dice
 from .flatten import rectangle
 from .kinds import Kind, Kinds
-from .tree import Assign, Check, Loop, Scalar, Swap, reads_data, walk
+from .tree import Assign, Check, Loop, Scalar, Swap, breaks, reads_data, walk
 
 # The driver sees only the exceptions of its own thread.
-_SERIAL = frozenset({Kind.TRAPS, Kind.REUSE})
+# clang gives a vector that a region captures less alignment than its loads take.
+_SERIAL = frozenset({Kind.TRAPS, Kind.REUSE, Kind.VECTORS})
 
 
 def _is_canonical(loop: Loop) -> bool:
     return (loop.test in ("<", "<=", ">=") and not loop.cursors and not loop.by
             and common(loop.var.type, loop.bound.type) is loop.var.type
-            and not reads_data((loop.start, loop.bound)))
+            and not reads_data((loop.start, loop.bound))
+            and not breaks(loop.body))
 
 
 def shared_loops(dice: Dice, kinds: Kinds, loop: Loop) -> list[Loop]:

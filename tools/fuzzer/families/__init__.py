@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..builder import Builder
-from . import (contraction, fields, freeform, lanes, listed, rewritten,
+from . import (cells, contraction, fields, freeform, lanes, listed, rewritten,
                scalars, stencil, sweep)
 
 WEIGHTS: dict[Callable[[Builder], None], int] = {
@@ -29,5 +29,10 @@ WEIGHTS: dict[Callable[[Builder], None], int] = {
     fields.long_body: 2,
     lanes.ordered: 7,
     lanes.neighbours: 3,
+    cells.until_done: 9,
+    cells.structures: 6,
+    cells.windows: 3,
+    cells.table: 7,
+    cells.columns: 3,
     freeform.nest: 7,
 }

@@ -102,8 +102,7 @@ static void run(const struct program *program, int number) {
     set_traps(1);
   errno = 0;
   enum Ending ending = call(program, config->params, arrays);
-  // LLVM's OpenMP runtime leaves ENOENT in whichever call starts it.
-  int error = errno == ENOENT ? 0 : errno;
+  int error = errno;
   // A NaN can be neither found nor compared among values of another type.
   int hides_nan = config->flags & RETYPED && fetestexcept(FE_INVALID);
   if (config->flags & TRAPS)

@@ -82,7 +82,13 @@ int omp_get_thread_num(void), usleep(unsigned), *__errno_location(void);
   }                                                                            \
   *__errno_location() = error;                                                 \
   }
+// LLVM's runtime sets errno as it starts, which may be before BEGIN_TEAM.
+#define START_RUNTIME                                                          \
+  __attribute__((constructor)) static void start_runtime(void) {               \
+    PRAGMA(omp parallel num_threads(2)) usleep(1);                             \
+  }
 #else
+#define START_RUNTIME
 #define BEGIN_TEAM(count)
 #define END_TEAM
 #endif
