@@ -107,7 +107,8 @@ std::optional<ExitForm> Symbols::limitOf(const Loop &L) {
   using namespace PatternMatch;
   // Conditions, each with the value for which it is enough to leave.
   SmallVector<std::pair<Value *, bool>> Ways;
-  for (BasicBlock *From : reverse(R.exitsOf(L)))
+  SmallVector<BasicBlock *, 2> Exits = R.exitsOf(L);
+  for (BasicBlock *From : reverse(Exits))
     if (auto *Branch = cast<BranchInst>(From->getTerminator());
         R.DT.dominates(From, L.getLoopLatch()))
       Ways.push_back({Branch->getCondition(),

@@ -2,6 +2,7 @@
 
 #include "Allocations.h"
 #include "DataExits.h"
+#include "FloatPairs.h"
 #include "Routines.h"
 #include "Shadows.h"
 #include "Unflatten.h"
@@ -101,8 +102,10 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   }
   if (HasRoutines)
     markRoutines(*Copy);
-  if (!Opts.keepsLoops())
+  if (!Opts.keepsLoops()) {
+    separatePairs(FAM.getResult<LoopAnalysis>(*Copy));
     prepareAllocations(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
+  }
   reloadShadowedCells(*Copy, FAM, Opts);
 }
 

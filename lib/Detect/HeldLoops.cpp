@@ -47,7 +47,13 @@ static bool liesApart(const Instruction &Access) {
         return true;
     }
   }
-  return false;
+  // An iterator may step from structure to structure.
+  const auto *Cursor = dyn_cast<PHINode>(Pointer);
+  return Cursor && any_of(Cursor->incoming_values(), [&](const Value *Next) {
+           uint64_t Bytes = 0;
+           return match(Next, m_PtrAdd(m_Specific(Cursor), m_ConstantInt(Bytes))) &&
+                  Bytes > Near;
+         });
 }
 
 bool isHeldBack(const Loop &L) {

@@ -117,7 +117,9 @@ void Variables::need(Value *V, const Loop *Scope) {
     Phis.insert(Phi);
     Classes.insert(Phi);
     for (auto [In, From] : incoming(*Phi)) {
-      Pending.push_back({In, Own});
+      // A counter has a closed form where the loop is left.
+      bool Counts = Doms.leaving(From) && In->getType()->isIntOrPtrTy();
+      Pending.push_back({In, Counts ? R.loopOf(From) : Own});
       needGate(Doms.of(From, Phi->getParent())->Gate, Own);
     }
   } else if (isa<LoadInst, StoreInst>(I)) {

@@ -11,11 +11,10 @@ Fields::Open &Fields::open(const BodyPlan::Transfer &How,
                                         Open{{B, Mem, A, !Cells.Mask}});
   const BodyPlan::Structure &Shape = Plan.Structures[How.Row];
   for (unsigned Lane = 0; IsNew && Lane < Cells.Lanes; ++Lane) {
-    Value *Start = B.CreateGEP(A.Ty, Cells.AddressOf(Lane),
+    Value *Start = B.CreateGEP(A.Ty, Cells.AddressOf(Lane, false),
                                B.index(Shape.First - How.Ahead));
     if (Cells.Mask)
-      Start = B.CreateSelect(B.CreateExtractElement(Cells.Mask, Lane), Start,
-                             Mem.dummy(Shape.Cells));
+      Start = Mem.ifActive(B.CreateExtractElement(Cells.Mask, Lane), Start, Shape.Cells);
     Entry->second.Starts.push_back(Start);
   }
   return Entry->second;

@@ -49,8 +49,9 @@ Value *History::load(const BodyPlan::Transfer &How, const LaneCells &Cells) {
   // The rows above the first are finished, and in memory.
   for (unsigned Lane = 0; !Place && Lane < Shift; ++Lane) {
     Instruction *One = B.CreateAlignedLoad(
-        Mem.storedType(A), Cells.AddressOf(Lane), Mem.alignment(A));
-    Mem.describe(One, A);
+        Mem.storedType(A), Cells.AddressOf(Lane, true), Mem.alignment(A));
+    if (!Cells.Mask)
+      Mem.describe(One, A);
     Above = Lane ? B.CreateInsertElement(Above, One, Cells.Lanes - Shift + Lane)
                  : B.CreateVectorSplat(Cells.Lanes, One);
   }
@@ -64,7 +65,7 @@ void History::storeLast(const BodyPlan::Transfer &How, const LaneCells &Cells,
   for (unsigned Lane = 0; Lane < Cells.Lanes; ++Lane)
     if (Cells.First.Lanes.back() + Lane + How.Passed.Lanes >= Width)
       Mem.describe(B.CreateAlignedStore(B.CreateExtractElement(Stored, Lane),
-                                        Cells.AddressOf(Lane),
+                                        Cells.AddressOf(Lane, false),
                                         Mem.alignment(Cells.Of)),
                    Cells.Of);
 }

@@ -18,7 +18,7 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
     : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
       Plan(Plan),
       Across(Plan ? ArrayRef(Plan->In.Across) : ArrayRef<int64_t>()),
-      TouchesMemory(Mem.isTouchedBy(Stmt)), Known(Stmt.Nodes.size()) {}
+      IsSkipped(Plan ? Plan->IsSkipped : Mem.isTouchedBy(Stmt)), Known(Stmt.Nodes.size()) {}
 
 Point Instance::lane(unsigned Index) const {
   Point P = First;
@@ -106,7 +106,7 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
   };
   Transfer::Kind K = How ? How->K : Transfer::Broadcast;
   int64_t Stride = How ? How->Stride : 0;
-  auto AddressOf = [&](unsigned Lane) { return address(A, Lane); };
+  auto AddressOf = [&](unsigned Lane, bool IfActive) { return address(A, Lane, IfActive ? laneMask(Lane) : nullptr); };
   LaneCells Cells{A, First, Lanes, Mask, AddressOf};
   Value *Result = nullptr;
   if (K == Transfer::Relayed) {
@@ -130,13 +130,15 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
                     : Described(B.CreateAlignedLoad(Wide, Address, Alignment)));
   } else if (K == Transfer::Interleaved && !Mask) {
     // Two loads, which may overlap, cover exactly the first to the last lane.
-    int Step = int(Stride), Half = Step * int(Lanes) / 2,
+    int Step = int(std::abs(Stride)), Half = Step * int(Lanes) / 2,
         Second = Step * (int(Lanes) - 1) + 1 - Half;
     Type *Wide = FixedVectorType::get(Ty, Half);
-    Value *Address = address(A, 0);
+    Value *Address = address(A, Stride > 0 ? 0 : Lanes - 1);
     SmallVector<int> Picks;
     for (int Cell = 0; Picks.size() < Lanes; Cell += Step)
       Picks.push_back(Cell < Half ? Cell : Half + Cell - Second);
+    if (Stride < 0)
+      std::reverse(Picks.begin(), Picks.end());
     Value *Low = B.CreateAlignedLoad(Wide, Address, Alignment);
     Result = B.CreateShuffleVector(
         Low,
@@ -156,9 +158,7 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
     Result = K == Transfer::Transposed ? Mem.Runs->load(*How, Cells, Gather)
                                        : Gather();
   }
-  return Ty == A.Ty
-             ? Result
-             : B.CreateTrunc(Result, Result->getType()->getWithNewType(A.Ty));
+  return Ty == A.Ty ? Result : B.CreateIsNeg(Result);
 }
 
 void Instance::store(const Access &A, Value *Stored,
@@ -167,10 +167,10 @@ void Instance::store(const Access &A, Value *Stored,
   Align Alignment = Mem.alignment(A);
   Stored = widened(Stored);
   if (Mem.storedType(A) != A.Ty)
-    Stored = B.CreateZExt(Stored,
+    Stored = B.CreateSExt(Stored,
                           Stored->getType()->getWithNewType(Mem.storedType(A)));
   Transfer::Kind K = How ? How->K : Transfer::Contiguous;
-  auto AddressOf = [&](unsigned Lane) { return address(A, Lane); };
+  auto AddressOf = [&](unsigned Lane, bool IfActive) { return address(A, Lane, IfActive ? laneMask(Lane) : nullptr); };
   LaneCells Cells{A, First, Lanes, Mask, AddressOf};
   if (Mem.Steps && How) {
     Mem.Steps->record(Cells, Stored);
@@ -270,6 +270,8 @@ Value *Instance::operation(const Node &N) {
 
 void Instance::where(Value *Test, bool Skips, CodeBuilder::Body Body) {
   SaveAndRestore Outer(Mask);
+  // What is found here holds for these lanes only.
+  SaveAndRestore Dominating(Known);
   SaveAndRestore Inside(Mem.Unconditional, Mem.Parallel.size());
   if (Test->getType()->isVectorTy() || (Mask && !Skips)) {
     Mask = B.CreateFreeze(widened(Mask ? B.both(Mask, Test) : Test));
@@ -277,7 +279,6 @@ void Instance::where(Value *Test, bool Skips, CodeBuilder::Body Body) {
       return Body();
     Test = B.any(Mask);
   }
-  SaveAndRestore Dominating(Known);
   B.branch(Test, Body);
 }
 
@@ -287,7 +288,7 @@ Value *Instance::lazily(const Node &N) {
   Value *Right = B.slot(widened(Left)->getType());
   Type *Ty = widened(Left)->getType();
   B.CreateStore(Constant::getNullValue(Ty), Right);
-  where(IsAnd ? Left : B.CreateNot(Left), TouchesMemory,
+  where(IsAnd ? Left : B.CreateNot(Left), IsSkipped,
         [&] { B.CreateStore(widened(evaluate(N.Operands[1])), Right); });
   Right = B.CreateLoad(Ty, Right);
   return IsAnd ? B.both(Left, Right) : B.either(Left, Right);
@@ -404,7 +405,7 @@ void Instance::run(const isl::set *Domain) {
         beginsCopy(V.S, Stmt))
       store(Stmt.Write, Constant::getNullValue(Stmt.Write.Ty));
     if (Stmt.Guard)
-      where(evaluate(*Stmt.Guard), TouchesMemory, Assign);
+      where(evaluate(*Stmt.Guard), IsSkipped, Assign);
     else
       Assign();
   };

@@ -59,7 +59,14 @@ Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
 }
 
 Type *Memory::storedType(const Access &A) const {
-  return A.Ty->isIntegerTy(1) ? B.getInt8Ty() : A.Ty;
+  if (!A.Ty->isIntegerTy(1))
+    return A.Ty;
+  bool IsMask = inRegisters(A) && any_of(Code.storageOf(A.ArrayId).Dims,
+                                         [](const Copies &C) { return C.Along; });
+  bool HasDoubles = any_of(S.Statements, [](const Statement &Stmt) {
+    return Stmt.Write.Ty->isDoubleTy();
+  });
+  return B.getIntNTy(!IsMask ? 8 : HasDoubles ? 64 : 32);
 }
 
 bool Memory::inRegisters(const Access &A) const {
@@ -79,16 +86,14 @@ Value *Memory::isAnySet(unsigned ArrayId, const ScheduleNode *Tile) {
   int64_t Cells = 1, Lanes = Tile ? Tile->Lanes : 1;
   for (const Axis &A : Tile ? ArrayRef(Tile->Axes) : ArrayRef<Axis>())
     Cells *= A.Step;
-  Type *Ty = B.getInt8Ty(), *Wide = Lanes > 1 ? FixedVectorType::get(Ty, Lanes) : Ty;
+  Type *Ty = storedType({ArrayId, {}, B.getInt1Ty()}), *Wide = Lanes > 1 ? FixedVectorType::get(Ty, Lanes) : Ty;
   Value *Any = nullptr;
   for (int64_t Cell = 0; Cell < Cells; Cell += Lanes) {
-    Value *Flags = B.CreateTrunc(
-        B.CreateAlignedLoad(
-            Wide, B.CreateConstGEP1_64(Ty, slotOf(ArrayId), Cell), Align(1)),
-        Wide->getWithNewBitWidth(1));
+    Value *Flags = B.CreateAlignedLoad(
+            Wide, B.CreateConstGEP1_64(Ty, slotOf(ArrayId), Cell), Align(1));
     Any = Any ? B.CreateOr(Any, Flags) : Flags;
   }
-  return B.any(B.CreateFreeze(Any));
+  return B.any(B.CreateIsNeg(B.CreateFreeze(Any)));
 }
 
 /// Sets \p Slot to zero as the function starts.
@@ -226,11 +231,16 @@ void Memory::release() {
     polyloom::release(B, Block);
 }
 
-Value *Memory::dummy(int64_t Cells) {
+Value *Memory::ifActive(Value *Active, Value *Pointer, int64_t Cells) {
   Value *&Dummy = Dummies[Cells];
   if (!Dummy)
     Dummy = cleared(B.slot(B.getInt64Ty(), Cells));
-  return Dummy;
+  Value *Choice = B.CreateSelect(Active, Pointer, Dummy);
+  // The back end would make a branch of it.
+  if (auto *Select = dyn_cast<SelectInst>(Choice))
+    Select->setMetadata(LLVMContext::MD_unpredictable,
+                        MDNode::get(B.getContext(), {}));
+  return Choice;
 }
 
 Value *Memory::temporaryAddress(const Access &A, const Point &P) {
@@ -262,7 +272,7 @@ Value *Memory::address(const Access &A, const Point &P, Value *Active,
                        Value *Listed) {
   const Array &Arr = S.Arrays[A.ArrayId];
   auto IfActive = [&](Value *Pointer) {
-    return Active ? B.CreateSelect(Active, Pointer, dummy()) : Pointer;
+    return Active ? ifActive(Active, Pointer) : Pointer;
   };
   if (Arr.K == Array::Temporary)
     return IfActive(temporaryAddress(A, P));

@@ -3,6 +3,7 @@
 #include "EdgeTiles.h"
 #include "Fields.h"
 #include "polyloom/Emit/Instance.h"
+#include "polyloom/Emit/Masks.h"
 #include "polyloom/Target/Machine.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -19,9 +20,14 @@ TileBody::TileBody(Values &V, Memory &Mem, ArrayRef<Call> Calls,
   for (const Call &Each : Calls)
     for (const AstStatement *C : Each.Of->withFollowers()) {
       Called.push_back(C);
-      Statements.push_back(Masked ? C->Stmt : C->Stmt.interior());
+      Statement &Stmt =
+          Statements.emplace_back(Masked ? C->Stmt : C->Stmt.interior());
+      // Bounds that are made up must not switch lanes off.
+      for (auto [Dim, Loop] : enumerate(Stmt.Loops))
+        if (V.S.Loops[Loop].Endless)
+          Stmt.Domain = eliminated(Stmt.Domain, Dim, 1);
       BodyPlan::Member &New = Members.emplace_back(BodyPlan::Member{
-          &Bodies.emplace_back(V.S, Statements.back(), Numbers),
+          &Bodies.emplace_back(V.S, Stmt, Numbers),
           Each.Of->Directions.back(), Each.Of->Directions});
       if (In.Loop)
         New.Inner = In.Loop->Axes[0].At.at(C->Origin).Dim;
@@ -31,6 +37,8 @@ TileBody::TileBody(Values &V, Memory &Mem, ArrayRef<Call> Calls,
     }
   const ScheduleNode *Tile = Called[0]->Block;
   Plan = Mem.plan(Members, Tile, Tile->Lanes, In.Passed);
+  if (any_of(Bodies, std::mem_fn(&StatementBody::Guarded)))
+    noteMasks(B.function());
 }
 
 /// A tile that walks down a column takes a short run from each row, which no
@@ -100,9 +108,10 @@ void TileBody::emitSegment(size_t Begin, size_t End, Point First) {
       if (Plan->Parts[Begin].Diverges)
         Masks[Rank] = Holds;
     });
-    if (!Masks[0] || any_of(seq(Begin, End), [&](size_t Index) {
-          return Mem.isTouchedBy(Statements[Index]);
-        }))
+    // A loop that ends on data has just seen to it that some lane runs.
+    if (!Bodies[Begin].OnlyRuns && (!Masks[0] || any_of(seq(Begin, End), [&](size_t Index) {
+          return Plan->Parts[Index].IsSkipped;
+        })))
       Needed = B.any(Any);
     Mem.Unconditional = Mem.Parallel.size();
   }
@@ -132,7 +141,7 @@ void TileBody::emit(const Point &First, const ScheduleNode *Innermost) {
     bool HasFields = any_of(Head.Transfers, [](const BodyPlan::Transfer &T) {
       return T.K == BodyPlan::Transfer::Field;
     });
-    if (Plan->SharesGuards && Head.Lanes > 1 && (End > Begin + 1 || HasFields))
+    if (Plan->SharesGuards && Head.Lanes > 1 && (End > Begin + 1 || HasFields || Head.In.Of->OnlyRuns))
       emitSegment(Begin, End, Own);
     else
       for (size_t Index : seq(Begin, End)) {

@@ -61,7 +61,7 @@ SmallVector<Value *, 8> Transposition::starts(const BodyPlan::Row &R,
                                               const LaneCells &Cells) {
   SmallVector<Value *, 8> Starts;
   for (unsigned Lane = 0; Lane < Cells.Lanes; ++Lane) {
-    Value *At = Cells.AddressOf(Lane);
+    Value *At = Cells.AddressOf(Lane, false);
     Starts.push_back(R.Sign > 0 ? At
                                 : B.CreateGEP(Cells.Of.Ty, At,
                                               B.index(1 - int64_t(Length))));

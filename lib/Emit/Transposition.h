@@ -20,7 +20,8 @@ struct LaneCells {
   unsigned Lanes;
   /// The lanes that run, if not all.
   llvm::Value *Mask;
-  llvm::function_ref<llvm::Value *(unsigned)> AddressOf;
+  /// Of a lane; if so asked, a harmless one unless that runs.
+  llvm::function_ref<llvm::Value *(unsigned, bool)> AddressOf;
 };
 
 /// Turns a run of adjacent cells for each lane into a vector for each cell of a

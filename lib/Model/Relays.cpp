@@ -88,13 +88,10 @@ Relays relaysOf(const Scop &S, ArrayRef<const Statement *> Body,
       continue;
     bool IsSeen = false;
     for (auto [Rank, Reader] : enumerate(Body)) {
-      // The first lanes load by themselves, and so would need a mask.
-      bool IsCertain =
-          !Reader->Guard && none_of(Reader->Nodes, std::mem_fn(&Node::isLazy));
       for (auto [Id, N] : enumerate(Reader->Nodes)) {
         if (N.K != Node::Read || Reader->Reads[N.Id].ArrayId != Cell.ArrayId)
           continue;
-        if (!IsLike(Reader->Reads[N.Id]) || !IsCertain) {
+        if (!IsLike(Reader->Reads[N.Id])) {
           IsSeen = true;
           continue;
         }

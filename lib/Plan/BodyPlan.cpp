@@ -12,6 +12,8 @@ namespace polyloom {
 
 /// The most operations that a run may be unrolled into.
 constexpr size_t MaxRunOperations = 700;
+/// The most nodes that run with a mask even if it is empty.
+constexpr size_t MaxUnskippedNodes = 24;
 /// Vector units shuffle quickly within groups of so many bits.
 constexpr unsigned ShuffleBits = 128;
 
@@ -40,9 +42,26 @@ static BodyPlan::Transfer::Kind kindOf(std::optional<int64_t> Stride,
     return Transfer::Broadcast;
   if (Stride == 1 || (Stride == -1 && !(Writes && Masked)))
     return Transfer::Contiguous;
-  return Stride > 1 && Stride <= MaxInterleaving && !Writes && !Masked
+  int64_t Distance = std::abs(Stride.value_or(0));
+  return Distance > 1 && Distance <= MaxInterleaving && !Writes && !Masked
              ? Transfer::Interleaved
              : Transfer::Gathered;
+}
+
+/// A jump that is hard to foresee takes longer than a few operations. But some
+/// accesses are only safe if a lane runs, and masked stores are slow.
+static bool isWorthSkipping(const Scop &S, const BodyPlan::Part &P) {
+  using Transfer = BodyPlan::Transfer;
+  auto IsCheap = [&](const Transfer &T) {
+    if (T.Of->When == AccessPattern::InGuard && !P.In.Of->IsLazy)
+      return true;
+    return !T.Of->Writes && P.In.Of->Nodes <= MaxUnskippedNodes &&
+           S.Arrays[T.Of->ArrayId].K != Array::Rows &&
+           (T.K == Transfer::Contiguous || T.K == Transfer::Relayed);
+  };
+  return P.In.Of->SetsErrno || any_of(P.Transfers, [&](const Transfer &T) {
+           return !T.InRegisters && !IsCheap(T);
+         });
 }
 
 BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
@@ -91,6 +110,8 @@ BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
       findStructures(S, Rest.take_front(Count));
     Rest = Rest.drop_front(Count);
   }
+  for (Part &P : Parts)
+    P.IsSkipped = isWorthSkipping(S, P);
   findRecurrences(Tile);
 }
 

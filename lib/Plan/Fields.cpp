@@ -17,11 +17,12 @@ static bool keepsGuard(const BodyPlan::Part &Earlier, const BodyPlan::Part &P) {
   return none_of(P.In.Of->Accesses, [&](const AccessPattern &Read) {
     if (Read.When != AccessPattern::InGuard || Read.ArrayId != Write.ArrayId)
       return false;
-    // Other fields of all lanes lie a whole row apart.
-    std::optional<int64_t> Apart =
-        BodyPlan::distanceInRow(Earlier.In, Write, P.In, Read);
-    return Apart.value_or(0) == 0 || Read.Cells > 1 || Write.Cells > 1 ||
-           Read.Listed || Read.stride(P.In.Across).has_value();
+    int64_t Apart =
+        BodyPlan::distanceInRow(Earlier.In, Write, P.In, Read).value_or(0);
+    // Without a stride, the lanes lie in different rows.
+    int64_t Stride = Read.stride(P.In.Across).value_or(0);
+    return (Stride ? Apart % Stride : Apart) == 0 || Read.Cells > 1 ||
+           Read.Irregular;
   });
 }
 

@@ -218,7 +218,7 @@ static std::vector<int64_t> keyOf(const Node &N, size_t Unique) {
 StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
                              Numbering &Known)
     : Nodes(Stmt.Nodes.size()), TileVectorizable(runsInVectors(Stmt)),
-      Guarded(Stmt.Guard), Branches(Guarded) {
+      Guarded(Stmt.Guard), Branches(Guarded), SetsErrno(Stmt.setsErrno()) {
   std::vector<unsigned> Moves = Stmt.iteratorsOfNodes(), Numbers;
   std::vector<unsigned> Under = conditionsOf(Stmt, Moves);
   std::vector<Purpose> Purposes = purposesOf(Stmt);
@@ -265,7 +265,8 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
     // LLVM also calls for each lane, unless that may set errno.
     bool IsPure = ByLane && isa<IntrinsicInst>(N.Operation);
     LoopVectorizable &= !Picks && (Vector || IsPure || N.Ty->isPointerTy());
-    Branches |= N.isLazy();
+    IsLazy |= N.isLazy();
+    Branches |= IsLazy;
     if (Vector && N.K != Node::Index && N.K != Node::Fixed &&
         Purposes[Index] == Purpose::Data)
       Bits = std::max(Bits, N.Ty->getScalarSizeInBits());

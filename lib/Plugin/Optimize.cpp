@@ -6,6 +6,7 @@
 
 #include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
+#include "polyloom/Emit/Masks.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -302,7 +303,8 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
 PreservedAnalyses FencePass::run(Module &M, ModuleAnalysisManager &) {
   bool Changed = false;
   for (Function &F : M)
-    Changed |= fenceProducts(F);
+    for (auto Finish : {fenceProducts, widenMasks})
+      Changed |= Finish(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

@@ -42,7 +42,8 @@ struct PipelinePass : llvm::PassInfoMixin<PipelinePass> {
   static bool isRequired() { return true; }
 };
 
-/// Ends each pipeline that has a PipelinePass; see fenceProducts().
+/// Ends each pipeline that has a PipelinePass; see fenceProducts() and
+/// widenMasks().
 struct FencePass : llvm::PassInfoMixin<FencePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM);

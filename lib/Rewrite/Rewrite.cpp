@@ -33,6 +33,7 @@ ArrayRef<Rewrite> allRewrites() {
       {"unguard-updates", unguardUpdates, false, false},
       {"probe-skips", onScop<probeSkips>, true, false},
       {"split-at-pivots", onScop<splitAtPivots>, true, false},
+      {"split-reductions", onScop<splitReductions>, false, false},
       {"split-terms", onScop<splitTerms>, false, false, true},
       {"find-interiors", onScop<findInteriors>, true, true}};
   return All;

@@ -65,6 +65,9 @@ bool splitAtPivots(Scop &S);
 /// scattered updates, their own statements.
 bool splitTerms(Scop &S);
 
+/// Gives each row of a recurrence its own part of an integer reduction.
+bool splitReductions(Scop &S);
+
 /// Finds the interior of each statement whose subscripts clamp or wrap.
 bool findInteriors(Scop &S);
 

@@ -46,7 +46,7 @@ constexpr double TiledTransposeMargin = 0.95, TransposeMargin = 1.3;
 constexpr double MarginPerVector = 0.005;
 
 void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
-  unsigned Leader = leaderOf(T).value(), Bits = 8;
+  unsigned Leader = leaderOf(T).value(), Bits = 8, RealBits = 0;
   int Depth = popcount(T.freeDims(S, Leader));
   size_t Size = 0, Scalar = 0, Calls = 0;
   bool Guarded = false, Ends = false;
@@ -61,12 +61,16 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     Guarded |= Cost.Infos[Stmt].Guarded && !endingDims(S, Each);
     Ends |= endingDims(S, Each) != 0;
     Bits = std::max(Bits, Cost.Infos[Stmt].Bits);
+    for (const Node &N : Each.Nodes)
+      if (N.Ty->isFloatingPointTy())
+        RealBits = std::max(RealBits, N.Ty->getScalarSizeInBits());
     Size += Each.Nodes.size();
     if (Each.depth())
       Sizes[Each.Loops.back()] += Each.Nodes.size();
   }
   size_t Largest = std::max(*max_element(make_second_range(Sizes)), Size / MaxLoopsUnrolled);
-  unsigned Lanes = M.lanes(Bits);
+  // The counter of a loop that ends on data is wider than it needs to be.
+  unsigned Lanes = M.lanes(Ends && RealBits ? RealBits : Bits);
 
   SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr};
   for (const Axis &A : Axes) {

@@ -166,7 +166,13 @@ void Search::offerWavefronts(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                 [&](unsigned Id) { return Deps.least(Id, Front, Front) < 0; }))
     if (++Least == MaxFrontSkew)
       return;
-  int64_t Skew = Least + 1;
+  // At the least skew, rows may yet meet in one step, if the order of the
+  // statements keeps them apart.
+  auto Meets = [&](unsigned Id) {
+    return Deps[Id].Source >= Deps[Id].Sink && !Deps.isLevel(Id, Rows) &&
+           Deps.least(Id, Front, Front) == 0;
+  };
+  int64_t Skew = Least + (!Least || any_of(Inner, Meets));
 
   unsigned Lanes = M.lanes(Bits);
   for (int64_t Vectors : {1, 2, 4}) {

@@ -21,7 +21,7 @@ public:
   /// Runs the statement in all lanes, or in those that are in \p Domain.
   void run(const isl::set *Domain = nullptr);
   /// Runs it in the lanes in which its guard is known to hold: those of
-  /// \p Active, or all. Some lane of the tile must run, if it touches memory.
+  /// \p Active, or all. If it is skipped where none does, some lane of the tile must.
   void runUnder(Value *Active);
   /// Runs a statement that only writes registers, and reads memory just in the
   /// lanes of \p Active. The other lanes get arbitrary values.
@@ -61,10 +61,9 @@ private:
   const BodyPlan::Part *Plan;
   /// From lane to lane.
   llvm::ArrayRef<int64_t> Across;
-  /// The lanes that run, if not all; some lane always does, unless the
-  /// statement only touches registers.
+  /// The lanes that run, if not all. If IsSkipped, some lane always does.
   Value *Mask = nullptr;
-  bool TouchesMemory;
+  bool IsSkipped;
   std::vector<Value *> Known;
 };
 

@@ -47,7 +47,8 @@ public:
   /// holds of one operand. Null if several contractions use that buffer.
   Value *packedBlock(bool OfColumns);
 
-  /// The type that a cell is stored as, which for a truth value is a byte.
+  /// The type that a cell is stored as, which for a truth value is a
+  /// number with equal bits: a byte, or in vector registers as wide as the data.
   llvm::Type *storedType(const Access &A) const;
   bool inRegisters(const Access &A) const;
   /// Whether \p Stmt uses more than registers.
@@ -67,8 +68,9 @@ public:
   llvm::Align alignment(const Access &A) const;
   /// Gives \p I the scopes of its array, and the groups of the loops around.
   void describe(llvm::Instruction *I, const Access &A) const;
-  /// Somewhere harmless to read and write so many cells.
-  Value *dummy(int64_t Cells = 1);
+  /// \p Pointer if \p Active, and else somewhere harmless to read and write so
+  /// many cells.
+  Value *ifActive(Value *Active, Value *Pointer, int64_t Cells = 1);
   Value *slotOf(unsigned ArrayId) const { return Buffers.at(ArrayId).Base; }
 
   /// A parallel loop around the code being written.

@@ -85,6 +85,8 @@ struct BodyPlan {
     double Copies;
     /// Whether its guard may differ between the lanes.
     bool Diverges = false;
+    /// Whether a jump passes over what no lane is to do.
+    bool IsSkipped = true;
     /// The first of the adjacent parts for which one test of the guard will do.
     size_t Segment = 0;
 

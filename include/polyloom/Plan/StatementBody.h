@@ -89,6 +89,8 @@ struct StatementBody {
   unsigned GuardMoves = 0;
   /// Whether the guard only asks if a loop that ends on data still runs.
   bool OnlyRuns = false;
+  /// Whether it may set errno, and whether it has a lazy node.
+  bool SetsErrno = false, IsLazy = false;
   /// Its reads that a condition takes from one of two cells.
   unsigned Picks = 0;
   /// Its calls that run lane by lane.

@@ -30,8 +30,9 @@ def until_done(b: Builder) -> None:
         state = [_own(b, convert(cell(), b.type))
                  for _ in range(dice.pick(1, 2))]
         found = _own(b, Const(-1))
-        rounds = (b.rounds(convert(cell(), U32)) if dice.chance(0.35)
-                  else b.loop(b.size()))
+        fuel = Binary("+", convert(cell(), U32), convert(point[-1], U32))
+        rounds = (b.rounds(Binary("*", fuel, Const(7654321)))
+                  if dice.chance(0.35) else b.loop(b.size()))
         with rounds as round:
             for _ in range(dice.pick(1, 1, 2)):
                 extra: list[Expr] = dice.pick(
@@ -42,6 +43,8 @@ def until_done(b: Builder) -> None:
                 _step(b, state, extra)
                 if dice.chance(0.15):
                     b.assign(cell(True), state[0])
+                if dice.chance(0.2):
+                    continue
                 with b.when(data_test(b, dice.choice(state))):
                     if dice.chance(0.5):
                         b.assign(found, convert(round, I32))
