@@ -129,7 +129,8 @@ Pointers::Pointers(const Instruction &Object,
       else if (isa<PtrToIntInst>(I))
         Numbers.push_back(&I);
       else if (isa<LoadInst, MemIntrinsic>(I) || isCallBlock(*I.getParent()) ||
-               (isa<StoreInst>(I) && (U.getOperandNo() == 1 || fillsArgument(cast<StoreInst>(I)))) ||
+               (isa<StoreInst>(I) &&
+                (U.getOperandNo() == 1 || fillsArgument(cast<StoreInst>(I)))) ||
                (isRelease(I) && U.getOperandNo() == 0))
         Uses.push_back(&I);
       else if (!isa<ICmpInst>(I) && !isAnnotation(I))

@@ -63,7 +63,8 @@ bool mayEndOnData(const Loop &L, const Loop &Nest) {
              getLoadStoreType(&I)->isPointerTy()) &&
            !screen(I);
   };
-  return L.isLoopSimplifyForm() && !walksKnownLength(L) && all_of(L.blocks(),
+  return L.isLoopSimplifyForm() && !walksKnownLength(L) &&
+         all_of(L.blocks(),
                 [&](const BasicBlock *BB) { return all_of(*BB, IsPlain); });
 }
 
@@ -132,10 +133,10 @@ std::optional<ExitForm> Symbols::limitOf(const Loop &L) {
 
 Execution Domains::enterUntilDone(const Loop &L, const Execution &Entry) {
   std::optional<ExitForm> Limit = Syms.limitOf(L);
-  if (Limit && (!Forms.isTame(Limit->Count) ||
-                !all_of(Limit->OnEntry, [&](unsigned Id) {
-                  return assumeHolds(Id, Entry.Domain, Assumption::Form);
-                })))
+  if (Limit &&
+      (!Forms.isTame(Limit->Count) || !all_of(Limit->OnEntry, [&](unsigned Id) {
+        return assumeHolds(Id, Entry.Domain, Assumption::Form);
+      })))
     Limit.reset();
   // Without a limit, nothing may be known from the range of the iterator.
   if (!Limit && !H.Varying.contains(L.getHeader()) &&

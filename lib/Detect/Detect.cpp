@@ -233,9 +233,10 @@ static bool reducesInLanes(Loop &L, FunctionAnalysisManager &FAM) {
     RecurrenceDescriptor How;
     bool Reduces = RecurrenceDescriptor::isReductionPHI(&Phi, &L, How, nullptr,
                                                         nullptr, &DT, &SE);
-    if (Reduces ? How.hasExactFPMath()
-                : any_of(L.blocks(), KeepsCell) || !RecurrenceDescriptor::isFixedOrderRecurrence(
-                                   &Phi, &L, &DT))
+    if (Reduces
+            ? How.hasExactFPMath()
+            : any_of(L.blocks(), KeepsCell) ||
+                  !RecurrenceDescriptor::isFixedOrderRecurrence(&Phi, &L, &DT))
       return false;
     Any = true;
   }

@@ -360,7 +360,8 @@ void Domains::leave(BasicBlock *BB, const Execution &Here) {
     return addEdge(BB, Only, Here);
   const Loop *L = R.loopOf(BB);
   if (L && is_contained(successors(BB), Region::exitOf(*L)))
-    return endsOnData(L) ? leaveWhenDone(*Branch, Here) : leaveCounted(BB, Here);
+    return endsOnData(L) ? leaveWhenDone(*Branch, Here)
+                         : leaveCounted(BB, Here);
   const BasicBlock *Following = *std::next(find(R.blocks(), BB));
   for (unsigned Side : {0, 1})
     if (L ? !L->contains(Branch->getSuccessor(1 - Side))

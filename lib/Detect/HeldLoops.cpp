@@ -51,7 +51,8 @@ static bool liesApart(const Instruction &Access) {
   const auto *Cursor = dyn_cast<PHINode>(Pointer);
   return Cursor && any_of(Cursor->incoming_values(), [&](const Value *Next) {
            uint64_t Bytes = 0;
-           return match(Next, m_PtrAdd(m_Specific(Cursor), m_ConstantInt(Bytes))) &&
+           return match(Next,
+                        m_PtrAdd(m_Specific(Cursor), m_ConstantInt(Bytes))) &&
                   Bytes > Near;
          });
 }

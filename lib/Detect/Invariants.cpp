@@ -281,7 +281,7 @@ bool InvariantTable::isOverwritten(LoadInst &Load) {
     bool SameObject = getUnderlyingObject(Written.Ptr) == Object;
     // A bound in a derived type is hardly an element of an array in it.
     if (InFortran && Load.getType()->isIntegerTy() &&
- !IsIndexed(Load.getPointerOperand()) && IsIndexed(Written.Ptr))
+        !IsIndexed(Load.getPointerOperand()) && IsIndexed(Written.Ptr))
       return false;
     // A copy of a structure moves its pointers as bytes or integers.
     return (IsPointer ? SameType || SameObject : SameType && SameObject) &&

@@ -15,10 +15,9 @@ namespace polyloom {
 static bool mayRunAhead(const Scop &S, const Statement &Stmt) {
   auto IsPlain = [&](const Access &Cell) {
     const Array &A = S.Arrays[Cell.ArrayId];
-    return A.K == Array::Temporary
-               ? A.Extent.empty()
-               : A.K == Array::Memory && !A.Written && !A.Indirect &&
-                     !Stmt.Guard;
+    return A.K == Array::Temporary ? A.Extent.empty()
+                                   : A.K == Array::Memory && !A.Written &&
+                                         !A.Indirect && !Stmt.Guard;
   };
   auto MayTrap = [&](const Node &N) {
     return N.Operation && N.Operation->isIntDivRem() &&
@@ -93,7 +92,8 @@ void findPrologue(Scop &S) {
     ReadsMemory |= any_of(Stmt.Reads, [&](const Access &A) {
       return S.Arrays[A.ArrayId].K != Array::Temporary;
     });
-    Repeats |= any_of(Stmt.Loops, [&](unsigned L) { return S.Loops[L].Endless; });
+    Repeats |=
+        any_of(Stmt.Loops, [&](unsigned L) { return S.Loops[L].Endless; });
   }
   // What the nest would have overwritten by then might keep it going for ever.
   if (ReadsMemory && Repeats)
@@ -102,7 +102,8 @@ void findPrologue(Scop &S) {
     if (A.Life == Lifetime::Result)
       A.Life = Lifetime::Local;
   for (const Table &T : S.Tables)
-    for (auto [Id, Upper] : {std::pair(T.Least, false), std::pair(T.Most, true)})
+    for (auto [Id, Upper] :
+         {std::pair(T.Least, false), std::pair(T.Most, true)})
       if (T.Held && Id)
         S.Ahead.Ends.push_back({*Id, keepEnd(*P, *T.Held, Upper)});
   S.Ahead.Code = P;

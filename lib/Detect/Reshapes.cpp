@@ -65,7 +65,8 @@ void refuseFlattenedCase(const Scop &S, const Region &R) {
     isl::pw_aff Column = Rows.Subscripts.pop_back_val();
     unsigned Along = 0;
     for (unsigned Dim = 0; Dim < Stmt.depth(); ++Dim)
-      if (std::abs(coefficientOf(piecesOf(Column)[0].Value, isl_dim_in, Dim)) == 1)
+      if (std::abs(coefficientOf(piecesOf(Column)[0].Value, isl_dim_in, Dim)) ==
+          1)
         Along |= 1U << Dim;
     Along &= ~iteratorsOf(Rows, Stmt.depth());
     if (Along & InRoutine && Along & ~InRoutine)

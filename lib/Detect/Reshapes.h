@@ -14,7 +14,8 @@ namespace polyloom {
 void refuseReshapedArrays(const Scop &S);
 
 /// Throws a Refusal if successive calls of a routine would write overlapping
-/// runs of a row. Such a case of its loops needs an array that is one cell wide.
+/// runs of a row. Such a case of its loops needs an array that is one cell
+/// wide.
 void refuseFlattenedCase(const Scop &S, const Region &R);
 
 } // namespace polyloom

@@ -138,15 +138,17 @@ void Builder::planExit(const BasicBlock *From, const Execution &When) {
 /// large for statements, and where many stores share the parts of theirs, each
 /// would repeat those. Then the larger of the parts get temporaries.
 void Builder::cutExpressions() {
-  // The operations that make a part worth keeping, and one with several users.
-  constexpr unsigned LargePart = 100, SharedPart = 16, MaxRepeats = 3;
+  // The operations that make a part worth keeping, and those that its further
+  // users would repeat. A load counts for its address.
+  constexpr unsigned LargePart = 100, SharedPart = 20, LoadSize = 2;
+  constexpr size_t MaxRepeats = 3;
   auto IsComputed = [&](const Value *V) {
     return R.defines(V) && V->getType()->isFPOrFPVectorTy() &&
            !isa<PHINode, LoadInst>(V) && !Vars.variableOf(V);
   };
   size_t Total = 0, Largest = 0;
   for (Instruction *I : R.instructions()) {
-    if (!isa<StoreInst, PHINode>(I))
+    if (!isa<StoreInst, PHINode, FCmpInst>(I) && !Vars.variableOf(I))
       continue;
     SmallSetVector<Value *, 16> Parts(I->op_begin(), I->op_end());
     for (size_t Next = 0; Next != Parts.size() && Next <= MaxNodes; ++Next)
@@ -160,14 +162,15 @@ void Builder::cutExpressions() {
     return;
   DenseMap<const Value *, unsigned> Sizes;
   for (Instruction *I : R.instructions()) {
-    if (!IsComputed(I))
+    bool Loads = isa<LoadInst>(I) && I->getType()->isFPOrFPVectorTy();
+    if (!IsComputed(I) && !Loads)
       continue;
-    unsigned Size = 1;
+    unsigned Size = Loads ? LoadSize : 1;
     for (Value *Operand : I->operand_values())
-      Size += Sizes.lookup_or(Operand, 1);
-    if (Size > (I->hasOneUser() ? LargePart : SharedPart))
+      Size += Loads ? 0 : Sizes.lookup_or(Operand, 1);
+    if (Size > LargePart || Size * I->getNumUses() > Size + SharedPart)
       Preserved.insert(I);
-    else
+    else if (!Loads)
       Sizes[I] = Size;
   }
 }
@@ -389,9 +392,9 @@ Access Builder::temporary(Instruction *Name, bool Own) {
 Access Builder::running(const Loop &L) {
   SourceLoop &Modelled = S.Loops[find(R.loops(), &L) - R.loops().begin()];
   if (!Modelled.Running)
-    Modelled.Running = S.addTemporary(
-        Modelled.Name + "_runs", Type::getInt1Ty(R.exit()->getContext()),
-        R.depthOf(&L) - 1);
+    Modelled.Running = S.addTemporary(Modelled.Name + "_runs",
+                                      Type::getInt1Ty(R.exit()->getContext()),
+                                      R.depthOf(&L) - 1);
   Modelled.Endless = Doms.isEndless(&L);
   return S.temporaryAccess(*Modelled.Running, Stmt->depth());
 }
@@ -478,8 +481,7 @@ unsigned Builder::compute(Instruction &I) {
            cast<StoreInst>(U)->getParent() == I.getParent();
   });
   if ((Slow || Stored) && Sites[Here].I != &I &&
-      (!Computed.insert(&I).second ||
-       R.loopOf(I.getParent()) != Sites[Here].L))
+      (!Computed.insert(&I).second || R.loopOf(I.getParent()) != Sites[Here].L))
     return missing(I);
 
   SmallVector<unsigned, 3> Operands;

@@ -333,7 +333,7 @@ static bool mayUnflatten(Loop &L, FunctionAnalysisManager &FAM,
     return false;
   try {
     Region R(&L, {}, LI, FAM.getResult<DominatorTreeAnalysis>(F),
- /*WithDataExits=*/true);
+             /*WithDataExits=*/true);
     checkRounding(R, FAM, Opts);
     return R.exit()->getSinglePredecessor() == L.getLoopLatch();
   } catch (const Refusal &) {

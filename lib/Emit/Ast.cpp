@@ -301,9 +301,10 @@ static bool gathers(const Scop &S, const ScheduleNode &Block) {
            return any_of(Stmt.accesses(), [&](const Access &A) {
              return S.Arrays[A.ArrayId].K != Array::Temporary &&
                     !A.Subscripts.empty() &&
-                    ((A.Unknown && !Stmt.Interior && Stmt.iteratorsOfNodes()[*A.Address] >> Dim & 1) ||
-                    any_of(drop_end(A.Subscripts),
-                           [&](auto &F) { return involves(F, Dim); }));
+                    ((A.Unknown && !Stmt.Interior &&
+                      Stmt.iteratorsOfNodes()[*A.Address] >> Dim & 1) ||
+                     any_of(drop_end(A.Subscripts),
+                            [&](auto &F) { return involves(F, Dim); }));
            });
          });
 }

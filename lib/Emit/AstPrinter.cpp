@@ -115,9 +115,8 @@ void AstPrinter::print(const isl::ast_node &N, const AstNode &Owner,
     if (const SourceLoop *Ending = Loop ? endingLoopOf(S, *Loop) : nullptr)
       Test = (Ending->Endless ? "" : Test + " && ") + "any(" +
              S.Arrays[Ending->Running.value()].Name + ")";
-    nested("for (long " + Iterator + " = " + text(For.init()) + "; " +
-               Test + "; " + Iterator + " += " + text(For.inc()) +
-               ")",
+    nested("for (long " + Iterator + " = " + text(For.init()) + "; " + Test +
+               "; " + Iterator + " += " + text(For.inc()) + ")",
            [&] { print(For.body(), Owner, nullptr); });
   } else if (N.isa<isl::ast_node_if>()) {
     auto If = N.as<isl::ast_node_if>();

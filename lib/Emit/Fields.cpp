@@ -14,7 +14,8 @@ Fields::Open &Fields::open(const BodyPlan::Transfer &How,
     Value *Start = B.CreateGEP(A.Ty, Cells.AddressOf(Lane, false),
                                B.index(Shape.First - How.Ahead));
     if (Cells.Mask)
-      Start = Mem.ifActive(B.CreateExtractElement(Cells.Mask, Lane), Start, Shape.Cells);
+      Start = Mem.ifActive(B.CreateExtractElement(Cells.Mask, Lane), Start,
+                           Shape.Cells);
     Entry->second.Starts.push_back(Start);
   }
   return Entry->second;

@@ -18,7 +18,8 @@ Instance::Instance(Values &V, Memory &Mem, const Statement &Stmt, Point First,
     : V(V), B(V.B), Mem(Mem), Stmt(Stmt), First(std::move(First)), Lanes(Lanes),
       Plan(Plan),
       Across(Plan ? ArrayRef(Plan->In.Across) : ArrayRef<int64_t>()),
-      IsSkipped(Plan ? Plan->IsSkipped : Mem.isTouchedBy(Stmt)), Known(Stmt.Nodes.size()) {}
+      IsSkipped(Plan ? Plan->IsSkipped : Mem.isTouchedBy(Stmt)),
+      Known(Stmt.Nodes.size()) {}
 
 Point Instance::lane(unsigned Index) const {
   Point P = First;
@@ -106,7 +107,9 @@ Value *Instance::load(const Access &A, const BodyPlan::Transfer *How) {
   };
   Transfer::Kind K = How ? How->K : Transfer::Broadcast;
   int64_t Stride = How ? How->Stride : 0;
-  auto AddressOf = [&](unsigned Lane, bool IfActive) { return address(A, Lane, IfActive ? laneMask(Lane) : nullptr); };
+  auto AddressOf = [&](unsigned Lane, bool IfActive) {
+    return address(A, Lane, IfActive ? laneMask(Lane) : nullptr);
+  };
   LaneCells Cells{A, First, Lanes, Mask, AddressOf};
   Value *Result = nullptr;
   if (K == Transfer::Relayed) {
@@ -170,7 +173,9 @@ void Instance::store(const Access &A, Value *Stored,
     Stored = B.CreateSExt(Stored,
                           Stored->getType()->getWithNewType(Mem.storedType(A)));
   Transfer::Kind K = How ? How->K : Transfer::Contiguous;
-  auto AddressOf = [&](unsigned Lane, bool IfActive) { return address(A, Lane, IfActive ? laneMask(Lane) : nullptr); };
+  auto AddressOf = [&](unsigned Lane, bool IfActive) {
+    return address(A, Lane, IfActive ? laneMask(Lane) : nullptr);
+  };
   LaneCells Cells{A, First, Lanes, Mask, AddressOf};
   if (Mem.Steps && How) {
     Mem.Steps->record(Cells, Stored);

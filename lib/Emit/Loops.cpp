@@ -102,8 +102,7 @@ void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
   if (!C.AllLanes)
     return emitLanes(P, C.Masked);
   branch(
-      V.contains(*C.AllLanes, P.At),
-      [&] { emitLanes(P, false); },
+      V.contains(*C.AllLanes, P.At), [&] { emitLanes(P, false); },
       [&] { emitLanes(P, true); });
 }
 
@@ -205,7 +204,8 @@ void LoopEmitter::emitWavefront(ForLoop L, const TileBody::Call &Only,
   for (const AstStatement *C : Only.Of->withFollowers())
     Statements.push_back(&C->Stmt);
   Relays Passed = relaysOf(V.S, Statements, Shape);
-  TileBody Filling(V, Mem, Only, {}), Draining(V, Mem, Only, {false, nullptr, &Passed});
+  TileBody Filling(V, Mem, Only, {}),
+      Draining(V, Mem, Only, {false, nullptr, &Passed});
   TileBody Passing(V, Mem, Only, {false, Innermost, &Passed});
   History Steps(Mem, B, Passing.plan());
   SaveAndRestore Recording(Mem.Steps, &Steps);
@@ -267,8 +267,9 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
     emit(For.body(), Owner, nullptr);
   };
   ForLoop L{First, Continues, Each, Properties};
-  UserCalls Body =
-      Innermost && !Ending && Step == B.index(1) ? callsOf(For.body()) : UserCalls();
+  UserCalls Body = Innermost && !Ending && Step == B.index(1)
+                       ? callsOf(For.body())
+                       : UserCalls();
   if (!Body.empty() && Loop->Long &&
       all_of(Body, [&](const isl::ast_node_user &Call) {
         return Code.statementOf(Call).AllLanes.has_value();

@@ -32,7 +32,8 @@ static unsigned widthFor(ArrayRef<Instruction *> Web) {
   for (const Instruction *I : Web)
     for (const Value *Operand : I->operand_values())
       if (const auto *Test = dyn_cast<CmpInst>(Operand))
-        Bits = std::min(Bits, Test->getOperand(0)->getType()->getScalarSizeInBits());
+        Bits = std::min(Bits,
+                        Test->getOperand(0)->getType()->getScalarSizeInBits());
   return Bits == 64 ? 64 : 32;
 }
 
@@ -44,7 +45,8 @@ static void widenWeb(ArrayRef<Instruction *> Web) {
     if (Value *Known = Wide.lookup(V))
       return Known;
     auto *Source = dyn_cast<Instruction>(V);
-    IRBuilder<> B(Source ? &*Source->getInsertionPointAfterDef().value() : Before);
+    IRBuilder<> B(Source ? &*Source->getInsertionPointAfterDef().value()
+                         : Before);
     Value *Spread = B.CreateSExt(V, Ty);
     if (!isGuaranteedNotToBePoison(Spread))
       Spread = B.CreateFreeze(Spread);
@@ -52,7 +54,9 @@ static void widenWeb(ArrayRef<Instruction *> Web) {
   };
   for (Instruction *I : Web) {
     IRBuilder<> B(I);
-    auto Operand = [&](unsigned Index) { return WideOf(I->getOperand(Index), I); };
+    auto Operand = [&](unsigned Index) {
+      return WideOf(I->getOperand(Index), I);
+    };
     Value *New = nullptr;
     if (isa<PHINode>(I)) {
       New = B.CreatePHI(Ty, I->getNumOperands());
@@ -82,7 +86,8 @@ static void widenWeb(ArrayRef<Instruction *> Web) {
     for (Use &U : make_early_inc_range(I->uses()))
       U.set(joinsMasks(U.getUser())
                 ? PoisonValue::get(I->getType())
-                : IRBuilder<>(cast<Instruction>(U.getUser())).CreateIsNeg(Wide[I]));
+                : IRBuilder<>(cast<Instruction>(U.getUser()))
+                      .CreateIsNeg(Wide[I]));
   for (Instruction *I : Web)
     I->eraseFromParent();
 }
@@ -93,7 +98,9 @@ bool widenMasks(Function &F) {
   F.removeFnAttr(MasksMark);
   const Triple &Target = F.getParent()->getTargetTriple();
   if (!(Target.isX86() || Target.isAArch64()) ||
-      F.getFnAttribute("target-features").getValueAsString().contains("+avx512f"))
+      F.getFnAttribute("target-features")
+          .getValueAsString()
+          .contains("+avx512f"))
     return true;
   EliminateUnreachableBlocks(F);
   SmallVector<Instruction *> Members;

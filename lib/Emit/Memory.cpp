@@ -61,8 +61,9 @@ Memory::Memory(Values &V, const Ast &Code) : V(V), B(V.B), S(V.S), Code(Code) {
 Type *Memory::storedType(const Access &A) const {
   if (!A.Ty->isIntegerTy(1))
     return A.Ty;
-  bool IsMask = inRegisters(A) && any_of(Code.storageOf(A.ArrayId).Dims,
-                                         [](const Copies &C) { return C.Along; });
+  bool IsMask =
+      inRegisters(A) && any_of(Code.storageOf(A.ArrayId).Dims,
+                               [](const Copies &C) { return C.Along; });
   bool HasDoubles = any_of(S.Statements, [](const Statement &Stmt) {
     return Stmt.Write.Ty->isDoubleTy();
   });
@@ -86,11 +87,12 @@ Value *Memory::isAnySet(unsigned ArrayId, const ScheduleNode *Tile) {
   int64_t Cells = 1, Lanes = Tile ? Tile->Lanes : 1;
   for (const Axis &A : Tile ? ArrayRef(Tile->Axes) : ArrayRef<Axis>())
     Cells *= A.Step;
-  Type *Ty = storedType({ArrayId, {}, B.getInt1Ty()}), *Wide = Lanes > 1 ? FixedVectorType::get(Ty, Lanes) : Ty;
+  Type *Ty = storedType({ArrayId, {}, B.getInt1Ty()}),
+       *Wide = Lanes > 1 ? FixedVectorType::get(Ty, Lanes) : Ty;
   Value *Any = nullptr;
   for (int64_t Cell = 0; Cell < Cells; Cell += Lanes) {
     Value *Flags = B.CreateAlignedLoad(
-            Wide, B.CreateConstGEP1_64(Ty, slotOf(ArrayId), Cell), Align(1));
+        Wide, B.CreateConstGEP1_64(Ty, baseOf(ArrayId, Tile), Cell), Align(1));
     Any = Any ? B.CreateOr(Any, Flags) : Flags;
   }
   return B.any(B.CreateIsNeg(B.CreateFreeze(Any)));
@@ -108,6 +110,19 @@ static AllocaInst *cleared(AllocaInst *Slot) {
 AllocaInst *Memory::registersFor(unsigned ArrayId, Type *Ty) {
   AllocaInst *Slot = B.slot(Ty);
   return isRunningFlag(S, ArrayId) ? cleared(Slot) : Slot;
+}
+
+/// Scalar code that shared the vectors' registers would keep their other lanes
+/// alive.
+Value *Memory::baseOf(unsigned ArrayId, const ScheduleNode *Tile) {
+  Buffer &Where = Buffers.at(ArrayId);
+  if (Tile || !Code.storageOf(ArrayId).InRegisters ||
+      !cast<AllocaInst>(Where.Base)->getAllocatedType()->isArrayTy())
+    return Where.Base;
+  if (!Where.Single)
+    Where.Single =
+        registersFor(ArrayId, storedType({ArrayId, {}, S.Arrays[ArrayId].Ty}));
+  return Where.Single;
 }
 
 Align Memory::alignment(const Access &A) const {
@@ -150,7 +165,8 @@ void Memory::allocate(Checks &Exits, uint64_t MaxScratch, Value *Threads) {
     for (auto [First, Count] : New.Dims)
       Cells = Exits.checkedProduct(Cells, Count);
     if (Place.InRegisters) {
-      int64_t Count = std::max(cast<ConstantInt>(Cells)->getSExtValue(), Place.Fleeting);
+      int64_t Count =
+          std::max(cast<ConstantInt>(Cells)->getSExtValue(), Place.Fleeting);
       New.Base = registersFor(Id, Count > 1 ? ArrayType::get(Ty, Count) : Ty);
       continue;
     }
@@ -218,7 +234,8 @@ Memory::Memory(Values &V, const Memory &Outer, Value *Thread)
       Mine.Dims.push_back({Imported(First), Imported(Count)});
     const Storage &Place = Code.storageOf(Id);
     if (Place.InRegisters)
-      Mine.Base = registersFor(Id, cast<AllocaInst>(Theirs.Base)->getAllocatedType());
+      Mine.Base =
+          registersFor(Id, cast<AllocaInst>(Theirs.Base)->getAllocatedType());
     else
       Mine.Base = Place.Shared ? V.imported(Theirs.Base) : Own(Theirs.Base);
   }
@@ -247,7 +264,8 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
   const Storage &Place = Code.storageOf(A.ArrayId);
   const Buffer &Where = Buffers.at(A.ArrayId);
   // The lanes of a vector are adjacent, whichever iterator they follow.
-  Value *Index = B.index(Place.Fleeting && !P.Lanes.empty() ? P.Lanes.back() : 0);
+  Value *Index =
+      B.index(Place.Fleeting && !P.Lanes.empty() ? P.Lanes.back() : 0);
   auto Step = [&](size_t Dim, Value *Within) {
     Index = B.plus(B.times(Index, Where.Dims[Dim].Count), Within);
   };
@@ -265,7 +283,7 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
     for (auto [Dim, C] : enumerate(Place.Dims))
       if (C.K == Copies::PerLane && C.Along == &P.Of->Block->Axes[Axis])
         Step(Dim, B.index(Lane));
-  return B.CreateGEP(storedType(A), Where.Base, Index);
+  return B.CreateGEP(storedType(A), baseOf(A.ArrayId, P.Of->Block), Index);
 }
 
 Value *Memory::address(const Access &A, const Point &P, Value *Active,
@@ -320,9 +338,14 @@ std::optional<int64_t> Memory::stride(const Access &A, const AstStatement &Of,
 }
 
 BodyPlan Memory::plan(ArrayRef<BodyPlan::Member> Members,
-                      const ScheduleNode *Tile, unsigned Lanes, const Relays *Passed) const {
-  return {S, Members, Tile, Lanes,
-          [&](unsigned Id) -> const Storage & { return Code.storageOf(Id); }, Passed};
+                      const ScheduleNode *Tile, unsigned Lanes,
+                      const Relays *Passed) const {
+  return {S,
+          Members,
+          Tile,
+          Lanes,
+          [&](unsigned Id) -> const Storage & { return Code.storageOf(Id); },
+          Passed};
 }
 
 void Memory::describe(Instruction *I, const Access &A) const {

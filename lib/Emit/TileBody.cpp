@@ -26,9 +26,9 @@ TileBody::TileBody(Values &V, Memory &Mem, ArrayRef<Call> Calls,
       for (auto [Dim, Loop] : enumerate(Stmt.Loops))
         if (V.S.Loops[Loop].Endless)
           Stmt.Domain = eliminated(Stmt.Domain, Dim, 1);
-      BodyPlan::Member &New = Members.emplace_back(BodyPlan::Member{
-          &Bodies.emplace_back(V.S, Stmt, Numbers),
-          Each.Of->Directions.back(), Each.Of->Directions});
+      BodyPlan::Member &New = Members.emplace_back(
+          BodyPlan::Member{&Bodies.emplace_back(V.S, Stmt, Numbers),
+                           Each.Of->Directions.back(), Each.Of->Directions});
       if (In.Loop)
         New.Inner = In.Loop->Axes[0].At.at(C->Origin).Dim;
       New.Site = Each.Site;
@@ -109,7 +109,8 @@ void TileBody::emitSegment(size_t Begin, size_t End, Point First) {
         Masks[Rank] = Holds;
     });
     // A loop that ends on data has just seen to it that some lane runs.
-    if (!Bodies[Begin].OnlyRuns && (!Masks[0] || any_of(seq(Begin, End), [&](size_t Index) {
+    if (!Bodies[Begin].OnlyRuns &&
+        (!Masks[0] || any_of(seq(Begin, End), [&](size_t Index) {
           return Plan->Parts[Index].IsSkipped;
         })))
       Needed = B.any(Any);
@@ -141,7 +142,8 @@ void TileBody::emit(const Point &First, const ScheduleNode *Innermost) {
     bool HasFields = any_of(Head.Transfers, [](const BodyPlan::Transfer &T) {
       return T.K == BodyPlan::Transfer::Field;
     });
-    if (Plan->SharesGuards && Head.Lanes > 1 && (End > Begin + 1 || HasFields || Head.In.Of->OnlyRuns))
+    if (Plan->SharesGuards && Head.Lanes > 1 &&
+        (End > Begin + 1 || HasFields || Head.In.Of->OnlyRuns))
       emitSegment(Begin, End, Own);
     else
       for (size_t Index : seq(Begin, End)) {

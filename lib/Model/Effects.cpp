@@ -20,8 +20,7 @@ Effects effectsOf(const Scop &S, unsigned Index) {
     if (N.K == Node::Read && !Stmt.Reads[N.Id].Address)
       All[N.Id].K = Effect::Read;
     for (unsigned Operand :
-         ArrayRef(N.Operands)
-             .take_front(N.isLazy() ? 1 : N.Operands.size()))
+         ArrayRef(N.Operands).take_front(N.isLazy() ? 1 : N.Operands.size()))
       Runs[Operand] = true;
   }
   bool Maybe = Stmt.Guard || Stmt.Write.Address;

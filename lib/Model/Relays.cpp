@@ -8,7 +8,8 @@ namespace polyloom {
 constexpr int64_t MaxRelaySteps = 4, MaxRelayLanes = 2;
 
 namespace {
-/// The instances that come to a cell by one access after others have written it.
+/// The instances that come to a cell by one access after others have written
+/// it.
 class Meetings {
 public:
   /// With \p AtOnce, the write comes first in one and the same step.
@@ -62,11 +63,12 @@ std::optional<Relay> Meetings::nearest() const {
     return std::nullopt;
   SmallVector<isl::pw_aff> Moved;
   for (unsigned Dim = 0; Dim < Domain.tuple_dim(); ++Dim)
-    Moved.push_back(dimensionOn(Domain.space(), Dim)
-                        .add_constant(Dim == Shape.RowDim ? Least.Lanes
-                                      : Dim == Shape.ColumnDim
-                                          ? Least.Steps - Shape.Skew * Least.Lanes
-                                          : 0));
+    Moved.push_back(
+        dimensionOn(Domain.space(), Dim)
+            .add_constant(Dim == Shape.RowDim ? Least.Lanes
+                          : Dim == Shape.ColumnDim
+                              ? Least.Steps - Shape.Skew * Least.Lanes
+                              : 0));
   return relationOf(Domain, Moved).intersect_range(Domain).is_subset(Pairs)
              ? std::optional(Least)
              : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "polyloom/Model/Operands.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallSet.h"
 
 #include <numeric>
@@ -67,7 +68,7 @@ static bool isWorthSkipping(const Scop &S, const BodyPlan::Part &P) {
 BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
                    const ScheduleNode *Tile, unsigned Lanes,
                    function_ref<const Storage &(unsigned)> PlaceOf,
- const Relays *Passed) {
+                   const Relays *Passed) {
   bool InTileLanes = Tile && Tile->Lanes > 1;
   for (const Member &M : Members) {
     bool OneByOne = M.Turns == LaneOrder::InTurn ||
@@ -103,9 +104,10 @@ BodyPlan::BodyPlan(const Scop &S, ArrayRef<Member> Members,
     SharesGuards = Tile->Axes.size() == 1;
   }
   for (MutableArrayRef Rest(Parts); SharesGuards && !Passed && !Rest.empty();) {
-    size_t Count = find_if(Rest, [&](const Part &P) {
-                     return P.Segment != Rest[0].Segment;
-                   }) - Rest.begin();
+    size_t Count =
+        find_if(Rest,
+                [&](const Part &P) { return P.Segment != Rest[0].Segment; }) -
+        Rest.begin();
     if (Rest[0].Lanes > 1 && Rest[0].In.Turns == LaneOrder::Together)
       findStructures(S, Rest.take_front(Count));
     Rest = Rest.drop_front(Count);
@@ -131,7 +133,7 @@ void BodyPlan::relay(const Relays &Passed) {
 }
 
 void BodyPlan::countCopies(const ScheduleNode *Tile) {
-  SmallSet<unsigned, 32> Computed;
+  SmallDenseSet<unsigned, 32> Computed;
   for (Part &P : Parts) {
     SmallVector<std::pair<unsigned, double>, 2> Unrolled;
     for (auto [Index, Step] : enumerate(P.In.InTile))
@@ -171,12 +173,13 @@ unsigned BodyPlan::runLengthOf(const AccessPattern &A, unsigned Lanes) {
 }
 
 std::optional<int64_t> BodyPlan::distanceInRow(const Member &P,
-                                            const AccessPattern &A,
-                                            const Member &Q,
-                                            const AccessPattern &B) {
+                                               const AccessPattern &A,
+                                               const Member &Q,
+                                               const AccessPattern &B) {
   if (A.ArrayId != B.ArrayId || A.Ty != B.Ty || P.Site != Q.Site ||
       P.InTile != Q.InTile || P.Inner != Q.Inner || A.Factors != B.Factors ||
-      A.Symbolic != B.Symbolic || A.Listed != B.Listed || A.Entries != B.Entries ||
+      A.Symbolic != B.Symbolic || A.Listed != B.Listed ||
+      A.Entries != B.Entries ||
       !equal(drop_end(A.Offsets), drop_end(B.Offsets)))
     return std::nullopt;
   return A.Offsets.back() - B.Offsets.back();
@@ -199,8 +202,9 @@ void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
       const AccessPattern &A = *T.Of;
       if (T.K == Transfer::Relayed)
         continue;
-      if (T.K != Transfer::Gathered || T.Replaced || T.Stride || T.InRegisters || !M.Inner ||
-          !(A.Adjacent >> *M.Inner & 1) || A.Cells > 1 || (A.Listed && S.Arrays[A.ArrayId].Written) ||
+      if (T.K != Transfer::Gathered || T.Replaced || T.Stride ||
+          T.InRegisters || !M.Inner || !(A.Adjacent >> *M.Inner & 1) ||
+          A.Cells > 1 || (A.Listed && S.Arrays[A.ArrayId].Written) ||
           M.Of->Branches || P.Lanes == 1 ||
           S.Arrays[A.ArrayId].K == Array::Temporary || LengthFor(A) < 2) {
         Unfit.insert(A.ArrayId);
@@ -245,7 +249,7 @@ void BodyPlan::transposeRows(const Scop &S, const ScheduleNode &Tile) {
 /// Whether \p Read takes what \p Write stored a few steps of \p Dim before.
 static bool follows(const AccessPattern &Read, const AccessPattern &Write,
                     unsigned Dim) {
-  if (Read.ArrayId != Write.ArrayId || Read.Factors != Write.Factors)
+  if (Read.Factors != Write.Factors)
     return false;
   return all_of(zip(Read.Factors, Read.Offsets, Write.Offsets), [&](auto Each) {
     auto [Row, From, To] = Each;
@@ -254,6 +258,10 @@ static bool follows(const AccessPattern &Read, const AccessPattern &Write,
 }
 
 void BodyPlan::findRecurrences(const ScheduleNode *Tile) {
+  SmallDenseMap<unsigned, SmallVector<const AccessPattern *, 1>> Writes;
+  for (const Part &P : Parts)
+    Writes[P.In.Of->Accesses.back().ArrayId].push_back(
+        &P.In.Of->Accesses.back());
   for (auto [PartId, P] : enumerate(Parts))
     for (auto [TransferId, T] : enumerate(drop_end(P.Transfers))) {
       const AccessPattern &Read = *T.Of;
@@ -262,8 +270,9 @@ void BodyPlan::findRecurrences(const ScheduleNode *Tile) {
       if (IsRelayed && T.Passed.Steps == 1)
         Recurrences.push_back(
             {unsigned(PartId), unsigned(TransferId), T.Passed.Lanes > 0, 1});
-      if (!Dim || IsRelayed || none_of(Parts, [&](const Part &Writer) {
-            return follows(Read, Writer.In.Of->Accesses.back(), *Dim);
+      if (!Dim || IsRelayed ||
+          none_of(Writes[Read.ArrayId], [&](const AccessPattern *Write) {
+            return follows(Read, *Write, *Dim);
           }))
         continue;
       double Length = 1;

@@ -32,8 +32,10 @@ void BodyPlan::findSegments() {
     const Part &Head = Parts[First];
     if (!P.In.Follows || P.Lanes != Head.Lanes || P.In.Turns != Head.In.Turns ||
         P.In.Of->GuardNumber != Head.In.Of->GuardNumber ||
-        !all_of(ArrayRef(Parts).slice(First, Index - First),
-                [&, &P = P](const Part &Each) { return keepsGuard(Each, P); }))
+        (P.In.Of->Guarded &&
+         !all_of(
+             ArrayRef(Parts).slice(First, Index - First),
+             [&, &P = P](const Part &Each) { return keepsGuard(Each, P); })))
       First = Index;
     P.Segment = First;
   }
@@ -106,8 +108,8 @@ void BodyPlan::findStructures(const Scop &S, MutableArrayRef<Part> Segment) {
       if (A.When == AccessPattern::InGuard)
         continue;
       if ((T.K != Transfer::Gathered && T.K != Transfer::Interleaved) ||
-          A.When == AccessPattern::Lazily || A.Cells > 1 ||
-          A.Offsets.empty() || Kind == Array::Temporary || T.InRegisters ||
+          A.When == AccessPattern::Lazily || A.Cells > 1 || A.Offsets.empty() ||
+          Kind == Array::Temporary || T.InRegisters ||
           (Kind == Array::Rows && P.In.Of->Guarded) || (A.Listed && A.Writes)) {
         Unfit.insert(A.ArrayId);
         continue;

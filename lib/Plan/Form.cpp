@@ -236,7 +236,8 @@ bool hasUnitBounds(const isl::basic_set &Part, unsigned Dims) {
   return true;
 }
 
-/// \p Fixed has the iterators of each statement that the nodes above have taken.
+/// \p Fixed has the iterators of each statement that the nodes above have
+/// taken.
 static bool endsLoopsInTime(const Scop &S, const Plan &P, const ScheduleNode &N,
                             std::vector<unsigned> Fixed, bool InKernel) {
   InKernel |= any_of(P.Kernels, [&](const Kernel &K) { return K.Body == &N; });
@@ -262,11 +263,15 @@ static bool endsLoopsInTime(const Scop &S, const Plan &P, const ScheduleNode &N,
         auto Place = P.Temporaries.find(S.Loops[Loop].Running.value());
         if (N.K != ScheduleNode::Loop || A.Step > 1 || !N.isPlain() ||
             !At.isPlain() || At.Dim != Dim || At.Shift ||
-            Taken + 1 != 1U << Dim || !all_of(Leaves, [&](const ScheduleNode *Other) { return IsInside(S.Statements[Other->Stmt]); }) ||
+            Taken + 1 != 1U << Dim ||
+            !all_of(Leaves,
+                    [&](const ScheduleNode *Other) {
+                      return IsInside(S.Statements[Other->Stmt]);
+                    }) ||
             size_t(count_if(S.Statements, IsInside)) != Leaves.size() ||
-            (P.isOnGpu() ? !InKernel
-                         : Place == P.Temporaries.end() ||
-                               !Place->second.InRegisters))
+            (P.isOnGpu()
+                 ? !InKernel
+                 : Place == P.Temporaries.end() || !Place->second.InRegisters))
           return false;
       }
       if (At.Dim && (A.Step == 1 || N.K == ScheduleNode::RegisterTile))

@@ -127,7 +127,8 @@ SmallVector<SmallVector<unsigned>, 1> orderedPartsOf(const ScheduleNode &Tile) {
 const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop) {
   unsigned Stmt = leavesOf(Loop)[0]->Stmt;
   std::optional<unsigned> Dim = Loop.Axes[0].At.at(Stmt).Dim;
-  const SourceLoop *Old = Dim ? &S.Loops[S.Statements[Stmt].Loops[*Dim]] : nullptr;
+  const SourceLoop *Old =
+      Dim ? &S.Loops[S.Statements[Stmt].Loops[*Dim]] : nullptr;
   return Old && Old->Running ? Old : nullptr;
 }
 

@@ -252,7 +252,9 @@ StatementBody::StatementBody(const Scop &S, const Statement &Stmt,
     }
     for (unsigned Operand : N.Operands)
       Key.push_back(Numbers[Operand]);
-    Numbers.push_back(Known.Values.try_emplace({Key, Symbolic}, Known.Values.size()).first->second);
+    Numbers.push_back(
+        Known.Values.try_emplace({Key, Symbolic}, Known.Values.size())
+            .first->second);
     if (N.K == Node::Read)
       Accesses.back().Number = Numbers.back();
     if (std::optional<Feature> Kind = featureOf(N))

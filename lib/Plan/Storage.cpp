@@ -24,18 +24,27 @@ static const Position *sharedPosition(const Axis &A, ArrayRef<unsigned> Users,
   return &First;
 }
 
-/// Adds the statements in \p N that touch an array to \p Users. \p Common gets
-/// the nodes that are around all of them; \p Around has those around \p N.
-static void findUsers(const Scop &S, unsigned ArrayId, const ScheduleNode &N,
+std::vector<SmallVector<unsigned>> usersOfArrays(const Scop &S) {
+  std::vector<SmallVector<unsigned>> Users(S.Arrays.size());
+  for (auto [Index, Stmt] : enumerate(S.Statements))
+    for (const Access &A : Stmt.accesses())
+      if (Users[A.ArrayId].empty() || Users[A.ArrayId].back() != Index)
+        Users[A.ArrayId].push_back(Index);
+  return Users;
+}
+
+/// Adds the statements in \p N that are among \p Touching to \p Users. \p
+/// Common gets the nodes that are around all of them; \p Around has those
+/// around \p N.
+static void findUsers(ArrayRef<unsigned> Touching, const ScheduleNode &N,
                       SmallVectorImpl<const ScheduleNode *> &Around,
                       SmallVectorImpl<unsigned> &Users,
                       SmallVectorImpl<const ScheduleNode *> &Common) {
-  if (N.isLeaf() && !touches(S.Statements[N.Stmt], ArrayId))
-    return;
   Around.push_back(&N);
   for (const ScheduleTree &Child : N.Children)
-    findUsers(S, ArrayId, *Child, Around, Users, Common);
-  if (N.isLeaf()) {
+    if (!Child->isLeaf() || binary_search(Touching, Child->Stmt))
+      findUsers(Touching, *Child, Around, Users, Common);
+  if (N.isLeaf() && binary_search(Touching, N.Stmt)) {
     if (Users.empty())
       Common.assign(Around);
     Common.erase(std::mismatch(Common.begin(), Common.end(), Around.begin(),
@@ -47,7 +56,8 @@ static void findUsers(const Scop &S, unsigned ArrayId, const ScheduleNode &N,
   Around.pop_back();
 }
 
-/// Whether the leaves \p A and \p B run side by side, below the nodes \p Around.
+/// Whether the leaves \p A and \p B run side by side, below the nodes \p
+/// Around.
 static bool runTogether(const ScheduleNode &A, const ScheduleNode &B,
                         ArrayRef<const ScheduleNode *> Around) {
   auto Agrees = [&](const Axis &Along) {
@@ -71,7 +81,8 @@ fleetingLanes(const ScheduleNode &N, const std::set<unsigned> &Users,
   int64_t Most = 0;
   for (const ScheduleTree &Child : N.Children)
     if (!Child->isLeaf()) {
-      std::optional<int64_t> Below = fleetingLanes(*Child, Users, Around, Lanes);
+      std::optional<int64_t> Below =
+          fleetingLanes(*Child, Users, Around, Lanes);
       if (!Below)
         return std::nullopt;
       Most = std::max(Most, *Below);
@@ -88,12 +99,13 @@ fleetingLanes(const ScheduleNode &N, const std::set<unsigned> &Users,
                                    : std::nullopt;
 }
 
-Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
+Storage storageOf(const Scop &S, unsigned ArrayId, ArrayRef<unsigned> Touching,
+                  const ScheduleNode &Root,
                   ArrayRef<const ScheduleNode *> Above) {
   const Array &Temp = S.Arrays[ArrayId];
   SmallVector<unsigned> Users;
   SmallVector<const ScheduleNode *> Path, Around(Above);
-  findUsers(S, ArrayId, Root, Around, Users, Path);
+  findUsers(Touching, Root, Around, Users, Path);
 
   using Copies = Storage::Copies;
   Storage Result;
@@ -155,13 +167,10 @@ static bool isShared(const Scop &S, unsigned ArrayId, const Storage &Place,
 StorageMap placeTemporaries(const Scop &S, const ScheduleNode &Root,
                             const Threading *Team) {
   StorageMap Places;
+  std::vector<SmallVector<unsigned>> Users = usersOfArrays(S);
   for (auto [Id, A] : enumerate(S.Arrays))
-    if (A.K == Array::Temporary &&
-        (A.isLiveOut() ||
-         any_of(S.Statements, [Id = Id](const Statement &Stmt) {
-           return touches(Stmt, Id);
-         })))
-      Places[Id] = storageOf(S, Id, Root);
+    if (A.K == Array::Temporary && (A.isLiveOut() || !Users[Id].empty()))
+      Places[Id] = storageOf(S, Id, Users[Id], Root);
   for (auto &[Id, Place] : Places) {
     Place.Shared = Team && isShared(S, Id, Place, *Team);
     Place.InRegisters &= !Place.Shared;

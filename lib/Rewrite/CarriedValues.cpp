@@ -5,6 +5,7 @@
 #include "Steps.h"
 #include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/DataFlow.h"
+#include "polyloom/Model/LongBodies.h"
 
 #include <map>
 
@@ -125,7 +126,9 @@ static bool reload(Scop &S, unsigned Temp, unsigned Start, unsigned Update) {
 static bool forward(Scop &S, unsigned Temp, unsigned Writer) {
   unsigned Depth = S.Arrays[Temp].Depth;
   std::optional<Mirror> M = mirrorOf(S, Writer);
-  if (!M || M->From != Writer || S.Statements[Writer].depth() != Depth)
+  // A long body has cut its expressions at such temporaries on purpose.
+  if (!M || M->From != Writer || S.Statements[Writer].depth() != Depth ||
+      isLong(S))
     return false;
   bool Changed = false;
   for (auto [Reader, R] : enumerate(S.Statements))

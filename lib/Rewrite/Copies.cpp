@@ -4,6 +4,7 @@
 
 #include "Steps.h"
 #include "polyloom/Model/DataFlow.h"
+#include "polyloom/Model/LongBodies.h"
 
 using namespace llvm;
 
@@ -74,6 +75,9 @@ static bool readOriginals(Scop &S, unsigned Temp) {
 }
 
 bool readThroughCopies(Scop &S) {
+  // A long body has cut its expressions at such copies on purpose.
+  if (isLong(S))
+    return false;
   bool Changed = false;
   // A variable may be a copy of another.
   for (bool Again = true; std::exchange(Again, false); Changed |= Again)

@@ -105,7 +105,8 @@ bool unrollFields(Scop &S) {
     size_t Depth = Loops.size();
     for (; Depth && Depth + 1 >= Loops.size(); --Depth) {
       auto IsInside = [&](const Statement &Stmt) {
-        return Stmt.depth() >= Depth && Stmt.Loops[Depth - 1] == Loops[Depth - 1];
+        return Stmt.depth() >= Depth &&
+               Stmt.Loops[Depth - 1] == Loops[Depth - 1];
       };
       if ((All.empty() || !IsInside(All.back())) &&
           isWorthUnrolling(S, Rest.take_while(IsInside), Depth)) {

@@ -11,8 +11,8 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// Whether \p Update, one of the statements \p Row of an innermost loop, is such
-/// a reduction.
+/// Whether \p Update, one of the statements \p Row of an innermost loop, is
+/// such a reduction.
 static bool holdsRowsUp(const Scop &S, const Statement &Update,
                         ArrayRef<Statement> Row) {
   unsigned Depth = Update.depth(), Cell = Update.Write.ArrayId;
@@ -23,9 +23,11 @@ static bool holdsRowsUp(const Scop &S, const Statement &Update,
              (Of.K == Array::Temporary || !Other.sameCells(A, Other.Write));
     };
     return Of.Depth < Depth && !reductionOf(Other) &&
-           any_of(Row, [&](const Statement &Reader) {
-             return any_of(Reader.Reads, ReadsBack);
-           });
+           any_of(
+               Row,
+               [&](const Statement &Reader) {
+                 return any_of(Reader.Reads, ReadsBack);
+               });
   };
   return Depth > 1 && !Update.Guard && Update.Write.Ty->isIntegerTy() &&
          !Update.Write.Address &&

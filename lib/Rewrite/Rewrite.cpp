@@ -56,7 +56,7 @@ applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
   bool HasCalls = any_of(S.Statements, std::mem_fn(&Statement::Ordered));
   for (const Rewrite &Step : allRewrites())
     if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) &&
- (Step.KeepsLoops || !endsOnData(S)) && Step.Apply(S, M))
+        (Step.KeepsLoops || !endsOnData(S)) && Step.Apply(S, M))
       Applied.push_back(Step.Name.str());
   loosenReductions(S);
   if (std::string Problem = S.verify(); !Problem.empty())

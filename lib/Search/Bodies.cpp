@@ -201,7 +201,10 @@ BodyPlan Estimate::planOf(const InnermostBody &Body, unsigned LoopLanes) const {
   }
   std::optional<Front> Shape =
       InTileLanes && Body.Loop ? frontOf(*Body.Tile, *Body.Loop) : std::nullopt;
-  return {S, Members, Body.Tile, InTileLanes ? Body.Tile->Lanes : LoopLanes,
+  return {S,
+          Members,
+          Body.Tile,
+          InTileLanes ? Body.Tile->Lanes : LoopLanes,
           [&](unsigned Id) -> const Storage & { return Places[Id]; },
           Shape ? &Model.relaysIn(*Body.Loop, *Shape) : nullptr};
 }
@@ -225,7 +228,8 @@ void Estimate::countTransfer(const InnermostBody &Body, const BodyPlan &Plan,
   if (P.In.Inner && Stalled &&
       density(*Body.Leaves[&P - Plan.Parts.data()].P, A) == 1 &&
       Body.Trips > PrefetchedRows &&
-      any_of(drop_end(A.Factors, std::min<size_t>(A.Factors.size(), structureBytes(A) ? 2 : 1)),
+      any_of(drop_end(A.Factors, std::min<size_t>(A.Factors.size(),
+                                                  structureBytes(A) ? 2 : 1)),
              [&](const Direction &Row) { return Row[*P.In.Inner] != 0; })) {
     Feature Kind =
         Body.Trips > TlbEntries
@@ -434,7 +438,8 @@ Features Estimate::inLanes(const InnermostBody &Body,
     double Exposed =
         std::min(1.0, Instructions / W.Window / (Lucky ? LuckyWindow : 1));
     bool Ends = endingLoopOf(S, *Body.Loop);
-    Total = W.slower(Total, criticalPath(Body, Plan) * (D.Passes * (Ends && !Lucky ? 1 : Exposed)));
+    Total = W.slower(Total, criticalPath(Body, Plan) *
+                                (D.Passes * (Ends && !Lucky ? 1 : Exposed)));
     if (Ends)
       Total = Total * (Body.Tile ? DivergenceSlowdown : 1) +
               Features(Feature::SuddenExit, Entries);

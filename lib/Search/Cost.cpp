@@ -87,8 +87,9 @@ Features Estimate::run(const ScheduleNode &Root,
     }
     // The ends of a wavefront are taken from its rows.
     auto Near = [&](int64_t Width) {
-      return std::min(1.0, BandWidths * double(Width) /
-                               (Width && V.P->Coupled.empty() ? V.Free.back() : Longest));
+      return std::min(
+          1.0, BandWidths * double(Width) /
+                   (Width && V.P->Coupled.empty() ? V.Free.back() : Longest));
     };
     V.Volume *=
         std::max(LeastBandShare,

@@ -42,11 +42,11 @@ public:
   CostModel(const Scop &S, const Machine &M, const Constraints &Rules,
             const SampleSizes &Samples)
       : S(S), M(M), Rules(Rules), Infos(describeStatements(S, M, Samples)),
-        Size(typicalSize(S)), OfOldLoops(*this) {}
+        Users(usersOfArrays(S)), Size(typicalSize(S)), OfOldLoops(*this) {}
   /// For new loops at another size, or on a processor with wider vectors.
   CostModel(const CostModel &Own, const Machine &M, double Size)
-      : S(Own.S), M(M), Rules(Own.Rules), Infos(Own.Infos), Size(Size),
-        OfOldLoops(Own.OfOldLoops) {}
+      : S(Own.S), M(M), Rules(Own.Rules), Infos(Own.Infos), Users(Own.Users),
+        Size(Size), OfOldLoops(Own.OfOldLoops) {}
   CostModel(const CostModel &) = delete;
 
   /// For all executions of \p Root below the nodes \p Above, whose own children
@@ -73,6 +73,7 @@ public:
   const Machine &M;
   const Constraints &Rules;
   const std::vector<StatementInfo> Infos;
+  const std::vector<llvm::SmallVector<unsigned>> Users;
   /// The size that schedules are compared at.
   const double Size;
   /// The old loops always have the instructions of their function.

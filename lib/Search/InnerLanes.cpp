@@ -78,7 +78,9 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     return;
 
   auto Offer = [&](LaneOrder How, unsigned Lanes, int64_t Vectors) {
-    if (Lanes < 2 || OrderedSize * Lanes * Vectors > (How == LaneOrder::Tested ? MaxTestedNodes : MaxOrderedNodes))
+    if (Lanes < 2 ||
+        OrderedSize * Lanes * Vectors >
+            (How == LaneOrder::Tested ? MaxTestedNodes : MaxOrderedNodes))
       return;
     ScheduleNode N{ScheduleNode::RegisterTile, {}, {{A.At, Lanes * Vectors}}};
     N.Lanes = Lanes;

@@ -155,7 +155,8 @@ bool NodeSharing::keepsTemporaries(ArrayRef<Axis> Axes) {
     std::optional<unsigned> ArrayId = Deps[Id].ArrayId;
     return !ArrayId || S.Arrays[*ArrayId].K != Array::Temporary ||
            all_of(Axes, [&](const Axis &A) { return Deps.isLevel(Id, A); }) ||
-           !N.contains(storageOf(S, *ArrayId, Root).Scope);
+           !N.contains(
+               storageOf(S, *ArrayId, Cost.Users[*ArrayId], Root).Scope);
   });
 }
 

@@ -13,7 +13,7 @@ namespace polyloom {
 /// addresses.
 constexpr size_t MaxUnrolled = 400, MaxMaskedUnrolled = 200;
 /// A single vector repeats no operation, and may have so many.
-constexpr size_t MaxInOneVector = 5000;
+constexpr size_t MaxInOneVector = 10000;
 constexpr double LaneByLaneShare = 0.25;
 /// So many loops in a tile may each be as large as that.
 constexpr size_t MaxLoopsUnrolled = 4;
@@ -68,7 +68,8 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     if (Each.depth())
       Sizes[Each.Loops.back()] += Each.Nodes.size();
   }
-  size_t Largest = std::max(*max_element(make_second_range(Sizes)), Size / MaxLoopsUnrolled);
+  size_t Largest =
+      std::max(*max_element(make_second_range(Sizes)), Size / MaxLoopsUnrolled);
   // The counter of a loop that ends on data is wider than it needs to be.
   unsigned Lanes = M.lanes(Ends && RealBits ? RealBits : Bits);
 
@@ -115,7 +116,8 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   // loops to go through, an edge costs more than unaligned vectors do.
   auto FromFirst = [&](Axis A) {
     Position Own = A.At.at(Leader);
-    if ((Cost.Size <= smallSize(S) || Sizes.size() > 2) && !T.tileSide(Leader, Own.Dim.value()))
+    if ((Cost.Size <= smallSize(S) || Sizes.size() > 2) &&
+        !T.tileSide(Leader, Own.Dim.value()))
       for (Position &P : make_second_range(A.At))
         P.Shift -= (Cost.Infos[Leader].Firsts[*Own.Dim] + Own.Shift) % A.Step;
     return A;
@@ -132,11 +134,14 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       for (auto [Rows, Count] : !Jam      ? ArrayRef(LaneShapes)
                                 : !Vector ? ArrayRef(RowShapes)
                                           : ArrayRef(FullShapes)) {
-        size_t ByLane = Vector ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
-                                  Calls * Lanes : 0;
+        size_t ByLane = Vector
+                            ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
+                                  Calls * Lanes
+                            : 0;
         size_t Repeated = Jam ? Size : Count > 1 ? Largest : 0;
         if ((Repeated + ByLane) * Rows * Count >
-            (Guarded ? MaxMaskedUnrolled : MaxUnrolled) || Size > MaxInOneVector)
+                (Guarded ? MaxMaskedUnrolled : MaxUnrolled) ||
+            Size > MaxInOneVector)
           continue;
         ScheduleNode N{ScheduleNode::RegisterTile};
         if (Jam)

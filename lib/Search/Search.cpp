@@ -192,9 +192,8 @@ bool Search::sharesCopies(const Task &T, ArrayRef<unsigned> A,
   for (unsigned X : A)
     for (const AccessPattern &Use : Cost.Infos[X].Accesses)
       if (T.freeDims(S, X) & ((1U << S.Arrays[Use.ArrayId].Depth) - 1) &&
-          any_of(B, [&](unsigned Y) {
-            return touches(S.Statements[Y], Use.ArrayId);
-          }))
+          any_of(Cost.Users[Use.ArrayId],
+                 [&](unsigned Y) { return is_contained(B, Y); }))
         return true;
   return false;
 }

@@ -183,7 +183,8 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
       if (Slope > 0 && Slope < LeastSlope && !(P.TileLoops >> Dim & 1))
         std::tie(Slope, Offset) = std::pair(LeastSlope, 0.0);
       if (endingDims(S, Stmt) >> Dim & 1)
-        std::tie(Slope, Offset) = std::pair(0.0, std::min<double>(X, TypicalRounds));
+        std::tie(Slope, Offset) =
+            std::pair(0.0, std::min<double>(X, TypicalRounds));
       P.Counts.push_back({Slope, Offset});
       isl::pw_aff Lowest = lowestOf(Stmt.Domain, Dim);
       P.Firsts.push_back(constantOf(Lowest));

@@ -35,20 +35,21 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
                                   ArrayRef<const ScheduleNode *> Above,
                                   ArrayRef<LeafState> All) {
   Places.resize(S.Arrays.size());
+  std::vector<const LeafState *> LeafOf(S.Statements.size());
+  for (const LeafState &V : reverse(All))
+    LeafOf[V.Leaf->Stmt] = &V;
   double Bytes = 0;
-  for (unsigned Id = 0; Id < S.Arrays.size(); ++Id) {
+  for (unsigned Id = 0; Id < Model.Users.size(); ++Id) {
+    ArrayRef<unsigned> Users = Model.Users[Id];
     const Array &A = S.Arrays[Id];
     if (A.K != Array::Temporary)
       continue;
     const LeafState *User = nullptr;
     bool Whole = true;
-    for (auto [Index, Stmt] : enumerate(S.Statements))
-      if (touches(Stmt, Id)) {
-        const auto *Found = find_if(
-            All, [&, Index = Index](auto &V) { return V.Leaf->Stmt == Index; });
-        Whole &= Found != All.end();
-        User = Found != All.end() ? Found : User;
-      }
+    for (unsigned Stmt : Users) {
+      Whole &= LeafOf[Stmt] != nullptr;
+      User = LeafOf[Stmt] ? LeafOf[Stmt] : User;
+    }
     if (!User)
       continue;
     if (!Whole) {
@@ -58,15 +59,14 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
             return any_of(Above, [&](const ScheduleNode *N) {
               return N->Axes[0].Step == 1 &&
                      N->Axes[0].At.at(User->Leaf->Stmt).Dim == D &&
-                     all_of(enumerate(S.Statements), [&](const auto &E) {
-                       return !touches(E.value(), Id) ||
-                              N->Axes[0].At.count(E.index());
+                     all_of(Users, [&](unsigned Stmt) {
+                       return N->Axes[0].At.count(Stmt);
                      });
             });
           });
       continue;
     }
-    const Storage &Place = Places[Id] = storageOf(S, Id, Root, Above);
+    const Storage &Place = Places[Id] = storageOf(S, Id, Users, Root, Above);
     double Cells = Place.InRegisters ? 0 : 1;
     for (auto [Dim, C] : enumerate(Place.Dims))
       if (C.K != Storage::Copies::One)

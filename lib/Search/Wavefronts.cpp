@@ -60,10 +60,10 @@ static bool fitsAround(const Scop &S, DependenceGraph &Deps, const Task &T,
   };
   return none_of(T.Open, [&](unsigned Id) {
     unsigned From = Deps[Id].Source, To = Deps[Id].Sink;
-    bool GoesBack = is_contained(Row.After, From)
-                        ? !is_contained(Row.After, To)
-                        : is_contained(Row.Before, To) &&
-                              !is_contained(Row.Before, From);
+    bool GoesBack =
+        is_contained(Row.After, From)
+            ? !is_contained(Row.After, To)
+            : is_contained(Row.Before, To) && !is_contained(Row.Before, From);
     return GoesBack &&
            !Deps.pairs(Id)
                 .intersect_domain(InStep(From, Pieces.Bulk.unite(Pieces.Tail)))
@@ -132,7 +132,8 @@ void Search::offerWavefronts(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
     auto Awaits = [&](unsigned Id) {
       unsigned From = Deps[Id].Source;
       return Deps[Id].Sink == Stmt &&
-             (is_contained(Row.Inside, From) || is_contained(Row.After, From)) &&
+             (is_contained(Row.Inside, From) ||
+              is_contained(Row.After, From)) &&
              Deps.least(Id, Rows.At.at(From), P) == 0;
     };
     if (P.Dim != Depth - 2 || P.Shift || Each.setsErrno() || Each.Interior ||

@@ -21,7 +21,8 @@ public:
   /// Runs the statement in all lanes, or in those that are in \p Domain.
   void run(const isl::set *Domain = nullptr);
   /// Runs it in the lanes in which its guard is known to hold: those of
-  /// \p Active, or all. If it is skipped where none does, some lane of the tile must.
+  /// \p Active, or all. If it is skipped where none does, some lane of the tile
+  /// must.
   void runUnder(Value *Active);
   /// Runs a statement that only writes registers, and reads memory just in the
   /// lanes of \p Active. The other lanes get arbitrary values.

@@ -48,7 +48,8 @@ public:
   Value *packedBlock(bool OfColumns);
 
   /// The type that a cell is stored as, which for a truth value is a
-  /// number with equal bits: a byte, or in vector registers as wide as the data.
+  /// number with equal bits: a byte, or in vector registers as wide as the
+  /// data.
   llvm::Type *storedType(const Access &A) const;
   bool inRegisters(const Access &A) const;
   /// Whether \p Stmt uses more than registers.
@@ -64,7 +65,8 @@ public:
   std::optional<int64_t> stride(const Access &A, const AstStatement &Of,
                                 llvm::ArrayRef<int64_t> Step) const;
   BodyPlan plan(llvm::ArrayRef<BodyPlan::Member> Members,
-                const ScheduleNode *Tile, unsigned Lanes, const Relays *Passed = nullptr) const;
+                const ScheduleNode *Tile, unsigned Lanes,
+                const Relays *Passed = nullptr) const;
   llvm::Align alignment(const Access &A) const;
   /// Gives \p I the scopes of its array, and the groups of the loops around.
   void describe(llvm::Instruction *I, const Access &A) const;
@@ -93,10 +95,13 @@ public:
 private:
   struct Buffer {
     Value *Base = nullptr;
+    /// Stands for the registers of all lanes where those run one at a time.
+    Value *Single = nullptr;
     /// One that a tile bounds has no first value.
     llvm::SmallVector<IndexRange, 4> Dims;
   };
   Buffer layOut(unsigned ArrayId);
+  Value *baseOf(unsigned ArrayId, const ScheduleNode *Tile);
   llvm::AllocaInst *registersFor(unsigned ArrayId, llvm::Type *Ty);
   Value *temporaryAddress(const Access &A, const Point &P);
 

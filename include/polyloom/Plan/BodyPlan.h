@@ -125,10 +125,14 @@ struct BodyPlan {
   BodyPlan(const Scop &S, llvm::ArrayRef<Member> Members,
            const ScheduleNode *Tile, unsigned Lanes,
            llvm::function_ref<const Storage &(unsigned)> PlaceOf,
- const Relays *Passed = nullptr);
+           const Relays *Passed = nullptr);
 
-  /// How many cells \p A of \p P lies past \p B of \p Q, if they are in one row.
-  static std::optional<int64_t> distanceInRow(const Member &P, const AccessPattern &A, const Member &Q, const AccessPattern &B);
+  /// How many cells \p A of \p P lies past \p B of \p Q, if they are in one
+  /// row.
+  static std::optional<int64_t> distanceInRow(const Member &P,
+                                              const AccessPattern &A,
+                                              const Member &Q,
+                                              const AccessPattern &B);
 
   llvm::SmallVector<Part, 2> Parts;
   llvm::SmallVector<Row, 2> Rows;

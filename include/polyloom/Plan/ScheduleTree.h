@@ -134,7 +134,8 @@ orderedPartsOf(const ScheduleNode &Tile);
 const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop);
 
 /// The shape of the wavefront that \p Loop walks in \p Tile, if it is one.
-std::optional<Front> frontOf(const ScheduleNode &Tile, const ScheduleNode &Loop);
+std::optional<Front> frontOf(const ScheduleNode &Tile,
+                             const ScheduleNode &Loop);
 
 /// The order of the source, for \p Stmts from their loop at \p Depth inwards.
 ScheduleTree originalSchedule(const Scop &S, llvm::ArrayRef<unsigned> Stmts,

@@ -28,9 +28,14 @@ struct Storage {
   int64_t Fleeting = 0;
 };
 
-/// The least storage for the temporary \p ArrayId if \p Root runs below the
-/// nodes \p Above, which are given outermost first.
-Storage storageOf(const Scop &S, unsigned ArrayId, const ScheduleNode &Root,
+/// For each array, the statements that touch it, in order.
+std::vector<llvm::SmallVector<unsigned>> usersOfArrays(const Scop &S);
+
+/// The least storage for the temporary \p ArrayId, which the statements
+/// \p Touching use, if \p Root runs below the nodes \p Above, which are given
+/// outermost first.
+Storage storageOf(const Scop &S, unsigned ArrayId,
+                  llvm::ArrayRef<unsigned> Touching, const ScheduleNode &Root,
                   llvm::ArrayRef<const ScheduleNode *> Above = {});
 
 /// By array.
