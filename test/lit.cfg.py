@@ -114,6 +114,7 @@ if has_rustc:
     install_host("rustc", answer("rustc", "--print=sysroot") + "/bin/rustc")
 
 aarch64 = ["--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"]
+riscv64 = ["--target=riscv64-linux-gnu", *aarch64[1:]]
 x86 = platform.machine() == "x86_64"
 offer("x86_64", x86, "this is another machine")
 features = answer(clang, "-march=native", "-dM", "-E", "-xc", "-") or ""
@@ -123,6 +124,8 @@ offer("m32", x86 and links("-m32") and answer(output / "probe") is not None,
       "32-bit x86 programs do not link or run here")
 offer("qemu-aarch64", shutil.which("qemu-aarch64") and links(*aarch64),
       "install qemu-user, lld-22 and the arm64 cross libraries")
+offer("qemu-riscv64", shutil.which("qemu-riscv64") and links(*riscv64),
+      "install qemu-user, lld-22 and the riscv64 cross libraries")
 offer("qemu-x86_64", shutil.which("qemu-x86_64"), "install qemu-user")
 offer("aarch64-c", has_header("gnu/stubs-lp64.h", aarch64[0]),
       "install libc6-dev-arm64-cross")
@@ -171,5 +174,6 @@ config.substitutions += [
     ("%build", quoted(plugin.parent.parent)),
     ("%inputs", quoted(source / "Inputs")),
     ("%aarch64", quoted(*aarch64)),
+    ("%riscv64", quoted(*riscv64)),
     ("%native", "-march=native" if x86 else "-mcpu=native"),
 ]

@@ -9,6 +9,7 @@ test_packages=(
   csmith libcsmith-dev qemu-user wabt libstb-dev libeigen3-dev libboost-dev
   cimg-dev clang-19 clang-tidy-22 fonts-dejavu-core
   libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libstdc++-12-dev-arm64-cross
+  libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross
   make automake meson ccache distcc dpkg-dev file graphviz
 )
 if [[ $(uname -m) == x86_64 ]]; then

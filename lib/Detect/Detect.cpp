@@ -4,8 +4,8 @@
 
 #include "Allocations.h"
 #include "Calls.h"
-#include "DataExits.h"
 #include "Digits.h"
+#include "EarlyExits.h"
 #include "HeldLoops.h"
 #include "Reshapes.h"
 #include "Routines.h"

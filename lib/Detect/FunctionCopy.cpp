@@ -1,11 +1,12 @@
 #include "polyloom/Detect/Detect.h"
 
 #include "Allocations.h"
-#include "DataExits.h"
+#include "EarlyExits.h"
 #include "FloatPairs.h"
 #include "Routines.h"
 #include "Shadows.h"
 #include "Unflatten.h"
+#include "UnfusedSums.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
@@ -103,6 +104,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   if (HasRoutines)
     markRoutines(*Copy);
   if (!Opts.keepsLoops()) {
+    markUnfusedSums(*Copy, FAM);
     separatePairs(FAM.getResult<LoopAnalysis>(*Copy));
     prepareAllocations(*Copy, FAM.getResult<LoopAnalysis>(*Copy));
   }

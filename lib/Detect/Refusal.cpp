@@ -69,6 +69,9 @@ static const Wording Wordings[] = {
     {"FoldedConstants",
      "{0} may become constants when LLVM unrolls a loop, and would then be "
      "rounded differently"},
+    {"UnfusedSum",
+     "LLVM vectorizes a sum of products here, and then rounds some products "
+     "and fuses others; -ffp-contract=off or =fast settles that"},
     {"SignOfZero",
      "a minimum or maximum may meet zeros of both signs, and which it gives "
      "depends on how LLVM compiles the loop"},

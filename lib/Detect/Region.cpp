@@ -1,6 +1,6 @@
 #include "Region.h"
 
-#include "DataExits.h"
+#include "EarlyExits.h"
 #include "Routines.h"
 
 #include "llvm/IR/DebugInfo.h"

@@ -1,6 +1,7 @@
 #include "Rounding.h"
 
 #include "Folding.h"
+#include "UnfusedSums.h"
 #include "polyloom/Model/MathFunction.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -267,6 +268,8 @@ void RoundingCheck::check(Instruction &I) {
     return checkExtremum(Call);
   Refusal Folds{Refusal::FoldedConstants, Call.getDebugLoc()};
   if (Call.getIntrinsicID() == Intrinsic::fmuladd) {
+    if (R.defines(&Call) && isUnfusedSum(Call))
+      throw Refusal{Refusal::UnfusedSum, Call.getDebugLoc()};
     Folds.Subject = "the factors of a multiply-add";
     if (!Call.hasAllowContract() && !Call.hasAllowReassoc())
       checkFolding(Call, foldedFactor, Folds);

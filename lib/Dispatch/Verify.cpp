@@ -56,7 +56,7 @@ static void forWrittenSpans(Values &V, Guard &G,
   std::map<unsigned, isl::set> Written;
   for (const Statement &Stmt : V.S.Statements) {
     const Array &A = V.S.Arrays[Stmt.Write.ArrayId];
-    if (A.K == Array::Temporary || A.Indirect || !A.isLiveOut())
+    if (A.K == Array::Temporary || A.Indirect)
       continue;
     isl::set Cells = Stmt.relation(Stmt.Write).range();
     if (auto [Entry, IsNew] = Written.try_emplace(Stmt.Write.ArrayId, Cells);
@@ -115,7 +115,7 @@ std::vector<Dispatcher::Compared> describeArrays(const Scop &S) {
     Type *&Ty = Arrays[Stmt.Write.ArrayId].Ty, *Stored = Stmt.Write.Ty;
     bool Whole = (Stored->isIntegerTy() || Stored->isFloatingPointTy()) &&
                  !A.Indirect && Stmt.Write.Cells == 1 && (!Ty || Ty == Stored);
-    if (A.K != Array::Temporary)
+    if (A.Life == Lifetime::Callers)
       Ty = Whole ? Stored : Type::getInt8Ty(Stored->getContext());
   }
   return Arrays;

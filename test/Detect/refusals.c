@@ -65,16 +65,16 @@ void jumps(int n, int side, double *a) {
 }
 
 void search(int n, double *a) {
-  for (int i = 0; i < n; i++)
-    // CHECK: 'search' at {{.*}}:[[@LINE+1]]: DataDependentExit:
-    for (int j = 0; a[i * n + j] > 0; j++)
+  // CHECK: 'search' at {{.*}}:[[@LINE+1]]: DataDependentExit:
+  for (int i = 0; a[i * n] > 0; i++)
+    for (int j = 1; j < n; j++)
       a[i * n + j] -= 1;
 }
 
 void doubling(int n, double *a) {
-  for (int i = 0; i < n; i++)
-    // CHECK: 'doubling' at {{.*}}:[[@LINE+1]]: UncountableLoop:
-    for (int j = 1; j < n; j *= 3)
+  // CHECK: 'doubling' at {{.*}}:[[@LINE+1]]: UncountableLoop:
+  for (int i = 1; i < n; i *= 3)
+    for (int j = 0; j < n; j++)
       a[i * n + j] += 1;
 }
 

@@ -41,6 +41,7 @@ struct Refusal {
     DisabledByPragma,
     ForcedReduction,
     FoldedConstants,
+    UnfusedSum,
     SignOfZero,
     VectorLibrary,
     Limit,

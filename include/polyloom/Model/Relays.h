@@ -1,6 +1,6 @@
 // In a wavefront each lane is one row, a few cells behind the row above. What a
-// lane reads, it or its neighbour has mostly written a step or two before. A
-// Relay says where, so that the value can pass from register to register.
+// lane reads, it or its neighbour has mostly written a step or two before.
+// Relays say where, so that the value can pass from register to register.
 
 #ifndef POLYLOOM_MODEL_RELAYS_H
 #define POLYLOOM_MODEL_RELAYS_H

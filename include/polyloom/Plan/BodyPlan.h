@@ -152,7 +152,7 @@ private:
   void relay(const Relays &Passed);
   static unsigned runLengthOf(const AccessPattern &A, unsigned Lanes);
 
-  // Fields.cpp
+  // Segments.cpp
   void findSegments();
   void findStructures(const Scop &S, llvm::MutableArrayRef<Part> Segment);
   void addStructure(llvm::ArrayRef<Transfer *> Members, unsigned Lanes);

@@ -1,8 +1,8 @@
 // Loops that end on data: a Newton iteration, a search, an escape count. They
 // are modelled where the loop around may run them side by side.
 
-#ifndef POLYLOOM_DETECT_DATAEXITS_H
-#define POLYLOOM_DETECT_DATAEXITS_H
+#ifndef POLYLOOM_DETECT_EARLYEXITS_H
+#define POLYLOOM_DETECT_EARLYEXITS_H
 
 #include "llvm/Analysis/LoopInfo.h"
 

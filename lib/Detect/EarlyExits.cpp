@@ -1,4 +1,4 @@
-#include "DataExits.h"
+#include "EarlyExits.h"
 
 #include "Domains.h"
 #include "polyloom/Model/DataExits.h"
