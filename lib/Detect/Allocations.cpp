@@ -1,7 +1,9 @@
 #include "Allocations.h"
 
 #include "Accesses.h"
+#include "Pointers.h"
 #include "Routines.h"
+#include "Stages.h"
 #include "polyloom/Model/Effects.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -38,8 +40,7 @@ bool isAllocation(const Instruction &I) {
            isReplaceable(*Call)));
 }
 
-/// Whether \p I gives up the memory of its first operand.
-static bool isRelease(const Instruction &I) {
+bool isRelease(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   return Call && I.getType()->isVoidTy() &&
          (Call->getIntrinsicID() == Intrinsic::stackrestore ||
@@ -56,109 +57,6 @@ static bool isAllocatorCheck(const Instruction &I) {
 
 bool managesMemory(const Instruction &I) {
   return isAllocation(I) || isRelease(I) || isAllocatorCheck(I);
-}
-
-namespace {
-
-/// The pointers into one object, and what is done with them.
-class Pointers {
-public:
-  /// Does not look at the users that \p Matters rejects.
-  Pointers(const Instruction &Object,
-           function_ref<bool(const Instruction &)> Matters);
-
-  /// The object itself is the first. Some are integers.
-  SmallSetVector<const Value *, 16> All;
-  /// The instructions that read, write or release the object, or pass it to a
-  /// routine.
-  SmallVector<const Instruction *> Uses;
-  /// Whether anything else could tell its address.
-  bool Escapes = false;
-
-private:
-  int timesIn(const Value *V, unsigned Depth = 4) const;
-};
-
-} // namespace
-
-/// How often the integer \p V counts the object's address.
-int Pointers::timesIn(const Value *V, unsigned Depth) const {
-  if (const auto *Cast = dyn_cast<PtrToIntInst>(V))
-    return All.contains(Cast->getOperand(0));
-  const auto *Sum = dyn_cast<BinaryOperator>(V);
-  if (!Sum || !Depth ||
-      !is_contained({Instruction::Add, Instruction::Sub}, Sum->getOpcode()))
-    return 0;
-  int Second = timesIn(Sum->getOperand(1), Depth - 1);
-  return timesIn(Sum->getOperand(0), Depth - 1) +
-         (Sum->getOpcode() == Instruction::Add ? Second : -Second);
-}
-
-/// Whether \p Store puts a pointer into a variable that only routines get, as
-/// into a Fortran descriptor. Their bodies have it directly.
-static bool fillsArgument(const StoreInst &Store) {
-  SmallVector<const Value *> Parts = {
-      getUnderlyingObject(Store.getPointerOperand())};
-  if (!isa<AllocaInst>(Parts[0]))
-    return false;
-  while (!Parts.empty())
-    for (const Use &U : Parts.pop_back_val()->uses())
-      if (const auto *I = cast<Instruction>(U.getUser());
-          isa<GetElementPtrInst>(I))
-        Parts.push_back(I);
-      else if (!isAnnotation(*I) &&
-               !(isa<StoreInst>(I) && U.getOperandNo() == 1))
-        return false;
-  return true;
-}
-
-Pointers::Pointers(const Instruction &Object,
-                   function_ref<bool(const Instruction &)> Matters) {
-  constexpr size_t MaxPointers = 512;
-  SmallVector<const Instruction *> Joins, Numbers;
-  All.insert(&Object);
-  for (size_t Next = 0; Next != All.size() && !Escapes; ++Next)
-    for (const Use &U : All[Next]->uses()) {
-      const auto &I = *cast<Instruction>(U.getUser());
-      if (!Matters(I))
-        continue;
-      if (isa<PHINode, SelectInst, ICmpInst>(I))
-        Joins.push_back(&I);
-      if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(I))
-        All.insert(&I);
-      else if (isa<PtrToIntInst>(I))
-        Numbers.push_back(&I);
-      else if (isa<LoadInst, MemIntrinsic>(I) || isCallBlock(*I.getParent()) ||
-               (isa<StoreInst>(I) &&
-                (U.getOperandNo() == 1 || fillsArgument(cast<StoreInst>(I)))) ||
-               (isRelease(I) && U.getOperandNo() == 0))
-        Uses.push_back(&I);
-      else if (!isa<ICmpInst>(I) && !isAnnotation(I))
-        Escapes = true;
-      Escapes |= All.size() > MaxPointers;
-    }
-  // An empty container has a null or a dangling pointer.
-  for (const Instruction *Join : Joins)
-    for (const Value *V : Join->operand_values())
-      Escapes |= V->getType()->isPointerTy() && !All.contains(V) &&
-                 !isa<ConstantData>(V) &&
-                 (isa<ICmpInst>(Join) ||
-                  Operator::getOpcode(V) != Instruction::IntToPtr ||
-                  !isa<Constant>(V));
-  // Its address must cancel out of any number.
-  while (!Numbers.empty() && !Escapes) {
-    const Instruction *Number = Numbers.pop_back_val();
-    if (!timesIn(Number))
-      continue;
-    Escapes |= All.size() > MaxPointers;
-    if (All.insert(Number))
-      for (const User *U : Number->users())
-        if (const auto *I = cast<Instruction>(U); Matters(*I)) {
-          Escapes |= !is_contained({Instruction::Add, Instruction::Sub},
-                                   I->getOpcode());
-          Numbers.push_back(I);
-        }
-  }
 }
 
 DenseSet<const Instruction *> privateAllocationsOf(const Loop &L) {
@@ -214,24 +112,26 @@ static void turnMovesIntoCopies(const Instruction &Allocation) {
            Move->getLength()->getType()}));
 }
 
+static void spellOutZeros(CallInst &Call) {
+  auto [Size, Count] = Call.getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+  IRBuilder<> B(Call.getNextNode());
+  Value *Bytes = Call.getArgOperand(Size);
+  if (Count)
+    Bytes = B.CreateMul(Bytes, B.CreateZExtOrTrunc(Call.getArgOperand(*Count),
+                                                   Bytes->getType()));
+  B.CreateMemSet(&Call, B.getInt8(0), Bytes, Align(1))
+      ->setMetadata(ZerosMark, MDNode::get(Call.getContext(), {}));
+}
+
 void prepareAllocations(Function &F, const LoopInfo &LI) {
   for (Instruction &I : instructions(F)) {
     if (!isAllocation(I) || !LI.getLoopFor(I.getParent()))
       continue;
     turnMovesIntoCopies(I);
-    auto *Call = dyn_cast<CallInst>(&I);
-    if (!Call || !hasKind(*Call, AllocFnKind::Zeroed))
-      continue;
-    auto [Size, Count] =
-        Call->getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
-    IRBuilder<> B(I.getNextNode());
-    Value *Bytes = Call->getArgOperand(Size);
-    if (Count)
-      Bytes =
-          B.CreateMul(Bytes, B.CreateZExtOrTrunc(Call->getArgOperand(*Count),
-                                                 Bytes->getType()));
-    B.CreateMemSet(Call, B.getInt8(0), Bytes, Align(1))
-        ->setMetadata(ZerosMark, MDNode::get(F.getContext(), {}));
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && hasKind(*Call, AllocFnKind::Zeroed))
+      spellOutZeros(*Call);
+    markClearing(I, LI);
   }
 }
 
@@ -297,6 +197,8 @@ static bool makeTemporary(Scop &S, const Region &R, const Accesses &Memory,
         New.Subscripts.append(Old.Subscripts);
         Old = New;
       }
+  if (any_of(Object.Uses, [](const Instruction *I) { return isClearing(*I); }))
+    clearFirst(S, Id, Invariants.liveIn(Constant::getNullValue(Private.Ty)));
   return true;
 }
 
@@ -327,13 +229,15 @@ static bool livesInIteration(const Instruction &Start,
 
 void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
                      InvariantTable &Invariants) {
+  DenseSet<const Value *> Done;
   for (const Instruction *I : R.instructions()) {
     const Loop *L = R.loopOf(I->getParent());
-    if (isAllocation(*I)) {
+    if (isAllocation(*I) && !Done.contains(I)) {
       Pointers Into = pointersInto(*I, R);
+      Done.insert_range(Into.All);
       bool Lasts = any_of(Into.All, [&](const Value *V) {
         const BasicBlock *BB = cast<Instruction>(V)->getParent();
-        return !L->contains(BB) || (isa<PHINode>(V) && BB == L->getHeader());
+        return !L || !L->contains(BB) || (isa<PHINode>(V) && BB == L->getHeader());
       });
       if (Lasts || Into.Escapes ||
           !makeTemporary(S, R, Memory, Invariants, Into, *L))

@@ -15,6 +15,8 @@ class InvariantTable;
 
 /// Whether \p I gives the address of new memory, on the heap or the stack.
 bool isAllocation(const llvm::Instruction &I);
+/// Whether \p I gives up the memory of its first operand.
+bool isRelease(const llvm::Instruction &I);
 /// Whether \p I is an allocation or a release, or prepares one.
 bool managesMemory(const llvm::Instruction &I);
 

@@ -10,6 +10,8 @@
 #include "Reshapes.h"
 #include "Routines.h"
 #include "RowLengths.h"
+#include "Spans.h"
+#include "Stages.h"
 #include "Statements.h"
 #include "Tables.h"
 #include "Unflatten.h"
@@ -78,7 +80,9 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
       return true;
     Found.push_back({locationOf(*L), *Why});
   }
-  if (!routineCallsIn(FAM.getResult<LoopAnalysis>(F), Opts).empty() &&
+  const LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
+  if ((!routineCallsIn(LI, Opts).empty() ||
+       (Opts.takesPipelines() && mayHaveSpan(F, LI))) &&
       none_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
     return true;
   append_range(Misses, Found);
@@ -178,7 +182,7 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, BlockPath &Path) {
     bool Usable = L && L->getHeader() == BB &&
                   L->getParentLoop() == From.getParentLoop() &&
                   !Planned.contains(BB) && !screen(*L, Opts) &&
-                  !holdsBoxes(*L) && !getBooleanLoopAttribute(L, VisitedLoop);
+                  !holdsBoxes(*L) && !isSpan(*L) && !getBooleanLoopAttribute(L, VisitedLoop);
     return Usable ? L : nullptr;
   }
   if ((L && L->getHeader() == BB) || Path.size() >= MaxPathLength ||
@@ -293,12 +297,15 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     makeTemporaries(S, R, Memory, Invariants);
     findSpentArrays(S, R, Memory);
     orderCalls(S, R, Memory, AA, Opts);
+    dropSpanLoops(S, R);
+    if (Opts.takesPipelines())
+      findStages(S);
     findPrologue(S);
   }
 
   append_range(Result.Where.Blocks, R.blocks().drop_back());
   for (auto [L, Modelled] : zip_first(R.loops(), S.Loops)) {
-    if (Doms.of(L->getHeader()) || !isInlined(*L->getHeader()))
+    if (!isSpan(*L) && (Doms.of(L->getHeader()) || !isInlined(*L->getHeader())))
       Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
     Modelled.Reduces = !Modelled.Running && reducesInLanes(*L, FAM);
     Modelled.IsCrowded = isCrowded(*L, FAM);
@@ -339,7 +346,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       }
     }
     // The loops inside may yet gain by themselves.
-    if (bool IsVenture = endsOnData(*Found->Model);
+    if (bool IsVenture = endsOnData(*Found->Model) || Found->Model->IsSpan;
         !Accept(std::move(*Found)) && IsVenture) {
       Declined = true;
       return std::nullopt;
@@ -412,6 +419,8 @@ void Detector::visitRun(const Run &R, const Place &At) {
     return;
   std::optional<Refusal> Why =
       R.IsRegion ? attempt(R.Nests, R.Paths) : screen(*R.Nests[0], Opts);
+  if (getenv("DBG")) errs() << "DBG " << R.Nests[0]->getHeader()->getParent()->getInstructionCount() << " span " << isSpan(*R.Nests[0]) << " loops " << R.Nests[0]->getLoopsInPreorder().size() << " x" << R.Nests.size() << ": " << (Why ? Why->message(*R.Nests[0]->getHeader()->getModule()) : "ok") << "\n";
+  if (getenv("DBG") && getenv("DBG")[0] == '2' && isSpan(*R.Nests[0])) R.Nests[0]->getHeader()->getParent()->print(errs());
   if (bool GoesOn = std::exchange(Declined, false) &&
                     !Taken.contains(R.Nests[0]->getHeader());
       !GoesOn && !Why && R.IsRegion)
@@ -457,7 +466,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings, const Place &At) {
       Planned.insert(Next->getHeader());
       BasicBlock *Exit = Region::exitOf(*Next);
       BlockPath &Path = New.Paths.emplace_back();
-      Next = Exit && New.Nests.size() < MaxRunLength ? follow(Exit, *Next, Path)
+      Next = Exit && !isSpan(*L) && New.Nests.size() < MaxRunLength ? follow(Exit, *Next, Path)
                                                      : nullptr;
       if (Next)
         Planned.insert_range(Path);

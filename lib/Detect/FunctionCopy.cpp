@@ -1,10 +1,12 @@
 #include "polyloom/Detect/Detect.h"
 
 #include "Allocations.h"
+#include "Assignments.h"
 #include "EarlyExits.h"
 #include "FloatPairs.h"
 #include "Routines.h"
 #include "Shadows.h"
+#include "Spans.h"
 #include "Unflatten.h"
 #include "UnfusedSums.h"
 
@@ -95,9 +97,17 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   if (unflattenLoops(*Copy, FAM, Opts))
     canonicalize(*Copy);
   bool HasRoutines = inlineRoutines(*Copy, FAM, Opts);
+  if (Opts.takesPipelines() && spellOutAssignments(*Copy)) {
+    FAM.clear(*Copy, Copy->getName());
+    HasRoutines = true;
+  }
   if (HasRoutines)
     canonicalize(*Copy);
   if (!Opts.keepsLoops() && joinDataExits(*Copy)) {
+    FAM.clear(*Copy, Copy->getName());
+    canonicalize(*Copy);
+  }
+  if (Opts.takesPipelines() && wrapSpans(*Copy)) {
     FAM.clear(*Copy, Copy->getName());
     canonicalize(*Copy);
   }
@@ -116,6 +126,7 @@ void FunctionCopy::commit() {
   FAM.clear(Original, Original.getName());
   removeRoutines(*Copy);
   removeZeros(*Copy);
+  unwrapSpans(*Copy);
   dropUnusedBoxes(*Copy);
   for (BasicBlock &BB : Original)
     BB.dropAllReferences();

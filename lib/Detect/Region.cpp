@@ -2,6 +2,7 @@
 
 #include "EarlyExits.h"
 #include "Routines.h"
+#include "Stages.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
@@ -94,7 +95,8 @@ Region::Region(ArrayRef<Loop *> Nests,
   for (BasicBlock *BB : Blocks)
     for (Instruction &I : *BB)
       if (BB == exit() ? isa<PHINode>(I)
-                       : !(isa<StoreInst>(I) && isCallBlock(*BB))) {
+                       : !(isa<StoreInst>(I) && isCallBlock(*BB)) &&
+                             !(isClearing(I) && loopOf(BB))) {
         Positions[&I] = Body.size();
         Body.push_back(&I);
       }

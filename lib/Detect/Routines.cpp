@@ -289,22 +289,31 @@ static bool inlineAll(CallBase &Call) {
   });
 }
 
-/// The call gets a block of its own, and its result passes through a PHI. No
-/// other region looks behind that, at values that will be gone.
-static void inlineBefore(CallBase &Call) {
+BasicBlock *makeRoomForBody(CallBase &Call) {
   BasicBlock *Before = Call.getParent();
   BasicBlock *Own = Before->splitBasicBlock(&Call);
   BasicBlock *Body = Before->splitBasicBlock(Before->getTerminator());
-  BasicBlock *After = nullptr;
   if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
     BasicBlock *Next = Invoke->getNormalDest();
-    After = BasicBlock::Create(Call.getContext(), "", Own->getParent(), Next);
+    auto *After = BasicBlock::Create(Call.getContext(), "", Own->getParent(), Next);
     BranchInst::Create(Next, After);
     Next->replacePhiUsesWith(Own, After);
     Invoke->setNormalDest(After);
   } else {
-    After = Own->splitBasicBlock(Call.getNextNode());
+    Own->splitBasicBlock(Call.getNextNode());
   }
+  MDNode *Name = MDNode::getDistinct(Call.getContext(), {});
+  Before->getTerminator()->setMetadata(CallMark, Name);
+  Call.setMetadata(CallMark, Name);
+  return Body;
+}
+
+/// The call's result passes through a PHI. No other region looks behind that, at
+/// values that will be gone.
+static void inlineBefore(CallBase &Call) {
+  BasicBlock *Body = makeRoomForBody(Call), *Own = Call.getParent();
+  BasicBlock *After = Own->getTerminator()->getSuccessor(0);
+  Instruction &Start = *Body->getSinglePredecessor()->getTerminator();
   CallInst *Copy =
       CallInst::Create(Call.getCalledFunction(),
                        to_vector_of<Value *>(Call.args()), "", Body->begin());
@@ -316,10 +325,6 @@ static void inlineBefore(CallBase &Call) {
     Call.replaceAllUsesWith(Result);
     Result->addIncoming(Copy, Own);
   }
-  Instruction &Start = *Before->getTerminator();
-  MDNode *Name = MDNode::getDistinct(Call.getContext(), {});
-  Start.setMetadata(CallMark, Name);
-  Call.setMetadata(CallMark, Name);
   if (!inlineAll(*Copy) || none_of(bodyOf(Start, Call), [&](BasicBlock *BB) {
         return is_contained(successors(BB), Own);
       }))

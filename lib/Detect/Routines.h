@@ -23,6 +23,9 @@ bool isInlinedCall(const llvm::Instruction &I);
 /// leaves them out.
 bool isCallBlock(const llvm::BasicBlock &BB);
 
+/// Gives \p Call a block of its own, and returns an empty one in front of that
+/// for its body.
+llvm::BasicBlock *makeRoomForBody(llvm::CallBase &Call);
 /// Gives those calls of \p F their bodies. Returns whether there were any.
 bool inlineRoutines(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                     const Options &Opts);

@@ -78,6 +78,9 @@ Symbol Symbols::compute(Value *V, const Loop *Scope) {
     return opaque(V);
   if (std::optional<Symbol> Result = polynomial(*Op, Scope))
     return *Result;
+  if (std::optional<Symbol> Shift =
+          H.KeepsLoops ? std::nullopt : constantShift(V, Scope))
+    return *Shift;
   Symbol Whole = opaque(V);
   if (isInvariant(Whole.P) || !I)
     return Whole;

@@ -232,6 +232,9 @@ private:
                                        const Polynomial &Slope);
   std::optional<Symbol> dividedByStep(Symbol Dividend, const Symbol &Divisor,
                                       bool Remainder);
+
+  // Rotations.cpp
+  std::optional<Symbol> constantShift(llvm::Value *V, const llvm::Loop *Scope);
   std::optional<Polynomial> advance(llvm::Value *V, llvm::PHINode &Phi,
                                     unsigned Depth);
 

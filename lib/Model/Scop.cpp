@@ -65,6 +65,43 @@ const isl::set *Statement::straightRun(const Node &N) const {
   return N.Straightens ? &*Nodes[N.Operands[0]].Set : nullptr;
 }
 
+BitVector Statement::neededBy(ArrayRef<unsigned> Roots) const {
+  BitVector Needed(Nodes.size());
+  for (unsigned Root : Roots)
+    Needed.set(Root);
+  for (size_t Index = Nodes.size(); Index-- > 0;)
+    if (Needed[Index])
+      for (unsigned Operand : Nodes[Index].Operands)
+        Needed.set(Operand);
+  return Needed;
+}
+
+void Statement::dropUnusedNodes() {
+  BitVector Needed =
+      neededBy({Value, Guard.value_or(Value), Write.Address.value_or(Value)});
+  std::vector<Node> OldNodes = std::exchange(Nodes, {});
+  std::vector<Access> OldReads = std::exchange(Reads, {});
+  std::vector<unsigned> Moved(OldNodes.size());
+  for (unsigned Index : Needed.set_bits()) {
+    Moved[Index] = Nodes.size();
+    Node &N = Nodes.emplace_back(OldNodes[Index]);
+    for (unsigned &Operand : N.Operands)
+      Operand = Moved[Operand];
+    if (N.K == Node::Read)
+      Reads.push_back(OldReads[std::exchange(N.Id, Reads.size())]);
+  }
+  Value = Moved[Value];
+  if (Guard)
+    Guard = Moved[*Guard];
+  for (Access &A : accesses())
+    if (A.Address)
+      A.Address = Moved[*A.Address];
+}
+
+bool Statement::picksByPlace() const {
+  return any_of(Nodes, [](const Node &N) { return N.Straightens && N.isLazy(); });
+}
+
 Statement Statement::interior() const {
   Statement Plain = *this;
   if (!Interior)
@@ -80,7 +117,9 @@ Statement Statement::interior() const {
   for (Node &N : Plain.Nodes)
     if (const isl::set *Run = straightRun(N);
         Run && Plain.Domain.is_subset(*Run))
-      N = Nodes[N.Operands[1]];
+      N = Node(Plain.Nodes[N.Operands[1]]);
+  if (picksByPlace())
+    Plain.dropUnusedNodes();
   return Plain;
 }
 

@@ -50,8 +50,12 @@ SmallVector<StringRef> summarize(const Scop &S, const ScheduleNode &Root) {
       };
   Walk(Root, {});
 
+  bool Overlapped =
+      any_of(S.Arrays, [](const Array &A) { return !A.TileSides.empty(); });
   SmallVector<StringRef> Words;
-  for (auto [Done, Word] : {std::pair(Distributed, "distributed"),
+  for (auto [Done, Word] : {std::pair(S.HasInlined, "inlined"),
+                            {Overlapped, "overlapped"},
+                            {Distributed, "distributed"},
                             {Fused, "fused"},
                             {Interchanged, "interchanged"},
                             {Skewed, "skewed"},

@@ -44,6 +44,7 @@ std::string readFile(const std::string &Path) {
 std::string loopsNameOf(const Placement &Where, FunctionAnalysisManager &FAM) {
   LoopInfo &LI = FAM.getResult<LoopAnalysis>(*Where.Exit->getParent());
   SmallVector<Loop *, 4> All = LI.getLoopsInPreorder();
+  erase_if(All, [](Loop *L) { return getBooleanLoopAttribute(L, SpanLoop); });
   std::set<size_t> Numbers;
   for (Instruction *Latch : Where.Latches)
     Numbers.insert(find(All, LI.getLoopFor(Latch->getParent())) - All.begin());

@@ -26,7 +26,8 @@ using Handover = std::pair<Mirror, isl::map>;
 static std::optional<Mirror> mirrorOf(const Scop &S, unsigned Writer) {
   const Statement &W = S.Statements[Writer];
   auto IsPlain = [&](const Access &A) {
-    return S.Arrays[A.ArrayId].K != Array::Temporary && A.isAffine();
+    const Array &Of = S.Arrays[A.ArrayId];
+    return (Of.K != Array::Temporary || Of.IsStage) && A.isAffine();
   };
   if (W.Guard)
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "Steps.h"
 #include "polyloom/Model/DataExits.h"
+#include "polyloom/Model/Pipelines.h"
 #include "polyloom/Model/Reductions.h"
 #include "polyloom/Support/Failure.h"
 
@@ -19,6 +20,7 @@ ArrayRef<Rewrite> allRewrites() {
   static constexpr Rewrite All[] = {
       // Name, Apply, InJScop1, OnlyRemovesWork, KeepsLoops
       {"reload-carried-values", onScop<reloadCarriedValues>, true, true, true},
+      {"inline-stages", onScop<inlineStages>, false, false},
       {"map-accumulators", onScop<mapAccumulators>, true, true, true},
       {"assume-no-nan", onScop<assumeAwayNaNPaths>, true, false},
       {"read-through-copies", onScop<readThroughCopies>, false, false},
@@ -35,6 +37,7 @@ ArrayRef<Rewrite> allRewrites() {
       {"split-at-pivots", onScop<splitAtPivots>, true, false},
       {"split-reductions", onScop<splitReductions>, false, false},
       {"split-terms", onScop<splitTerms>, false, false, true},
+      {"tile-stages", onScop<tileStages>, false, false},
       {"find-interiors", onScop<findInteriors>, true, true}};
   return All;
 }
@@ -58,6 +61,8 @@ applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
     if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) &&
         (Step.KeepsLoops || !endsOnData(S)) && Step.Apply(S, M))
       Applied.push_back(Step.Name.str());
+  for (auto [Id, A] : enumerate(S.Arrays))
+    A.IsStage = A.IsStage && reachOf(S, Id);
   loosenReductions(S);
   if (std::string Problem = S.verify(); !Problem.empty())
     bug("its model is inconsistent: " + Problem);

@@ -22,41 +22,6 @@ namespace polyloom {
 /// for so many.
 constexpr unsigned LeastTermOperations = 3;
 
-/// \p Roots and the nodes of \p Stmt that they need.
-static BitVector neededBy(const Statement &Stmt, ArrayRef<unsigned> Roots) {
-  BitVector Needed(Stmt.Nodes.size());
-  for (unsigned Root : Roots)
-    Needed.set(Root);
-  for (size_t Index = Stmt.Nodes.size(); Index-- > 0;)
-    if (Needed[Index])
-      for (unsigned Operand : Stmt.Nodes[Index].Operands)
-        Needed.set(Operand);
-  return Needed;
-}
-
-static void dropUnusedNodes(Statement &Stmt) {
-  BitVector Needed =
-      neededBy(Stmt, {Stmt.Value, Stmt.Guard.value_or(Stmt.Value),
-                      Stmt.Write.Address.value_or(Stmt.Value)});
-  std::vector<Node> Nodes = std::exchange(Stmt.Nodes, {});
-  std::vector<Access> Reads = std::exchange(Stmt.Reads, {});
-  std::vector<unsigned> Moved(Nodes.size());
-  for (unsigned Index : Needed.set_bits()) {
-    Moved[Index] = Stmt.Nodes.size();
-    Node &N = Stmt.Nodes.emplace_back(Nodes[Index]);
-    for (unsigned &Operand : N.Operands)
-      Operand = Moved[Operand];
-    if (N.K == Node::Read)
-      Stmt.Reads.push_back(Reads[std::exchange(N.Id, Stmt.Reads.size())]);
-  }
-  Stmt.Value = Moved[Stmt.Value];
-  if (Stmt.Guard)
-    Stmt.Guard = Moved[*Stmt.Guard];
-  for (Access &A : Stmt.accesses())
-    if (A.Address)
-      A.Address = Moved[*A.Address];
-}
-
 /// Whether \p Stmt writes one cell in all of its loops but one over time.
 static bool gathersNest(const Statement &Stmt) {
   return writesOneCell(Stmt) && !reductionOf(Stmt) &&
@@ -72,7 +37,7 @@ static bool scatters(const Statement &Stmt) {
 
 static bool isWorthLanes(const Statement &Stmt, unsigned Root) {
   unsigned Count = 0;
-  BitVector Needed = neededBy(Stmt, Root);
+  BitVector Needed = Stmt.neededBy(Root);
   for (unsigned Index : Needed.set_bits())
     if (const Node &N = Stmt.Nodes[Index]; N.Operation)
       Count += isCheckedRoot(N) || N.Math.Intrinsic == Intrinsic::sqrt ||
@@ -107,7 +72,7 @@ static std::vector<Statement> takeTerms(Scop &S, Statement &Stmt,
     if (Waits[Index] && N.K == Node::Op)
       for_each(N.Operands, Offer);
 
-  BitVector Certain = neededBy(Stmt, Stmt.Guard.value_or(Stmt.Value));
+  BitVector Certain = Stmt.neededBy(Stmt.Guard.value_or(Stmt.Value));
   std::vector<Statement> Terms;
   const Statement Whole = Stmt;
   for (unsigned Root : Roots) {
@@ -122,12 +87,12 @@ static std::vector<Statement> takeTerms(Scop &S, Statement &Stmt,
         S.addTemporary("term" + std::to_string(S.Arrays.size()), Ty,
                        Stmt.depth()),
         Stmt.depth());
-    dropUnusedNodes(Term);
+    Term.dropUnusedNodes();
     Stmt.Nodes[Root] = {Node::Read, Ty, unsigned(Stmt.Reads.size())};
     Stmt.Reads.push_back(Term.Write);
   }
   if (!Terms.empty())
-    dropUnusedNodes(Stmt);
+    Stmt.dropUnusedNodes();
   return Terms;
 }
 

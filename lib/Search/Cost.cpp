@@ -1,6 +1,7 @@
 #include "Estimate.h"
 
 #include "polyloom/Model/DataExits.h"
+#include "polyloom/Model/Pipelines.h"
 
 using namespace llvm;
 
@@ -107,6 +108,7 @@ Features Estimate::run(const ScheduleNode &Root,
   double Scratch = placeTemporaries(Root, Above, Group);
   Feasible = Scratch <= double(Model.Rules.MaxScratch) / ScratchHeadroom &&
              (Scratch == 0 || M.HasHeap);
+  Feasible |= When.AsWritten && countStages(S);
   for (const LeafState &V : Group)
     for (const AccessPattern &A : V.P->Accesses)
       Feasible &= Places[A.ArrayId].InRegisters || !isRunningFlag(S, A.ArrayId);
@@ -157,6 +159,8 @@ const Relays &CostModel::relaysIn(const ScheduleNode &Loop,
 
 Features CostModel::features(const ScheduleNode &Root, const Scenario &When,
                              ArrayRef<const ScheduleNode *> Above) const {
+  if (const auto &[Model, Source] = WithStages; Model && When.AsWritten)
+    return Model->features(*Source, When);
   return Estimate(*this, When).run(Root, Above);
 }
 

@@ -78,6 +78,9 @@ public:
   const double Size;
   /// The old loops always have the instructions of their function.
   const CostModel &OfOldLoops;
+  /// If rewrites have done away with stages, the old loops are still those of
+  /// this model and schedule.
+  std::pair<const CostModel *, ScheduleTree> WithStages;
 
 private:
   /// By statements, skew and rows.

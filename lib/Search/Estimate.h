@@ -49,7 +49,7 @@ private:
                           llvm::ArrayRef<LeafState> All);
   void forAreas(llvm::ArrayRef<LeafState> Group,
                 llvm::function_ref<void(const LeafState &, double Lines,
-                                        double Run, bool Writes)>
+                                        double Run, const Array &Of, bool Writes)>
                     Use) const;
   double density(const StatementInfo &P, const AccessPattern &A) const;
   std::optional<double> structureBytes(const AccessPattern &A) const;

@@ -5,6 +5,7 @@
 #include "Search.h"
 #include "Threads.h"
 #include "Thresholds.h"
+#include "polyloom/Model/Pipelines.h"
 #include "polyloom/Plan/Legality.h"
 #include "polyloom/Plan/Summary.h"
 #include "polyloom/Rewrite/Rewrite.h"
@@ -31,16 +32,21 @@ namespace {
 /// The search for the plans of one Scop. Each candidate is a phase of its own.
 class Scheduler {
 public:
-  /// Applies the rewrites of \p Rules: all, or only those that cost nothing.
-  Scheduler(Scop &S, Module &M, const Constraints &Rules, bool AllRewrites,
+  /// Which rewrites of the constraints are applied. Free ones cost nothing.
+  enum Rewrites { None, Free, All };
+  Scheduler(Scop &S, Module &M, const Constraints &Rules, Rewrites Applied,
             IslContext &Isl, const SearchClient &Client);
   /// Without \p Rival, this is the first Scop of its nest.
   void run(const Machine &Target, const Scheduler *Rival = nullptr);
+  /// Sets up the prices, which is all that \p Whole of another needs.
+  void prepare(const Machine &Target, const Scheduler *Rival);
   bool mayGainByDeclining() const;
   /// Of the cheapest serial plan, on the processor that it is for.
   double price() const { return Price; }
 
   Decision Result;
+  /// If set, it has the old loops, with stages that this one is rid of.
+  const Scheduler *Whole = nullptr;
 
 private:
   bool admit(const CostModel &For, Plan &P, const Plan *Smaller = nullptr);
@@ -67,13 +73,13 @@ private:
 } // namespace
 
 Scheduler::Scheduler(Scop &S, Module &M, const Constraints &Rules,
-                     bool AllRewrites, IslContext &Isl,
+                     Rewrites Applied, IslContext &Isl,
                      const SearchClient &Client)
-    : S(S), Rules(Rules), AllRewrites(AllRewrites), Isl(Isl), Client(Client) {
+    : S(S), Rules(Rules), AllRewrites(Applied == All), Isl(Isl), Client(Client) {
   Result.Rewrites = Isl.phase("normalization", [&] {
     return applyRewrites(S, M, [&](const Rewrite &Step) {
       return is_contained(Rules.Rewrites, Step.Name) &&
-             (AllRewrites || Step.OnlyRemovesWork);
+             Applied >= (Step.OnlyRemovesWork ? Free : All);
     });
   });
   Result.Deps =
@@ -275,10 +281,12 @@ static bool roundsAlikeOn(const Scop &S, const Machine &Wide) {
          });
 }
 
-void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
+void Scheduler::prepare(const Machine &Target, const Scheduler *Rival) {
   Isl.phase("scheduling", [&] {
     Samples = Rival ? *Rival->Samples : SampleSizes(S);
-    const CostModel &Own = Costs.emplace_back(S, Target, Rules, *Samples);
+    CostModel &Own = Costs.emplace_back(S, Target, Rules, *Samples);
+    if (Whole)
+      Own.WithStages = {&Whole->Costs[0], Whole->Source};
     for (const Machine &Wide : Target.Wider)
       if (roundsAlikeOn(S, Wide))
         Costs.emplace_back(Own, Wide, Own.Size);
@@ -289,6 +297,10 @@ void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
     if (Rules.MayTime && Target.HasClock && !S.hasOpenBits())
       Result.Timed = trialsFor(Own, *Source);
   });
+}
+
+void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
+  prepare(Target, Rival);
   if (Client.Log && !Rival) {
     Scenario Old{Costs[0].Size};
     Old.AsWritten = true;
@@ -330,14 +342,22 @@ Decision choosePlans(Scop &S, Module &M, const Machine &Target,
                      Constraints &Rules, IslContext &Isl,
                      const SearchClient &Client) {
   Scop Plain = S;
-  Scheduler With(S, M, Rules, /*AllRewrites=*/true, Isl, Client);
-  if (S.Statements.empty())
+  Scheduler With(S, M, Rules, Scheduler::All, Isl, Client);
+  bool LostStages = countStages(S) < countStages(Plain);
+  if (S.Statements.empty() || (S.IsSpan && (!LostStages || countStages(S))))
     return {};
   Client.Impose(S, With.Result, Rules);
+  Scop Staged = Plain;
+  std::optional<Scheduler> Whole;
+  if (LostStages) {
+    Whole.emplace(Staged, M, Rules, Scheduler::None, Isl, Client)
+        .prepare(Target, nullptr);
+    With.Whole = &*Whole;
+  }
   With.run(Target);
-  if (With.mayGainByDeclining())
+  if (!S.IsSpan && With.mayGainByDeclining())
     try {
-      Scheduler Without(Plain, M, Rules, /*AllRewrites=*/false, Isl, Client);
+      Scheduler Without(Plain, M, Rules, Scheduler::Free, Isl, Client);
       Without.run(Target, &With);
       // This may leave the old loops, which a rewrite had made look slower.
       if (Without.price() * DeclineMargin < With.price()) {

@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from .model import (BASELINE, OPENBLAS, POLYLOOM, VARIANTS, Report, Result,
+from .model import (BASELINE, LIBRARIES, POLYLOOM, VARIANTS, Report, Result,
                     tool_of)
 
 
@@ -13,8 +13,7 @@ def problem(result: Result, variant: str) -> str | None:
         return measurement.failure
     if baseline.failure:
         return "nothing to compare with"
-    # OpenBLAS sums in another order, so its bits are its own.
-    if (tool_of(variant) != OPENBLAS
+    if (tool_of(variant) not in LIBRARIES
             and set(measurement.hashes) != {baseline.hashes[0]}):
         return ("hash varies between runs" if variant == BASELINE
                 else "hash differs from that of -O3")
@@ -32,7 +31,7 @@ def speedup(result: Result, variant: str,
 def geomean(results: list[Result], variant: str,
             over: str = BASELINE) -> float | None:
     """An optimizer that gives no right program leaves its user with -O3."""
-    if OPENBLAS in (tool_of(variant), tool_of(over)):
+    if {tool_of(variant), tool_of(over)} & set(LIBRARIES):
         ratios = [speedup(result, variant, over) for result in results]
     else:
         ratios = [(speedup(result, variant) or 1)

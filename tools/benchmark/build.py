@@ -31,7 +31,8 @@ def compiler_version(compiler: str) -> str:
 def cache_key(program: Program, command: list[str]) -> str:
     """Covers the flags, the compiler, the CPU, and sources with headers."""
     headers = [header for source in program.sources
-               for header in sorted(source.parent.glob("*.h"))]
+               for header in sorted([*source.parent.glob("*.h"),
+                                     *source.parent.glob("halide/*")])]
     shared = sorted(PROGRAMS.glob("[!.]*.*"))
     digest = hashlib.sha256(
         repr((command, compiler_version(command[0]), processor())).encode())

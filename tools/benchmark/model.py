@@ -9,10 +9,13 @@ POLLY = "polly"
 POLYLOOM = "polyloom"
 OPENBLAS = "openblas"
 SERIAL = (BASELINE, POLLY, POLYLOOM, OPENBLAS)
+HALIDE = "halide"
+# They run few of the programs, and their bits are their own.
+LIBRARIES = (OPENBLAS, HALIDE)
 THREADED = "-mt"
 # Another build of the plugin, such as the last release.
 PREVIOUS = "previous"
-VARIANTS = (*SERIAL, PREVIOUS,
+VARIANTS = (*SERIAL, PREVIOUS, HALIDE,
             *(name + THREADED for name in (*SERIAL[1:], PREVIOUS)))
 PLUGINS = (POLYLOOM, PREVIOUS)
 

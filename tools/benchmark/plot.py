@@ -5,13 +5,14 @@ from html import escape
 from math import ceil, floor, log2
 
 from .analysis import by_suite, geomean, interleaved, speedup, variants_of
-from .model import OPENBLAS, POLLY, POLYLOOM, PREVIOUS, THREADED, Report
+from .model import (HALIDE, OPENBLAS, POLLY, POLYLOOM, PREVIOUS, THREADED,
+                    Report)
 from .table import NOT_INTERLEAVED, TITLES
 
 COLOURS = {POLLY: "#e69f00", POLYLOOM: "#0072b2", OPENBLAS: "#888888",
            POLLY + THREADED: "#d55e00", POLYLOOM + THREADED: "#009e73",
            OPENBLAS + THREADED: "#333333", PREVIOUS: "#56b4e9",
-           PREVIOUS + THREADED: "#cc79a7"}
+           PREVIOUS + THREADED: "#cc79a7", HALIDE: "#f0e442"}
 WIDTH, LEFT, RIGHT, TOP = 860, 230, 800, 70
 BAR, GAP = 10, 8
 

@@ -112,6 +112,7 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "sizes": partial(folder, "sizes"),
     "reach": partial(folder, "reach"),
     "lanes": partial(folder, "lanes"),
+    "fusion": partial(folder, "fusion"),
     "sweep": sweep,
     "large": partial(folder, "large"),
 }

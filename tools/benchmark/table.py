@@ -2,11 +2,11 @@
 
 from .analysis import (by_suite, geomean, interleaved, problem, speedup,
                        variants_of)
-from .model import (BASELINE, OPENBLAS, POLLY, POLYLOOM, PREVIOUS, THREADED,
-                    Report, Result)
+from .model import (BASELINE, HALIDE, OPENBLAS, POLLY, POLYLOOM, PREVIOUS,
+                    THREADED, Report, Result)
 
 TITLES = {BASELINE: "-O3", POLLY: "Polly", POLYLOOM: "Polyloom",
-          OPENBLAS: "OpenBLAS", PREVIOUS: "Previous"}
+          OPENBLAS: "OpenBLAS", PREVIOUS: "Previous", HALIDE: "Halide"}
 TITLES |= {name + THREADED: title + " MT" for name, title in TITLES.items()}
 LOSS = 0.9
 NOT_INTERLEAVED = "NOT INTERLEAVED: baseline times are from an earlier run."
@@ -43,6 +43,7 @@ def rows(suite: str, results: list[Result]) -> list[list[str]]:
     variants = variants_of(results)
     pairs = [(variant, BASELINE) for variant in variants]
     rivals = [(POLYLOOM, POLLY), (POLYLOOM, OPENBLAS), (POLYLOOM, PREVIOUS),
+              (POLYLOOM, HALIDE),
               *((POLYLOOM + THREADED, peer) for peer in
                 (POLYLOOM, POLLY + THREADED, OPENBLAS + THREADED,
                  PREVIOUS + THREADED))]

@@ -1,11 +1,12 @@
 """The command and the environment of each variant."""
 
 import os
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
-from .model import (OPENBLAS, PLUGINS, POLLY, PREVIOUS, THREADED, Program,
-                    tool_of)
+from .model import (HALIDE, OPENBLAS, PLUGINS, POLLY, PREVIOUS, THREADED,
+                    Program, tool_of)
 
 COMPILERS = {
     ".c": ("clang-22",),
@@ -15,9 +16,20 @@ COMPILERS = {
 }
 POLLY_FLAGS = ("-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine")
 OPENMP_LIBRARY = "-l:libgomp.so.1"
+# As Debian 12's libhalide14-0-dev has them.
+AUTOSCHEDULERS = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/halide14"
+HALIDE_FLAGS = ("-std=c++17", "-O2", "-isystem", "/usr/include/halide14",
+                f'-DAUTOSCHEDULERS="{AUTOSCHEDULERS}"', "-lHalide14")
+
+
+def halide_source(program: Program) -> Path:
+    """The same algorithm for Halide, which few programs have."""
+    return program.sources[0].parent / "halide" / f"{program.name}.cc"
 
 
 def applies(variant: str, program: Program) -> bool:
+    if variant == HALIDE:
+        return halide_source(program).exists()
     if tool_of(variant) == OPENBLAS:
         return program.blas_routine is not None
     return tool_of(variant) != POLLY or program.sources[0].suffix != ".rs"
@@ -28,7 +40,7 @@ def run_environment(threads: int) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items()
             if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
     return kept | {"OPENBLAS_NUM_THREADS": str(threads),
-                   "OMP_NUM_THREADS": str(threads)}
+                   "OMP_NUM_THREADS": str(threads), "HL_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,8 @@ class Toolchain:
 
     def command(self, program: Program, variant: str) -> list[str]:
         """Compiles and links the program, given an output file."""
+        if variant == HALIDE:
+            return ["clang++-22", str(halide_source(program)), *HALIDE_FLAGS]
         libraries = [] if program.sources[0].suffix == ".rs" else ["-lm"]
         return [*self.compilation(program, variant), *libraries]
 

@@ -15,6 +15,9 @@ namespace polyloom {
 /// Loops with this property are not looked at again.
 constexpr const char *VisitedLoop = "polyloom.visited";
 
+/// Loops with this property run once, and are not the source's.
+constexpr const char *SpanLoop = "polyloom.span";
+
 /// On the terminators of the blocks that stand for the body of a routine. Only
 /// the model sees those: the old loops call the routine.
 constexpr const char *InlinedBlock = "polyloom.inlined";

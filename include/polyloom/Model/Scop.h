@@ -14,6 +14,7 @@
 #include "polyloom/Model/Polynomial.h"
 #include "polyloom/Support/Isl.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/FMF.h"
@@ -123,6 +124,9 @@ struct Array {
   bool Indirect = false;
   /// Of unknown extent, but known to be apart from all that it conflicts with.
   bool Unbounded = false;
+  /// Whether it only carries values from some nests to later ones, so that it
+  /// need not exist as a whole.
+  bool IsStage = false;
   /// Whether the guard reads it, for a bound or an address.
   bool Hoisted = false;
   /// Arrays that are known at compile time not to overlap this one.
@@ -134,6 +138,8 @@ struct Array {
   /// iterators: each of their iterations has a copy of its own.
   llvm::Type *Ty = nullptr;
   unsigned Depth = 0;
+  /// If it holds one tile of a stage, the lengths of its Extent.
+  llvm::SmallVector<int64_t, 3> TileSides;
 
   bool isLiveIn() const { return Life <= Lifetime::Spent; }
   bool isLiveOut() const {
@@ -188,7 +194,8 @@ struct Node {
   llvm::DebugLoc Loc;
   /// What Operation calls.
   MathFunction Math;
-  /// Whether it selects, by a Test, an invariant in place of a table's entry.
+  /// Whether its first operand is a Test that holds in the interior, where its
+  /// second is a plainer value.
   bool Straightens = false;
 
   /// Whether its first operand decides which of the others are evaluated.
@@ -237,14 +244,17 @@ struct Statement {
   bool updatesInPlace() const;
   /// Whether it calls a function that may write errno, or is Ordered.
   bool setsErrno() const;
-  /// Where \p N, one of Nodes, needs no table, if it straightens one.
+  /// Where \p N, one of Nodes, is its second operand, if it straightens.
   const isl::set *straightRun(const Node &N) const;
-  /// Whether it has an interior for subscripts with cases, not just for tables.
+  /// Whether it computes other expressions at its borders than inside.
+  bool picksByPlace() const;
+  /// Whether it has an interior for such cases or those of subscripts, not just
+  /// for tables.
   bool hasBorderCases() const {
-    return Interior && llvm::any_of(accesses(), [](const Access &A) {
+    return Interior && (picksByPlace() || llvm::any_of(accesses(), [](const Access &A) {
              return llvm::any_of(A.Subscripts,
                                  [](auto &F) { return F.n_piece() > 1; });
-           });
+           }));
   }
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;
@@ -254,6 +264,9 @@ struct Statement {
   /// Changes to new iterators, of which \p Old gives the present ones. Loops
   /// stays as it is.
   void substitute(const isl::multi_aff &Old);
+  /// \p Roots and the nodes that they need.
+  llvm::BitVector neededBy(llvm::ArrayRef<unsigned> Roots) const;
+  void dropUnusedNodes();
   /// For each node, the iterators that it depends on, as bits.
   std::vector<unsigned> iteratorsOfNodes() const;
 };
@@ -330,6 +343,11 @@ public:
   /// Whether its calls may set errno to different values, and so keep their
   /// order.
   bool OrdersErrno = false;
+  /// Whether it is only there to be rid of its stages. If any stays whole, its
+  /// nests do better by themselves.
+  bool IsSpan = false;
+  /// Whether some stage is now computed where it was read.
+  bool HasInlined = false;
   llvm::DebugLoc Loc;
 
   isl::ctx ctx() const { return Context.ctx(); }
