@@ -95,21 +95,6 @@ isl::pw_aff AffineForms::atomFunction(const Atom &A, const isl::set &Where) {
       .gist(Where);
 }
 
-/// isl does not know that a product of positive lengths is positive.
-void AffineForms::boundProduct(size_t Index) {
-  auto ValueOf = [&](size_t Each) {
-    return parameterOn(S.Context.space(), Scop::parameterName(Each));
-  };
-  for (unsigned Factor : S.Parameters[Index]) {
-    size_t Own = find(S.Parameters, Monomial{Factor}) - S.Parameters.begin();
-    if (Own == S.Parameters.size() ||
-        !isEmpty(whereNegative(ValueOf(Own).add_constant(-1))))
-      return;
-  }
-  S.Context =
-      S.Context.intersect(whereNonNegative(ValueOf(Index).add_constant(-1)));
-}
-
 isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
   isl::space Space = setSpace(S.ctx(), Where.tuple_dim());
   isl::pw_aff Sum = constantOn(Space, P.coefficient({}));
@@ -131,8 +116,6 @@ isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
                             "max-parameters"};
       S.Parameters.push_back(M);
       Syms.Invariants.use(Polynomial::term(M, 1));
-      if (M.size() > 1 && !Opts.keepsLoops())
-        boundProduct(Index);
     }
     Sum = Sum.add(
         isl::pw_aff(parameterOn(Space, Scop::parameterName(Index)).scale(C)));

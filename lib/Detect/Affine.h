@@ -55,7 +55,6 @@ public:
                    llvm::ArrayRef<Polynomial> Strides) const;
 
 private:
-  void boundProduct(size_t Index);
   isl::pw_aff atomFunction(const Atom &A, const isl::set &Where);
   std::map<Monomial, Polynomial>
   byStrides(const Polynomial &P, std::map<Monomial, Polynomial> Parts);

@@ -9,6 +9,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -86,7 +87,9 @@ DenseSet<const Instruction *> privateAllocationsOf(const Loop &L) {
 }
 
 static Pointers pointersInto(const Instruction &Object, const Region &R) {
-  return {Object, [&](const Instruction &I) { return R.defines(&I); }};
+  return {Object, [&](const Instruction &I) {
+            return R.defines(&I) || (isClearing(I) && R.loopOf(I.getParent()));
+          }};
 }
 
 SmallVector<const Value *> loadsOfAllocations(const Region &R) {
@@ -110,6 +113,36 @@ static void turnMovesIntoCopies(const Instruction &Allocation) {
           Move->getModule(), Intrinsic::memcpy,
           {Move->getRawDest()->getType(), Move->getRawSource()->getType(),
            Move->getLength()->getType()}));
+}
+
+void restorePointers(Function &F) {
+  auto AllocationOf = [](Value *V) -> Value * {
+    auto *Cast = dyn_cast<PtrToIntInst>(V);
+    auto *Call = Cast ? dyn_cast<CallBase>(Cast->getOperand(0)) : nullptr;
+    return Call && isAllocation(*Call) ? Call : nullptr;
+  };
+  SmallVector<WeakTrackingVH> Replaced;
+  for (Instruction &I : instructions(F)) {
+    auto *Number =
+        isa<IntToPtrInst>(I) ? dyn_cast<PHINode>(I.getOperand(0)) : nullptr;
+    if (!Number || I.getType()->getPointerAddressSpace() ||
+        Number->getType() != F.getDataLayout().getIntPtrType(I.getType()) ||
+        count_if(Number->incoming_values(), AllocationOf) != 1 ||
+        count_if(Number->incoming_values(), IsaPred<ConstantInt>) + 1 !=
+            Number->getNumIncomingValues())
+      continue;
+    PHINode *Pointer =
+        PHINode::Create(I.getType(), 2, "", Number->getIterator());
+    for (auto [V, From] : zip(Number->incoming_values(), Number->blocks()))
+      Pointer->addIncoming(
+          isa<Constant>(V)
+              ? ConstantExpr::getIntToPtr(cast<Constant>(V), I.getType())
+              : AllocationOf(V),
+          From);
+    I.replaceAllUsesWith(Pointer);
+    Replaced.push_back(&I);
+  }
+  RecursivelyDeleteTriviallyDeadInstructions(Replaced);
 }
 
 static void spellOutZeros(CallInst &Call) {
@@ -237,7 +270,8 @@ void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
       Done.insert_range(Into.All);
       bool Lasts = any_of(Into.All, [&](const Value *V) {
         const BasicBlock *BB = cast<Instruction>(V)->getParent();
-        return !L || !L->contains(BB) || (isa<PHINode>(V) && BB == L->getHeader());
+        return !L || !L->contains(BB) ||
+               (isa<PHINode>(V) && BB == L->getHeader());
       });
       if (Lasts || Into.Escapes ||
           !makeTemporary(S, R, Memory, Invariants, Into, *L))

@@ -26,6 +26,9 @@ privateAllocationsOf(const llvm::Loop &L);
 /// The loads from memory that \p R allocates.
 llvm::SmallVector<const llvm::Value *> loadsOfAllocations(const Region &R);
 
+/// Rust passes the address of a new vector through an integer. This makes it a
+/// pointer again.
+void restorePointers(llvm::Function &F);
 /// Spells out what the allocations in loops imply: that some give zeros, by a
 /// memset which removeZeros takes out again, and that they overlap nothing.
 void prepareAllocations(llvm::Function &F, const llvm::LoopInfo &LI);

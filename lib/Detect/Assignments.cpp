@@ -38,7 +38,8 @@ struct Descriptor {
 };
 } // namespace
 
-/// Fails if anything but \p Call may read \p Pointer, or if a field is set twice.
+/// Fails if anything but \p Call may read \p Pointer, or if a field is set
+/// twice.
 static bool findStores(Value &Pointer, int64_t Offset, const CallInst &Call,
                        Descriptor &D) {
   return all_of(Pointer.uses(), [&](Use &U) {
@@ -67,9 +68,10 @@ static std::optional<Descriptor> rightSideOf(const Instruction &I) {
   uint64_t Code = D.numberAt(TypeAt), Bytes = D.numberAt(BytesAt);
   LLVMContext &Context = I.getContext();
   if (Code == FloatCode || Code == DoubleCode)
-    D.Element =
-        Code == FloatCode ? Type::getFloatTy(Context) : Type::getDoubleTy(Context);
-  else if (Code && Code <= LastIntegerCode && isPowerOf2_64(Bytes) && Bytes <= 8)
+    D.Element = Code == FloatCode ? Type::getFloatTy(Context)
+                                  : Type::getDoubleTy(Context);
+  else if (Code && Code <= LastIntegerCode && isPowerOf2_64(Bytes) &&
+           Bytes <= 8)
     D.Element = Type::getIntNTy(Context, 8 * Bytes);
   D.Rank = D.numberAt(RankAt);
   auto *Base = dyn_cast_or_null<Instruction>(D.at(BaseAt));

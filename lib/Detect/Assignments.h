@@ -1,7 +1,7 @@
 // flang computes the right side of an array assignment in a temporary, and has
 // its runtime copy that, since the left side may have to be allocated anew.
-// Where it has the right shape already, the call is a routine (Routines.h) whose
-// body copies the cells.
+// Where it has the right shape already, the call is a routine (Routines.h)
+// whose body copies the cells.
 
 #ifndef POLYLOOM_DETECT_ASSIGNMENTS_H
 #define POLYLOOM_DETECT_ASSIGNMENTS_H

@@ -182,7 +182,8 @@ Loop *Detector::follow(BasicBlock *BB, const Loop &From, BlockPath &Path) {
     bool Usable = L && L->getHeader() == BB &&
                   L->getParentLoop() == From.getParentLoop() &&
                   !Planned.contains(BB) && !screen(*L, Opts) &&
-                  !holdsBoxes(*L) && !isSpan(*L) && !getBooleanLoopAttribute(L, VisitedLoop);
+                  !holdsBoxes(*L) && !isSpan(*L) &&
+                  !getBooleanLoopAttribute(L, VisitedLoop);
     return Usable ? L : nullptr;
   }
   if ((L && L->getHeader() == BB) || Path.size() >= MaxPathLength ||
@@ -419,8 +420,6 @@ void Detector::visitRun(const Run &R, const Place &At) {
     return;
   std::optional<Refusal> Why =
       R.IsRegion ? attempt(R.Nests, R.Paths) : screen(*R.Nests[0], Opts);
-  if (getenv("DBG")) errs() << "DBG " << R.Nests[0]->getHeader()->getParent()->getInstructionCount() << " span " << isSpan(*R.Nests[0]) << " loops " << R.Nests[0]->getLoopsInPreorder().size() << " x" << R.Nests.size() << ": " << (Why ? Why->message(*R.Nests[0]->getHeader()->getModule()) : "ok") << "\n";
-  if (getenv("DBG") && getenv("DBG")[0] == '2' && isSpan(*R.Nests[0])) R.Nests[0]->getHeader()->getParent()->print(errs());
   if (bool GoesOn = std::exchange(Declined, false) &&
                     !Taken.contains(R.Nests[0]->getHeader());
       !GoesOn && !Why && R.IsRegion)
@@ -466,8 +465,9 @@ void Detector::visit(ArrayRef<Loop *> Siblings, const Place &At) {
       Planned.insert(Next->getHeader());
       BasicBlock *Exit = Region::exitOf(*Next);
       BlockPath &Path = New.Paths.emplace_back();
-      Next = Exit && !isSpan(*L) && New.Nests.size() < MaxRunLength ? follow(Exit, *Next, Path)
-                                                     : nullptr;
+      Next = Exit && !isSpan(*L) && New.Nests.size() < MaxRunLength
+                 ? follow(Exit, *Next, Path)
+                 : nullptr;
       if (Next)
         Planned.insert_range(Path);
     }

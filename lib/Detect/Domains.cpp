@@ -1,5 +1,6 @@
 #include "Domains.h"
 
+#include "Allocations.h"
 #include "polyloom/Model/Placement.h"
 
 #include "llvm/IR/Instructions.h"
@@ -22,8 +23,10 @@ Domains::Domains(Scop &S, const Region &R, Symbols &Syms, AffineForms &Forms,
   for (BasicBlock *BB : R.blocks())
     if (auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
         Branch && Branch->isConditional() && R.loopOf(BB) &&
-        !Opts.keepsLoops() && !isInlined(*BB))
+        !Opts.keepsLoops() && !isInlined(*BB)) {
       assumeUnitStrides(Branch->getCondition());
+      assumeAllocated(*Branch);
+    }
   Execution Start{setSpace(S.ctx(), 0).universe_set()};
   Blocks.emplace(R.preheader(), Start);
   Edges.emplace(Edge(R.preheader(), R.blocks()[0]), Start);
@@ -83,6 +86,24 @@ void Domains::assumeLoopsRun() {
         Forms.narrowContext(Exit->Count, Assumption::NonEmpty))
       Syms.markNonEmpty(*L);
   }
+}
+
+/// An empty container allocates nothing, and is no use to the loops either.
+void Domains::assumeAllocated(BranchInst &Branch) {
+  using namespace PatternMatch;
+  Value *Length = nullptr;
+  BasicBlock *Next = Branch.getSuccessor(1);
+  if (!match(Branch.getCondition(),
+             m_SpecificICmp(ICmpInst::ICMP_EQ, m_Value(Length), m_Zero())) ||
+      !Length->getType()->isIntegerTy())
+    return;
+  if (BasicBlock *Only = Next->getUniqueSuccessor())
+    Next = any_of(*Next, isAllocation) ? Next : Only;
+  if (none_of(*Next, isAllocation) || !Next->getSinglePredecessor())
+    return;
+  Polynomial Count = Syms.evaluate(Length, R.loopOf(Branch.getParent())).P;
+  if (Symbols::isInvariant(Count) && Forms.isTame(Count))
+    Forms.narrowContext(Count - 1, Assumption::NonEmpty);
 }
 
 /// flang has two copies of each loop over an assumed-shape array, one for

@@ -55,6 +55,7 @@ private:
   using Edge = std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>;
 
   void assumeLoopsRun();
+  void assumeAllocated(llvm::BranchInst &Branch);
   void assumeUnitStrides(llvm::Value *Test);
   std::optional<Execution> merge(const llvm::BasicBlock *BB);
   bool readsData(llvm::Value *V);

@@ -93,6 +93,8 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
         CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
   removeUnreachableBlocks(*Copy);
+  if (Opts.takesPipelines())
+    restorePointers(*Copy);
   canonicalize(*Copy);
   if (unflattenLoops(*Copy, FAM, Opts))
     canonicalize(*Copy);

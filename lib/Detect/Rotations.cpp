@@ -19,9 +19,8 @@ static bool isReducedShift(Value *V, const APInt *&Shift, Value *&Length) {
 }
 
 /// What \p Test is if the lengths exceed their shifts. \p Shifts gets those.
-static std::optional<bool> outcomeOf(Value *Test,
-                                     SmallVectorImpl<Value *> &Shifts,
-                                     bool MaySplit = true) {
+static std::optional<bool>
+outcomeOf(Value *Test, SmallVectorImpl<Value *> &Shifts, bool MaySplit = true) {
   Value *X = nullptr, *Y = nullptr;
   if (MaySplit && match(Test, m_LogicalAnd(m_Value(X), m_Value(Y)))) {
     std::optional<bool> A = outcomeOf(X, Shifts, false),

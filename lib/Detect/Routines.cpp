@@ -295,7 +295,8 @@ BasicBlock *makeRoomForBody(CallBase &Call) {
   BasicBlock *Body = Before->splitBasicBlock(Before->getTerminator());
   if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
     BasicBlock *Next = Invoke->getNormalDest();
-    auto *After = BasicBlock::Create(Call.getContext(), "", Own->getParent(), Next);
+    auto *After =
+        BasicBlock::Create(Call.getContext(), "", Own->getParent(), Next);
     BranchInst::Create(Next, After);
     Next->replacePhiUsesWith(Own, After);
     Invoke->setNormalDest(After);
@@ -308,8 +309,8 @@ BasicBlock *makeRoomForBody(CallBase &Call) {
   return Body;
 }
 
-/// The call's result passes through a PHI. No other region looks behind that, at
-/// values that will be gone.
+/// The call's result passes through a PHI. No other region looks behind that,
+/// at values that will be gone.
 static void inlineBefore(CallBase &Call) {
   BasicBlock *Body = makeRoomForBody(Call), *Own = Call.getParent();
   BasicBlock *After = Own->getTerminator()->getSuccessor(0);

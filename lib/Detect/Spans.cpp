@@ -75,9 +75,9 @@ static std::optional<Object> objectOf(const Instruction &I,
       Nests.insert(L);
   }
   // Inside a loop, a single row is scratch.
-  New.IsStage = Nests.size() > 1 && (!Around || any_of(Nests, [](auto *L) {
-                  return !L->isInnermost();
-                }));
+  New.IsStage =
+      Nests.size() > 1 &&
+      (!Around || any_of(Nests, [](auto *L) { return !L->isInnermost(); }));
   return New;
 }
 

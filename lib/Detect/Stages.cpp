@@ -39,7 +39,8 @@ void markClearing(Instruction &Allocation, const LoopInfo &LI) {
   for (const Instruction *I : Into.Uses)
     if (!Clears(I))
       for (const BasicBlock *Next : successors(I->getParent()))
-        for ([[maybe_unused]] const BasicBlock *BB : depth_first_ext(Next, Late))
+        for ([[maybe_unused]] const BasicBlock *BB :
+             depth_first_ext(Next, Late))
           continue;
   for (const Instruction *I : Into.Uses)
     if (!Into.Escapes && Clears(I) && !Late.contains(I->getParent()) &&
@@ -77,9 +78,9 @@ void clearFirst(Scop &S, unsigned ArrayId, unsigned Zero) {
     Clear.Loops.push_back(S.Loops.size());
     S.Loops.push_back({"e" + std::to_string(Clear.depth()), Clear.Loc});
   }
-  Clear.Domain = Clear.Domain.intersect_params(S.Context)
-                     .coalesce()
-                     .gist_params(S.Context);
+  Clear.Domain =
+      Clear.Domain.intersect_params(S.Context).coalesce().gist_params(
+          S.Context);
   Clear.Nodes.push_back({Node::Fixed, A.Ty, Zero});
   S.Statements.insert(
       S.Statements.begin() + startOfNest(S, Users->First, A.Depth), Clear);
@@ -90,14 +91,14 @@ void findStages(Scop &S) {
     if (A.isLiveOut() || A.Extent.empty() || A.Indirect)
       continue;
     std::optional<Reach> Users = reachOf(S, Id);
-    if (!Users) 
+    if (!Users)
       continue;
     // A row that an iteration fills for itself is near at hand already.
     bool IsScratch = Users->Depth > 0 && A.Extent.size() <= Users->Depth;
     A.IsStage = A.K == Array::Temporary && !A.Depth
                     ? true
-                    : !IsScratch &&
-                          endOfNest(S, Users->First, Users->Depth) <= Users->Last;
+                    : !IsScratch && endOfNest(S, Users->First, Users->Depth) <=
+                                        Users->Last;
   }
 }
 

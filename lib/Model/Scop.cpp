@@ -99,7 +99,8 @@ void Statement::dropUnusedNodes() {
 }
 
 bool Statement::picksByPlace() const {
-  return any_of(Nodes, [](const Node &N) { return N.Straightens && N.isLazy(); });
+  return any_of(Nodes,
+                [](const Node &N) { return N.Straightens && N.isLazy(); });
 }
 
 Statement Statement::interior() const {

@@ -81,12 +81,11 @@ static int workOf(const Statement &Stmt) {
          N.Straightens ? ArrayRef(N.Operands[1]) : ArrayRef(N.Operands))
       Runs[Operand] = true;
     const auto *Call = dyn_cast_or_null<CallInst>(N.Operation);
-    bool IsSlow = Call ? !Call->getIntrinsicID() ||
-                             N.Math.Intrinsic == Intrinsic::sqrt ||
-                             (N.Math.Intrinsic && !hasVectorForm(N))
-                       : N.Operation && (N.Operation->isIntDivRem() ||
-                                         N.Operation->getOpcode() ==
-                                             Instruction::FDiv);
+    bool IsSlow =
+        Call ? !Call->getIntrinsicID() || N.Math.Intrinsic == Intrinsic::sqrt ||
+                   (N.Math.Intrinsic && !hasVectorForm(N))
+             : N.Operation && (N.Operation->isIntDivRem() ||
+                               N.Operation->getOpcode() == Instruction::FDiv);
     Work += IsSlow ? SlowWork : N.K == Node::Read || N.K == Node::Op;
   }
   return Work;
@@ -245,8 +244,8 @@ void Inliner::replace(Statement &Reader, ArrayRef<Replacement> All) {
         Node Test{Node::Test, Type::getInt1Ty(N.Ty->getContext())};
         Test.Set = C.Where;
         Node Pick{Node::Pick, N.Ty, 0, {Add(Test), Here, *Value}};
-        Pick.Straightens = IsMain && C.Where.n_basic_set() == 1 &&
-                           !C.Where.involves_locals();
+        Pick.Straightens =
+            IsMain && C.Where.n_basic_set() == 1 && !C.Where.involves_locals();
         Here = Add(Pick);
       }
       Value = Here;
@@ -267,7 +266,8 @@ bool Inliner::run() {
       (!Reads.empty() &&
        endOfNest(S, Writes.back().Stmt, Depth) > Reads.front().Stmt) ||
       any_of(Reads, [](const Effect &E) { return E.Cells->Cells != 1; }) ||
-      !all_of(Writes, [&](auto &E) { return isMovable(S.Statements[E.Stmt]); }) ||
+      !all_of(Writes,
+              [&](auto &E) { return isMovable(S.Statements[E.Stmt]); }) ||
       !pays())
     return false;
   if (!Reads.empty())
@@ -280,7 +280,8 @@ bool Inliner::run() {
       return false;
     for (const Case &C : New->Cases)
       Added[Read.Stmt] += S.Statements[C.Stmt].Nodes.size();
-    if (Added[Read.Stmt] + S.Statements[Read.Stmt].Nodes.size() > MaxInlinedNodes)
+    if (Added[Read.Stmt] + S.Statements[Read.Stmt].Nodes.size() >
+        MaxInlinedNodes)
       return false;
     ByReader[Read.Stmt].push_back(*New);
   }

@@ -13,8 +13,13 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// The sides of a tile, for one to three subscripts.
-constexpr int64_t TileSides[][3] = {{1024}, {32, 256}, {8, 16, 128}};
+/// The sides of a tile, for one to three subscripts. The last is halved until
+/// the stages take no more than so many bytes, which most second caches hold;
+/// long rows serve the prefetcher better than the first cache would.
+constexpr int64_t TileSides[][3] = {{1024}, {32, 4096}, {8, 16, 1024}};
+constexpr int64_t MaxTileBytes = 512 << 10, LeastRowCells = 128;
+/// The farthest that a cell may lie from the instance that reads it.
+constexpr int64_t MaxOffset = 1024;
 /// A subscript with fewer values, as for colours, is not tiled.
 constexpr int64_t LeastTiledLength = 48;
 /// The most that the margins may add to a tile, as a share of it.
@@ -43,6 +48,7 @@ private:
   SmallVector<unsigned, 3> tiledSubscripts(unsigned Id) const;
   Place placeOf(const Access &A) const;
   bool findStages();
+  void chooseSides(size_t Rank);
   bool findPlaces();
   std::optional<Margins> offsetsOf(unsigned Stmt, const Access &A) const;
   bool findMargins();
@@ -54,7 +60,7 @@ private:
   unsigned Begin, End, Depth;
   /// With the types of their cells.
   std::map<unsigned, Type *> Stages;
-  ArrayRef<int64_t> Sides;
+  SmallVector<int64_t, 3> Sides;
   /// Where each instance of a statement lies, among the results.
   std::map<unsigned, Place> Places;
   /// The same for each copy of a variable, by array.
@@ -102,13 +108,39 @@ bool StageTiler::findStages() {
   return true;
 }
 
-/// A statement lies where it writes. One that writes a variable of its nest lies
-/// where those do that read it.
+void StageTiler::chooseSides(size_t Rank) {
+  Sides.assign(TileSides[Rank - 1], TileSides[Rank - 1] + Rank);
+  double Bytes = 0;
+  for (auto [Id, Ty] : Stages) {
+    double Own = std::max(1U, Ty->getScalarSizeInBits() / CHAR_BIT);
+    for (const Range &Values : S.Arrays[Id].Extent)
+      Own *= double(lengthOf(Values).value_or(1));
+    Bytes += Own;
+  }
+  while (Sides.back() > LeastRowCells &&
+         Bytes * double(product_of(Sides)) > MaxTileBytes)
+    Sides.back() /= 2;
+}
+
+/// Whether \p Stmt is like a matrix product, which needs tiles of its own: in a
+/// further loop it reads cells that a whole row or column of places shares.
+static bool reusesAcross(const Statement &Stmt, const Place &At,
+                         unsigned Depth) {
+  unsigned Places = iteratorsOf({0, At}, Stmt.depth());
+  unsigned Further = ~Places & ~((1U << Depth) - 1);
+  return any_of(Stmt.Reads, [&](const Access &A) {
+    unsigned Moves = iteratorsOf(A, Stmt.depth());
+    return Moves & Further && Moves & Places && Places & ~Moves;
+  });
+}
+
+/// A statement lies where it writes. One that writes a variable of its nest
+/// lies where those do that read it.
 bool StageTiler::findPlaces() {
   size_t Rank = tiledSubscripts(Stages.begin()->first).size();
   if (!Rank || Rank > std::size(TileSides))
     return false;
-  Sides = ArrayRef(TileSides[Rank - 1], Rank);
+  chooseSides(Rank);
   for (unsigned Stmt : reverse(seq(Begin, End))) {
     const Statement &Each = S.Statements[Stmt];
     const Array &Target = S.Arrays[Each.Write.ArrayId];
@@ -120,16 +152,16 @@ bool StageTiler::findPlaces() {
              (Stages.count(Each.Write.ArrayId) || Target.K == Array::Memory ||
               Target.K == Array::Rows))
       At = placeOf(Each.Write);
-    if (At.size() != Rank)
+    if (At.size() != Rank || reusesAcross(Each, At, Depth))
       return false;
     for (const Access &A : Each.Reads)
       if (unsigned Copies = S.Arrays[A.ArrayId].Depth; Copies > Depth) {
         if (iteratorsOf({0, At}, Each.depth()) >> Copies)
           return false;
-        OfVariables.try_emplace(
-            A.ArrayId, Place(map_range(At, [&](const isl::pw_aff &F) {
-              return resized(F, Copies);
-            })));
+        OfVariables.try_emplace(A.ArrayId,
+                                Place(map_range(At, [&](const isl::pw_aff &F) {
+                                  return resized(F, Copies);
+                                })));
       }
   }
   return true;
@@ -149,8 +181,8 @@ std::optional<Margins> StageTiler::offsetsOf(unsigned Stmt,
     if (!Gap.isa_aff() || !piecesOf(Gap)[0].Value.is_cst())
       Gap = Gap.intersect_domain(Each.Domain.intersect_params(S.Context));
     isl::val Low = Gap.min_val(), High = Gap.max_val();
-    if (!Low.is_int() || !High.is_int() || Low.abs().gt(TileSides[0][0]) ||
-        High.abs().gt(TileSides[0][0]))
+    if (!Low.is_int() || !High.is_int() || Low.abs().gt(MaxOffset) ||
+        High.abs().gt(MaxOffset))
       return std::nullopt;
     Offsets.push_back({toInt(Low), toInt(High)});
   }
@@ -206,7 +238,8 @@ bool StageTiler::findOrigin() {
     for (auto [First, At, Ends] :
          zip(Origin, Places[Stmt], Needs[Each.Write.ArrayId])) {
       isl::val Least =
-          At.intersect_domain(Each.Domain.intersect_params(S.Context)).min_val();
+          At.intersect_domain(Each.Domain.intersect_params(S.Context))
+              .min_val();
       if (!Least.is_int())
         return false;
       First = std::min(First, toInt(Least) - Ends.Low);
@@ -289,7 +322,29 @@ bool StageTiler::run() {
   return true;
 }
 
+/// Of the zeros that a stage starts with, mostly the borders are left to read.
+static void trimFirstWrites(Scop &S) {
+  constexpr unsigned MaxBorders = 6;
+  for (auto [Id, A] : enumerate(S.Arrays)) {
+    Effects Writes = A.IsStage ? writesTo(S, Id) : Effects();
+    if (Writes.size() < 2)
+      continue;
+    Statement &First = S.Statements[Writes[0].Stmt];
+    if (!First.Reads.empty() || First.setsErrno())
+      continue;
+    isl::set Live = liveWrites(S, Writes[0]);
+    if (Live.is_empty())
+      S.Statements.erase(S.Statements.begin() + Writes[0].Stmt);
+    else if (Live.n_basic_set() <= MaxBorders && !Live.involves_locals())
+      First.Domain = Live.gist_params(S.Context);
+  }
+}
+
 bool tileStages(Scop &S) {
+  if (!countStages(S) || S.OrdersErrno)
+    return false;
+  Scop Whole = S;
+  trimFirstWrites(S);
   // Stages whose nests overlap form one pipeline.
   std::vector<Reach> Pipelines;
   for (auto [Id, A] : enumerate(S.Arrays))
@@ -299,15 +354,19 @@ bool tileStages(Scop &S) {
                            Users->Depth});
   sort(Pipelines, [](auto &A, auto &B) { return A.First < B.First; });
   bool Changed = false;
-  for (size_t Next = 0; Next < Pipelines.size() && !S.OrdersErrno;) {
+  for (size_t Next = 0; Next < Pipelines.size();) {
     Reach All = Pipelines[Next];
     bool IsLevel = true;
-    for (; Next < Pipelines.size() && Pipelines[Next].First <= All.Last; ++Next) {
+    for (; Next < Pipelines.size() && Pipelines[Next].First <= All.Last;
+         ++Next) {
       All.Last = std::max(All.Last, Pipelines[Next].Last);
       IsLevel &= Pipelines[Next].Depth == All.Depth;
     }
-    Changed |= IsLevel && StageTiler(S, All.First, All.Last + 1, All.Depth).run();
+    Changed |=
+        IsLevel && StageTiler(S, All.First, All.Last + 1, All.Depth).run();
   }
+  if (!Changed)
+    S = Whole;
   return Changed;
 }
 

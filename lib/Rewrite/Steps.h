@@ -42,8 +42,8 @@ bool eliminateDeadCode(Scop &S);
 
 /// Computes a stage where it is read, if that repeats little work.
 bool inlineStages(Scop &S);
-/// Computes the remaining stages for one tile of the results at a time, with the
-/// margins that it needs.
+/// Computes the remaining stages for one tile of the results at a time, with
+/// the margins that it needs.
 bool tileStages(Scop &S);
 
 /// Drops the statements that only run if a product is NaN, where the guard can

@@ -47,10 +47,11 @@ private:
   double placeTemporaries(const ScheduleNode &Root,
                           llvm::ArrayRef<const ScheduleNode *> Above,
                           llvm::ArrayRef<LeafState> All);
-  void forAreas(llvm::ArrayRef<LeafState> Group,
-                llvm::function_ref<void(const LeafState &, double Lines,
-                                        double Run, const Array &Of, bool Writes)>
-                    Use) const;
+  void
+  forAreas(llvm::ArrayRef<LeafState> Group,
+           llvm::function_ref<void(const LeafState &, double Lines, double Run,
+                                   const Array &Of, bool Writes)>
+               Use) const;
   double density(const StatementInfo &P, const AccessPattern &A) const;
   std::optional<double> structureBytes(const AccessPattern &A) const;
   double footprint(llvm::ArrayRef<LeafState> Group) const;

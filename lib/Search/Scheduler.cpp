@@ -75,7 +75,8 @@ private:
 Scheduler::Scheduler(Scop &S, Module &M, const Constraints &Rules,
                      Rewrites Applied, IslContext &Isl,
                      const SearchClient &Client)
-    : S(S), Rules(Rules), AllRewrites(Applied == All), Isl(Isl), Client(Client) {
+    : S(S), Rules(Rules), AllRewrites(Applied == All), Isl(Isl),
+      Client(Client) {
   Result.Rewrites = Isl.phase("normalization", [&] {
     return applyRewrites(S, M, [&](const Rewrite &Step) {
       return is_contained(Rules.Rewrites, Step.Name) &&

@@ -154,7 +154,8 @@ std::vector<StatementInfo> describeStatements(const Scop &S, const Machine &M,
   StatementBody::Numbering Known;
   std::optional<Groups> Grouped = groupsOf(S);
   for (auto [Index, Stmt] : enumerate(S.Statements)) {
-    StatementInfo &P = Infos.emplace_back(S, Stmt.picksByPlace() ? Stmt.interior() : Stmt, M.Costs, Known);
+    StatementInfo &P = Infos.emplace_back(
+        S, Stmt.picksByPlace() ? Stmt.interior() : Stmt, M.Costs, Known);
     P.InGroup = Grouped && Stmt.depth() &&
                 is_contained(Grouped->Loops, Stmt.Loops.back());
     if (Grouped)

@@ -74,8 +74,9 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
                           C.Along ? double(C.Along->Step) : HUGE_VAL);
     for (size_t Dim = 0; Dim < A.Extent.size(); ++Dim)
       Cells *= A.IsStage ? When.Size
-               : A.TileSides.empty() ? std::min(When.Size, ScratchRow)
-                                     : std::min(When.Size, double(A.TileSides[Dim]));
+               : A.TileSides.empty()
+                   ? std::min(When.Size, ScratchRow)
+                   : std::min(When.Size, double(A.TileSides[Dim]));
     Bytes += Cells * std::max(1U, A.Ty->getScalarSizeInBits() / 8);
   }
   return Bytes;
@@ -110,7 +111,8 @@ std::optional<double> Estimate::structureBytes(const AccessPattern &A) const {
 /// and with how many of them are adjacent.
 void Estimate::forAreas(
     ArrayRef<LeafState> Group,
-    function_ref<void(const LeafState &, double, double, const Array &, bool)> Use) const {
+    function_ref<void(const LeafState &, double, double, const Array &, bool)>
+        Use) const {
   struct Area {
     const LeafState *V;
     const AccessPattern *First;
@@ -163,42 +165,43 @@ void Estimate::forAreas(
       double Each = std::min(Run, *Bytes / LineBytes), Rows = A.Spans.end()[-2];
       double Joined = Run + (Rows - 1) * Each;
       Use(*A.V, Lines / Run / Rows * Joined,
-          A.Spans.size() > 2 ? Joined : HUGE_VAL, S.Arrays[A.First->ArrayId], A.Writes);
+          A.Spans.size() > 2 ? Joined : HUGE_VAL, S.Arrays[A.First->ArrayId],
+          A.Writes);
       continue;
     }
     double Share = density(*A.V->P, *A.First);
     if (Share < 1)
       Lines = std::max(1.0, Lines / Run * Share);
-    Use(*A.V, Lines, A.Spans.size() > 1 && Share == 1 ? Run : HUGE_VAL, S.Arrays[A.First->ArrayId],
-        A.Writes);
+    Use(*A.V, Lines, A.Spans.size() > 1 && Share == 1 ? Run : HUGE_VAL,
+        S.Arrays[A.First->ArrayId], A.Writes);
   }
 }
 
 double Estimate::footprint(ArrayRef<LeafState> Group) const {
   double Bytes = 0;
-  forAreas(Group, [&](const LeafState &, double Lines, double Run, const Array &, bool) {
-    Bytes += Lines * LineBytes * (1 + RunRoom / Run);
-  });
+  forAreas(Group,
+           [&](const LeafState &, double Lines, double Run, const Array &,
+               bool) { Bytes += Lines * LineBytes * (1 + RunRoom / Run); });
   return Bytes;
 }
 
 /// Charges \p Group for bringing its data into \p Level at each execution.
 void Estimate::charge(ArrayRef<LeafState> Group, unsigned Level) {
-  forAreas(
-      Group, [&](const LeafState &V, double Lines, double Run, const Array &Of, bool Writes) {
-        // The next tile finds its stages where the last one left them.
-        if (Level && !Of.TileSides.empty())
-          return;
-        double Inside = 1;
-        for (double Free : V.Free)
-          Inside *= Free;
-        double Scatter = 1 + RunMisses[Level] / Run;
-        if (Level && V.RowsAtOnce > MaxStreams && Run > LongRunLines)
-          Scatter *= std::min(MaxStreamSlowdown, V.RowsAtOnce / MaxStreams);
-        // A line that is written also goes back.
-        Misses[V.Slot][Level] +=
-            V.Volume / Inside * Lines * Scatter * (1 + (Writes && Level));
-      });
+  forAreas(Group, [&](const LeafState &V, double Lines, double Run,
+                      const Array &Of, bool Writes) {
+    // The next tile finds its stages where the last one left them.
+    if (Level && !Of.TileSides.empty())
+      return;
+    double Inside = 1;
+    for (double Free : V.Free)
+      Inside *= Free;
+    double Scatter = 1 + RunMisses[Level] / Run;
+    if (Level && V.RowsAtOnce > MaxStreams && Run > LongRunLines)
+      Scatter *= std::min(MaxStreamSlowdown, V.RowsAtOnce / MaxStreams);
+    // A line that is written also goes back.
+    Misses[V.Slot][Level] +=
+        V.Volume / Inside * Lines * Scatter * (1 + (Writes && Level));
+  });
 }
 
 /// Narrows \p Group to one step of \p N, and settles the cache levels below

@@ -9,5 +9,5 @@
     timed                               size it for tools/bench instead
     settings, harness, reports          build it twice and compare
     reduce, results                     shrink and keep what fails
-    loops, csmith, parallel, cli        run a campaign
+    loops, whole, parallel, cli         run a campaign
 """

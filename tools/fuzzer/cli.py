@@ -8,7 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from . import csmith, loops, reports
+from . import loops, pipelines, reports, whole
 from .generate import generate
 from .kinds import PLAIN, Kind, Kinds, parse_kinds
 from .parallel import in_parallel
@@ -18,7 +18,7 @@ from .unit import standalone_source
 
 _BUILD = Path(__file__).resolve().parents[2] / "build"
 
-Campaign = loops.LoopCampaign | csmith.CsmithCampaign
+Campaign = loops.LoopCampaign | whole.WholeCampaign
 
 
 def _kinds(words: str) -> list[Kinds]:
@@ -60,6 +60,8 @@ def _parse_arguments() -> argparse.Namespace:
     mode("--print", type=int, metavar="SEED", help="print one whole program")
     mode("--csmith", action="store_true",
          help="test csmith programs, unforced and forced")
+    mode("--pipelines", action="store_true",
+         help="test pipelines with temporary arrays, unforced and forced")
     mode("--self-check", action="store_true",
          help="test the generator: -O3 against -O0 under ASan and UBSan")
 
@@ -76,8 +78,8 @@ def _parse_arguments() -> argparse.Namespace:
         parser.error("--count and --jobs must be at least 1")
     if args.compile_seconds < 1:
         parser.error("--compile-seconds must be at least 1")
-    if args.kinds and args.csmith:
-        parser.error("csmith programs have no --kinds")
+    if args.kinds and (args.csmith or args.pipelines):
+        parser.error("csmith programs and pipelines have no --kinds")
     if args.print is None:
         for program in [args.cc] + ["csmith"] * args.csmith:
             if not shutil.which(program):
@@ -98,9 +100,11 @@ def _campaign(args: argparse.Namespace, scratch: Path) -> Campaign:
     settings = partial(random_settings, plugin=args.plugin.resolve(),
                        extra=args.options.split(), gpu=args.gpu,
                        threads=args.threads)
-    if args.csmith:
-        return csmith.CsmithCampaign(csmith.build_harness(compiler), settings,
-                                     args.out)
+    if args.csmith or args.pipelines:
+        name, source = (("csmith", whole.csmith_source) if args.csmith
+                        else ("pipeline", pipelines.source))
+        return whole.WholeCampaign(name, source, whole.build_harness(compiler),
+                                   settings, args.out)
     harness = loops.build_harness(compiler, scratch, args.compile_seconds)
     return loops.LoopCampaign(harness, settings, args.out, reduces, args.kinds)
 

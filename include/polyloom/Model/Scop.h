@@ -251,10 +251,11 @@ struct Statement {
   /// Whether it has an interior for such cases or those of subscripts, not just
   /// for tables.
   bool hasBorderCases() const {
-    return Interior && (picksByPlace() || llvm::any_of(accesses(), [](const Access &A) {
-             return llvm::any_of(A.Subscripts,
-                                 [](auto &F) { return F.n_piece() > 1; });
-           }));
+    return Interior &&
+           (picksByPlace() || llvm::any_of(accesses(), [](const Access &A) {
+              return llvm::any_of(A.Subscripts,
+                                  [](auto &F) { return F.n_piece() > 1; });
+            }));
   }
   /// The same statement for the instances in Interior, with plain subscripts.
   Statement interior() const;

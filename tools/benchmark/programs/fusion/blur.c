@@ -7,9 +7,11 @@ void kernel(int h, int w, const float *in, float *out) {
     return;
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w - 2; x++)
-      rows[y * w + x] = (in[y * w + x] + in[y * w + x + 1] + in[y * w + x + 2]) / 3;
+      rows[y * w + x] =
+          (in[y * w + x] + in[y * w + x + 1] + in[y * w + x + 2]) / 3;
   for (int y = 0; y < h - 2; y++)
     for (int x = 0; x < w - 2; x++)
-      out[y * w + x] = (rows[y * w + x] + rows[(y + 1) * w + x] + rows[(y + 2) * w + x]) / 3;
+      out[y * w + x] =
+          (rows[y * w + x] + rows[(y + 1) * w + x] + rows[(y + 2) * w + x]) / 3;
   free(rows);
 }

@@ -27,8 +27,12 @@ void kernel(int h, int w, const float *in, float *out) {
   for (int y = 1; y < h - 1; y++)
     for (int x = 1; x < w - 1; x++) {
       const float *p = &in[y * w + x];
-      gx[y * w + x] = (p[1 - w] - p[-1 - w] + 2 * (p[1] - p[-1]) + p[w + 1] - p[w - 1]) * (1.0f / 12);
-      gy[y * w + x] = (p[w - 1] - p[-1 - w] + 2 * (p[w] - p[-w]) + p[w + 1] - p[1 - w]) * (1.0f / 12);
+      gx[y * w + x] =
+          (p[1 - w] - p[-1 - w] + 2 * (p[1] - p[-1]) + p[w + 1] - p[w - 1]) *
+          (1.0f / 12);
+      gy[y * w + x] =
+          (p[w - 1] - p[-1 - w] + 2 * (p[w] - p[-w]) + p[w + 1] - p[1 - w]) *
+          (1.0f / 12);
     }
   product(h, w, gx, gx, xx);
   product(h, w, gy, gy, yy);
@@ -42,5 +46,6 @@ void kernel(int h, int w, const float *in, float *out) {
       float trace = sxx[at] + syy[at];
       out[at] = sxx[at] * syy[at] - sxy[at] * sxy[at] - 0.04f * trace * trace;
     }
-  free(gx), free(gy), free(xx), free(yy), free(xy), free(sxx), free(syy), free(sxy);
+  free(gx), free(gy), free(xx), free(yy), free(xy), free(sxx), free(syy),
+      free(sxy);
 }

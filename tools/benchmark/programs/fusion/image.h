@@ -7,7 +7,8 @@
 
 enum { Height = 1536, Width = 2560 };
 
-__attribute__((noinline)) void kernel(int h, int w, const float *in, float *out);
+__attribute__((noinline)) void kernel(int h, int w, const float *in,
+                                      float *out);
 
 int main(void) { // NOLINT(misc-definitions-in-headers)
   int h = opaque(Height), w = opaque(Width);

@@ -7,9 +7,12 @@
 namespace {
 
 struct Field {
-  Field(int rows, int columns) : rows(rows), columns(columns), cells(size_t(rows) * columns) {}
+  Field(int rows, int columns)
+      : rows(rows), columns(columns), cells(size_t(rows) * columns) {}
   double &operator()(int i, int j) { return cells[size_t(i) * columns + j]; }
-  double operator()(int i, int j) const { return cells[size_t(i) * columns + j]; }
+  double operator()(int i, int j) const {
+    return cells[size_t(i) * columns + j];
+  }
 
   int rows, columns;
   std::vector<double> cells;
@@ -39,7 +42,8 @@ Field operator+(const Field &a, const Field &b) {
 
 } // namespace
 
-__attribute__((noinline)) static void kernel(const Field &u, Field &next, double dt) {
+__attribute__((noinline)) static void kernel(const Field &u, Field &next,
+                                             double dt) {
   Field change = laplacian(u) + growth(u);
   for (int i = 0; i < u.rows; i++)
     for (int j = 0; j < u.columns; j++)

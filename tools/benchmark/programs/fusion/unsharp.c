@@ -23,7 +23,8 @@ void kernel(int h, int w, const float *in, float *out) {
     }
   for (int y = 3; y < h - 3; y++)
     for (int x = 3; x < w - 3; x++)
-      ratio[y * w + x] = (2 * in[y * w + x] - blurred[y * w + x]) / (in[y * w + x] + 1);
+      ratio[y * w + x] =
+          (2 * in[y * w + x] - blurred[y * w + x]) / (in[y * w + x] + 1);
   for (int y = 3; y < h - 3; y++)
     for (int x = 3; x < w - 3; x++)
       out[y * w + x] = ratio[y * w + x] * in[y * w + x];

@@ -14,9 +14,14 @@ static Func window(const Func &a, const Func &b) {
 static Filter define(const Func &in) {
   auto p = [&](int dx, int dy) -> Expr { return in(x + dx, y + dy); };
   Func gx, gy, out;
-  gx(x, y) = (p(1, -1) - p(-1, -1) + 2 * (p(1, 0) - p(-1, 0)) + p(1, 1) - p(-1, 1)) * (1.0f / 12);
-  gy(x, y) = (p(-1, 1) - p(-1, -1) + 2 * (p(0, 1) - p(0, -1)) + p(1, 1) - p(1, -1)) * (1.0f / 12);
-  Expr sxx = window(gx, gx)(x, y), syy = window(gy, gy)(x, y), sxy = window(gx, gy)(x, y);
+  gx(x, y) =
+      (p(1, -1) - p(-1, -1) + 2 * (p(1, 0) - p(-1, 0)) + p(1, 1) - p(-1, 1)) *
+      (1.0f / 12);
+  gy(x, y) =
+      (p(-1, 1) - p(-1, -1) + 2 * (p(0, 1) - p(0, -1)) + p(1, 1) - p(1, -1)) *
+      (1.0f / 12);
+  Expr sxx = window(gx, gx)(x, y), syy = window(gy, gy)(x, y),
+       sxy = window(gx, gy)(x, y);
   Expr trace = sxx + syy;
   out(x, y) = sxx * syy - sxy * sxy - 0.04f * trace * trace;
   return {out, 2, 2};

@@ -25,11 +25,13 @@ static Filter filter = define(input);
 static Halide::Pipeline pipeline = [] {
   int border = filter.before + filter.after;
   input.set_estimates({{0, Width}, {0, Height}});
-  filter.result.set_estimates({{filter.before, Width - border}, {filter.before, Height - border}});
+  filter.result.set_estimates(
+      {{filter.before, Width - border}, {filter.before, Height - border}});
   Halide::Target target = Halide::get_jit_target_from_environment();
   Halide::Pipeline all(filter.result);
   Halide::load_plugin(AUTOSCHEDULERS "/libautoschedule_adams2019.so");
-  all.auto_schedule("Adams2019", target, Halide::MachineParams(1, 16 << 20, 40));
+  all.auto_schedule("Adams2019", target,
+                    Halide::MachineParams(1, 16 << 20, 40));
   all.compile_jit(target);
   return all;
 }();

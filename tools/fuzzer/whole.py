@@ -1,4 +1,4 @@
-"""The campaign over programs written by csmith."""
+"""The campaign over whole programs: those of csmith, or pipelines."""
 
 import subprocess
 import tempfile
@@ -17,7 +17,7 @@ def build_harness(compiler: str) -> Harness:
     return Harness(compiler, ("-I/usr/include/csmith",), run_seconds=1.0)
 
 
-def _source(seed: int) -> str:
+def csmith_source(seed: int) -> str:
     # csmith leaves a file platform.info where it runs.
     with tempfile.TemporaryDirectory(prefix="polyloom-fuzz-") as folder:
         return subprocess.run(["csmith", "--seed", str(seed)], cwd=folder,
@@ -26,9 +26,11 @@ def _source(seed: int) -> str:
 
 
 @dataclass(frozen=True)
-class CsmithCampaign:
-    """Tests each program unforced, then forced. Many never end: skipped."""
+class WholeCampaign:
+    """Tests each program unforced, then forced. Slow ones are skipped."""
 
+    name: str
+    source: Callable[[int], str]
     harness: Harness
     settings: Callable[[int], Settings]
     out: Path
@@ -38,7 +40,7 @@ class CsmithCampaign:
 
     def run(self, seeds: list[int]) -> Results:
         (seed,) = seeds
-        source, base = _source(seed), self.settings(seed)
+        source, base = self.source(seed), self.settings(seed)
         unforced = tuple(o for o in base.options if o != _FORCE)
         labels: set[str] = set()
         for options in (unforced, (*unforced, _FORCE)):
@@ -48,7 +50,7 @@ class CsmithCampaign:
                 return Results(skipped=1)
             if outcome.verdict is not Verdict.PASSED:
                 return Results(failures=[save_failure(
-                    self.out / f"csmith-{seed}", source, self.harness,
+                    self.out / f"{self.name}-{seed}", source, self.harness,
                     settings, outcome)])
             labels.update(*outcome.coverage.values())
         results = Results(passed=1)
