@@ -113,6 +113,7 @@ SUITES: dict[str, Callable[[], list[Program]]] = {
     "reach": partial(folder, "reach"),
     "lanes": partial(folder, "lanes"),
     "fusion": partial(folder, "fusion"),
+    "bulky": partial(folder, "bulky"),
     "sweep": sweep,
     "large": partial(folder, "large"),
 }

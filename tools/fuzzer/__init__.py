@@ -7,6 +7,7 @@
     placement                           size and protect its memory
     emit, unit, runtime/                turn it into C
     timed                               size it for tools/bench instead
+    pipelines                           write whole programs with stages
     settings, harness, reports          build it twice and compare
     reduce, results                     shrink and keep what fails
     loops, whole, parallel, cli         run a campaign

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 
-WORDS = ("distributed", "fused", "interchanged", "skewed", "tiled",
-         "register-tiled", "vectorized", "ordered", "packed", "split",
-         "specialized", "regenerated", "parallel", "offloaded")
+WORDS = ("inlined", "overlapped", "distributed", "fused", "interchanged",
+         "skewed", "tiled", "register-tiled", "vectorized", "ordered",
+         "packed", "split", "specialized", "regenerated", "parallel",
+         "offloaded")
 TRANSFORMED = "transformed"
 RAN = "transformed and ran"
 # What runtime/driver.c prints in place of a call's results.

@@ -11,7 +11,7 @@ from .kinds import Kind, Kinds
 from .tree import Assign, Check, Loop, Scalar, Swap, breaks, reads_data, walk
 
 # The driver sees only the exceptions of its own thread.
-# clang gives a vector that a region captures less alignment than its loads take.
+# clang aligns a vector that a region captures less than its loads require.
 _SERIAL = frozenset({Kind.TRAPS, Kind.REUSE, Kind.VECTORS})
 
 

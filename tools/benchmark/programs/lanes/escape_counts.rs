@@ -1,4 +1,5 @@
 // The Mandelbrot set: each pixel iterates until it escapes, or up to a limit.
+#[allow(dead_code)]
 #[path = "../harness.rs"]
 mod harness;
 
