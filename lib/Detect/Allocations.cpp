@@ -86,6 +86,29 @@ DenseSet<const Instruction *> privateAllocationsOf(const Loop &L) {
   return Private;
 }
 
+Instruction *earlierTwinOf(Instruction &Allocation, const Region &R) {
+  const BasicBlock *Own = Allocation.getParent();
+  Instruction *Twin = nullptr;
+  for (User *U : Allocation.users())
+    for (Value *V : isa<PHINode>(U) ? to_vector(U->operand_values())
+                                    : SmallVector<Value *>()) {
+      auto *Other = dyn_cast<CallBase>(V);
+      if (!Other || Other == &Allocation || !isAllocation(*Other))
+        continue;
+      // With a third, two that stand for one might both be made.
+      if ((Twin && Twin != Other) || !R.defines(Other) ||
+          R.loopOf(Other->getParent()) != R.loopOf(Own) ||
+          R.reaches(Other->getParent(), Own) ||
+          R.reaches(Own, Other->getParent()))
+        return nullptr;
+      Twin = Other;
+    }
+  return Twin && R.positionOf(Twin) < R.positionOf(&Allocation) &&
+                 count_if(Twin->users(), IsaPred<PHINode>) == 1
+             ? Twin
+             : nullptr;
+}
+
 static Pointers pointersInto(const Instruction &Object, const Region &R) {
   return {Object, [&](const Instruction &I) {
             return R.defines(&I) || (isClearing(I) && R.loopOf(I.getParent()));

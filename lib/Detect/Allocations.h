@@ -23,6 +23,10 @@ bool managesMemory(const llvm::Instruction &I);
 /// Those instructions of \p L whose memory nothing outside it can tell of.
 llvm::DenseSet<const llvm::Instruction *>
 privateAllocationsOf(const llvm::Loop &L);
+/// An allocation that comes before \p Allocation in \p R and stands for it: an
+/// iteration makes only one of them, and a PHI joins the two.
+llvm::Instruction *earlierTwinOf(llvm::Instruction &Allocation,
+                                 const Region &R);
 /// The loads from memory that \p R allocates.
 llvm::SmallVector<const llvm::Value *> loadsOfAllocations(const Region &R);
 

@@ -154,6 +154,8 @@ std::optional<unsigned> InvariantTable::number(Value *V, unsigned Depth) {
     return std::nullopt;
   // Any address but null will do, since nothing goes through it.
   if (Inside && isAllocation(*I)) {
+    if (Instruction *First = earlierTwinOf(*I, R))
+      return find(First, Depth);
     Constant *Address = ConstantExpr::getIntToPtr(
         ConstantInt::get(Type::getInt64Ty(I->getContext()), 1), I->getType());
     Invariant New{Invariant::LiveIn, I->getType(), Address};

@@ -52,6 +52,21 @@ KERNEL void clamped(int h, int w, const float *in, float *out) {
                   edges[clamp(y + 1, h) * w + x];
 }
 
+// Each stage is made late and given up early.
+KERNEL void inTurn(int h, int w, const float *in, float *out) {
+  // OPTIMIZED: inlined
+  float *first = calloc((size_t)h * w, 4);
+  FOR_INSIDE(1) AT(first, 0, 0) = CROSS(in);
+  float *second = calloc((size_t)h * w, 4);
+  FOR_INSIDE(1) AT(second, 0, 0) = AT(first, 0, 0) / 3;
+  free(first);
+  float *third = calloc((size_t)h * w, 4);
+  FOR_INSIDE(1) AT(third, 0, 0) = AT(second, 0, 1) + 1;
+  free(second);
+  FOR_INSIDE(1) AT(out, 0, 0) = AT(third, 1, 0);
+  free(third);
+}
+
 // The caller gets the stage.
 KERNEL float *returned(int h, int w, const float *in, float *out) {
   float *stage = calloc((size_t)h * w + 1, 4);
@@ -125,6 +140,7 @@ DRIVER static void tryAll(int h, int w) {
   show("stage", stage, n * sizeof *stage);
   free(stage);
   TRY(printf("%a\n", peeked(h, w, n / 2, floats(n), floats(n))));
+  TRY(inTurn(h, w, floats(n), floats(n)));
   TRY(inPlace(h, w, floats(n)));
   TRY(shown(h, w, floats(n), floats(n), floats(n)));
   TRY(steps(3, h, w, floats(n), floats(n)));
