@@ -196,11 +196,21 @@ Constants Folding::contents(Instruction &Reader, Value *Pointer) {
   return Set;
 }
 
+bool Folding::testsCounter(Instruction &I) {
+  auto *Test =
+      isa<SelectInst>(I) ? dyn_cast<ICmpInst>(I.getOperand(0)) : nullptr;
+  if (!Test || !isa<ConstantInt>(Test->getOperand(1)))
+    return false;
+  const auto *Counter =
+      dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Test->getOperand(0)));
+  return Counter && isa<SCEVConstant>(Counter->getStart());
+}
+
 /// A PHI or a select, which folds where its loop is taken apart.
 Constants Folding::choice(Instruction &I) {
   const Loop *L = LI.getLoopFor(I.getParent());
   auto *Phi = dyn_cast<PHINode>(&I);
-  Copies Made = isReordered(I) ? All : copiesOf(L);
+  Copies Made = isReordered(I) || testsCounter(I) ? All : copiesOf(L);
   if (Phi && L && L->getHeader() == I.getParent()) {
     if (Made == First && L->getLoopPreheader())
       return operand(Phi->getIncomingValueForBlock(L->getLoopPreheader()));

@@ -57,6 +57,10 @@ public:
   /// directly, in place of reading \p Pointer.
   llvm::SmallVector<llvm::Instruction *> sourcesOf(llvm::Instruction &Reader,
                                                    llvm::Value *Pointer);
+  /// Whether \p I selects by how the counter of a loop compares with a
+  /// constant. LLVM may unroll even an outer loop by two, and then knows that
+  /// in one copy.
+  bool testsCounter(llvm::Instruction &I);
 
 private:
   /// The iterations of a loop that may get code of their own.

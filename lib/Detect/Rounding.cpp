@@ -297,8 +297,14 @@ void RoundingCheck::run() {
   for (Instruction *I : R.instructions())
     check(*I);
   // A second version inside may keep LLVM from unrolling the loops around.
+  auto PicksNumber = [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return I.getType()->isFPOrFPVectorTy() && !R.defines(&I) &&
+             oldLoops().testsCounter(I);
+    });
+  };
   for (Loop *L = R.loops()[0]->getParentLoop(); L; L = L->getParentLoop())
-    if (oldLoops().unrolledSize(*L))
+    if (oldLoops().unrolledSize(*L) || any_of(L->blocks(), PicksNumber))
       for (BasicBlock *BB : L->blocks())
         for (Instruction &I : *BB)
           check(I);

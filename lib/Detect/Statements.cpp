@@ -189,7 +189,7 @@ void Builder::planSites() {
         planPasses(From, BB);
     for (Instruction &I : *BB) {
       if (!R.defines(&I))
-        break;
+        continue;
       bool Held = Vars.variableOf(&I);
       if (isa<StoreInst, MemIntrinsic>(I) || (Held && !isa<PHINode>(I)))
         Sites.push_back(

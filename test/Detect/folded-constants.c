@@ -112,12 +112,24 @@ KERNEL void waves(int n, float *restrict out) {
       out[i * n + j] += sinf((float)i * 0.37f);
 }
 
+// LLVM may unroll the outer loop by two, and then knows the factor in one copy.
+KERNEL void first_row(int n, double *out, const double *in) {
+  for (int i = 0; i < n; i++) {
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}}factors of a multiply-add may become constants
+    double sum = in[i] + (i == 0 ? 0.3 : 0.577) * (1.0 / 3);
+    for (int j = 0; j < n; j++)
+      sum = sum / 3 + in[j * n + i];
+    out[i] = sum;
+  }
+}
+
 DRIVER int main(void) {
   FOR_SIZES(n) {
     size_t cells = (size_t)n * 70;
     TRY(ramp(n, n, doubles(cells), doubles(cells)));
     TRY(few_rows(n, doubles(cells), doubles(cells)));
     TRY(exact(n, doubles(cells), doubles(cells)));
+    TRY(first_row(n, doubles(cells), doubles(cells)));
     TRY(edge(n, doubles(cells), doubles(cells)));
     TRY(low_bits(n, doubles(cells), doubles(cells)));
     TRY(table(n, doubles(cells), doubles(cells)));

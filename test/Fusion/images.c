@@ -67,6 +67,16 @@ KERNEL void inTurn(int h, int w, const float *in, float *out) {
   free(third);
 }
 
+// The store shares a block with the clearing, which the model leaves out.
+KERNEL void counted(int h, int w, const float *in, float *out, float *calls) {
+  // OPTIMIZED: inlined
+  float *stage = calloc((size_t)h * w, 4);
+  *calls += 1;
+  FOR_INSIDE(1) AT(stage, 0, 0) = 3 * AT(in, 0, 0);
+  FOR_INSIDE(1) AT(out, 0, 0) = AT(stage, 1, 1);
+  free(stage);
+}
+
 // The caller gets the stage.
 KERNEL float *returned(int h, int w, const float *in, float *out) {
   float *stage = calloc((size_t)h * w + 1, 4);
@@ -95,7 +105,7 @@ KERNEL void inPlace(int h, int w, float *image) {
 
 // The caller's array between the stages keeps its contents.
 KERNEL void shown(int h, int w, const float *in, float *middle, float *out) {
-  // OPTIMIZED
+  // OPTIMIZED: overlapped
   float *first = calloc((size_t)h * w, 4);
   FOR_INSIDE(1) AT(first, 0, 0) = CROSS(in);
   FOR_INSIDE(1) AT(middle, 0, 0) = CROSS(first);
@@ -141,6 +151,7 @@ DRIVER static void tryAll(int h, int w) {
   free(stage);
   TRY(printf("%a\n", peeked(h, w, n / 2, floats(n), floats(n))));
   TRY(inTurn(h, w, floats(n), floats(n)));
+  TRY(counted(h, w, floats(n), floats(n), floats(1)));
   TRY(inPlace(h, w, floats(n)));
   TRY(shown(h, w, floats(n), floats(n), floats(n)));
   TRY(steps(3, h, w, floats(n), floats(n)));

@@ -133,6 +133,8 @@ class _Kernel:
             else f"T *{name} = calloc(count, sizeof(T));")
         if self._dice.chance(0.2):
             self._fresh.append(f"if (!{name}) abort();")
+        if self._dice.chance(0.15):
+            self._fresh.append("if (count) kept[0] += 1;")
         if way == "memset":
             self._fresh.append(f"memset({name}, 0, {size});")
         self._frees.append(f"free(escaped), escaped = {name};"
