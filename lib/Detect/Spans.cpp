@@ -9,6 +9,8 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {
@@ -104,9 +106,9 @@ std::optional<Span> SpanFinder::spanOf(ArrayRef<Instruction *> All,
        make_range(find(Blocks, First->getParent()), Blocks.end())) {
     if (!Pending.erase(BB))
       continue;
+    Loops += LI.isLoopHeader(BB);
     if (!DT.dominates(First->getParent(), BB) ||
-        (Around && !Around->contains(BB)) ||
-        (Loops += LI.isLoopHeader(BB)) > MaxSpanLoops)
+        (Around && !Around->contains(BB)) || Loops > MaxSpanLoops)
       return std::nullopt;
     bool AllPass = Pending.empty() && LI.getLoopFor(BB) == Around;
     for (Instruction &I : make_range(
@@ -149,7 +151,8 @@ void SpanFinder::findAmong(ArrayRef<Object> Objects, const Loop *Around,
       All = Each.All;
       Wider = spanOf(All, Around);
     }
-    if (!(Open = Wider))
+    Open = Wider;
+    if (!Open)
       All.clear();
     HasStage |= Open && Each.IsStage;
   }

@@ -5,6 +5,7 @@
 #ifndef POLYLOOM_DETECT_UNFUSEDSUMS_H
 #define POLYLOOM_DETECT_UNFUSEDSUMS_H
 
+#include "llvm/IR/Instruction.h"
 #include "llvm/IR/PassManager.h"
 
 namespace polyloom {

@@ -1,6 +1,7 @@
 #include "polyloom/Model/MathFunction.h"
 
 #include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 

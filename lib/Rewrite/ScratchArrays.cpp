@@ -101,8 +101,9 @@ static void privatize(Scop &S, unsigned Id) {
         (IsKept || !Stale.is_disjoint(sampleParameters(S, UsualLength))))
       return;
   }
-  std::optional<isl::set> Last;
-  if (IsKept && !(Last = lastWrites(S, Uses, Depth)))
+  std::optional<isl::set> Last =
+      IsKept ? lastWrites(S, Uses, Depth) : std::nullopt;
+  if (IsKept && !Last)
     return;
   if (!Stale.is_empty())
     S.Assumptions.push_back(

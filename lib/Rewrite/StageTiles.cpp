@@ -9,6 +9,9 @@
 
 #include "llvm/IR/Type.h"
 
+#include <map>
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {

@@ -69,12 +69,15 @@ KERNEL void inTurn(int h, int w, const float *in, float *out) {
 
 // The store shares a block with the clearing, which the model leaves out.
 KERNEL void counted(int h, int w, const float *in, float *out, float *calls) {
-  // OPTIMIZED: inlined
-  float *stage = calloc((size_t)h * w, 4);
-  *calls += 1;
-  FOR_INSIDE(1) AT(stage, 0, 0) = 3 * AT(in, 0, 0);
-  FOR_INSIDE(1) AT(out, 0, 0) = AT(stage, 1, 1);
-  free(stage);
+  // OPTIMIZED
+  for (int row = 0; row < h; row++) {
+    float *sum = calloc(w + 1, 4);
+    *calls += 1;
+    FOR_INSIDE(0) sum[x] += AT(in, 0, 0) * *calls;
+    for (int x = 0; x < w; x++)
+      out[row * w + x] = sum[x] - sum[x + 1];
+    free(sum);
+  }
 }
 
 // The caller gets the stage.

@@ -84,7 +84,7 @@ class _Kernel:
                    "wrap": f"(i{dim} + n{dim} + {by}) % n{dim}",
                    "mirror": f"n{dim} - 1 - i{dim}"}[way if by else "plain"]
                   for dim, by in enumerate(offsets)]
-        reach = max(map(abs, offsets)) if way == "plain" else 0
+        reach = max(abs(by) for by in offsets) if way == "plain" else 0
         return self._cell(source.name, places), source.unset + reach
 
     def _value(self) -> tuple[str, int]:

@@ -36,9 +36,10 @@ inline unsigned startOfNest(const Scop &S, unsigned Stmt, unsigned Depth) {
 
 /// The statement after its last.
 inline unsigned endOfNest(const Scop &S, unsigned Stmt, unsigned Depth) {
-  while (++Stmt < S.Statements.size() && S.commonDepth(Stmt - 1, Stmt) > Depth)
-    continue;
-  return Stmt;
+  while (Stmt + 1 < S.Statements.size() &&
+         S.commonDepth(Stmt, Stmt + 1) > Depth)
+    ++Stmt;
+  return Stmt + 1;
 }
 
 } // namespace polyloom

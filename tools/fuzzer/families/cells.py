@@ -24,8 +24,8 @@ def until_done(b: Builder) -> None:
     dice = b.dice
     with b.loops([b.size() for _ in range(dice.pick(1, 1, 2))]) as point:
         def cell(written: bool = False) -> Access:
-            return b.at((b.tensor if written else b.operand)(len(point)),
-                        *point)
+            rank = len(point)
+            return b.at(b.tensor(rank) if written else b.operand(rank), *point)
 
         state = [_own(b, convert(cell(), b.type))
                  for _ in range(dice.pick(1, 2))]
@@ -127,7 +127,8 @@ def table(b: Builder) -> None:
     with b.loop(b.size(), Const(1)) as i:
         def at(up: int, column: Expr) -> Access:
             row = plus(i, -up)
-            rows = {"whole": [row], "parity": [Binary("&", row, Const(1))]}
+            rows: dict[str, list[Expr]] = {
+                "whole": [row], "parity": [Binary("&", row, Const(1))]}
             return b.at(other if up else cells, *rows.get(form, []), column)
 
         corner = _own(b, at(1, ZERO))

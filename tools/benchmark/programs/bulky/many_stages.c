@@ -17,9 +17,16 @@
 
 void kernel(int h, int w, const float *in, float *out) {
   h /= 4;
-  FIVE(a, in)
-  FIVE(b, a) FIVE(c, b) FIVE(d, c) FIVE(e, d) FIVE(f, e) FIVE(g, f) FIVE(
-      last, g) for (int y = 1; y < h - 1; y++) for (int x = 1; x < w - 1; x++)
+  FIVE(a, in);
+  FIVE(b, a);
+  FIVE(c, b);
+  FIVE(d, c);
+  FIVE(e, d);
+  FIVE(f, e);
+  FIVE(g, f);
+  FIVE(last, g);
+  for (int y = 1; y < h - 1; y++)
+    for (int x = 1; x < w - 1; x++)
       out[y * w + x] = last[y * w + x];
   free(a), free(b), free(c), free(d), free(e), free(f), free(g), free(last);
 }
