@@ -10,7 +10,7 @@
 #include "Reshapes.h"
 #include "Routines.h"
 #include "RowLengths.h"
-#include "Spans.h"
+#include "StageSpans.h"
 #include "Stages.h"
 #include "Statements.h"
 #include "Tables.h"

@@ -6,7 +6,7 @@
 #include "FloatPairs.h"
 #include "Routines.h"
 #include "Shadows.h"
-#include "Spans.h"
+#include "StageSpans.h"
 #include "Unflatten.h"
 #include "UnfusedSums.h"
 

@@ -2,7 +2,7 @@
 
 #include "Allocations.h"
 #include "Pointers.h"
-#include "Spans.h"
+#include "StageSpans.h"
 #include "polyloom/Model/Pipelines.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"

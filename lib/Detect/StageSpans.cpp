@@ -1,4 +1,4 @@
-#include "Spans.h"
+#include "StageSpans.h"
 
 #include "Allocations.h"
 #include "Assignments.h"

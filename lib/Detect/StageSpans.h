@@ -2,8 +2,8 @@
 // their release. The working copy has a loop around it that runs once, so that
 // it is one region, and its arrays are those of an iteration (Allocations.h).
 
-#ifndef POLYLOOM_DETECT_SPANS_H
-#define POLYLOOM_DETECT_SPANS_H
+#ifndef POLYLOOM_DETECT_STAGESPANS_H
+#define POLYLOOM_DETECT_STAGESPANS_H
 
 #include "Region.h"
 #include "polyloom/Model/Scop.h"
