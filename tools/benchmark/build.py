@@ -13,7 +13,7 @@ from .process import execute
 from .progress import Progress
 from .setting import processor
 from .suites import PROGRAMS
-from .toolchain import Toolchain
+from .toolchain import HALIDE_SOURCES, Toolchain
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,8 @@ def compiler_version(compiler: str) -> str:
 def cache_key(program: Program, command: list[str]) -> str:
     """Covers the flags, the compiler, the CPU, and sources with headers."""
     headers = [header for source in program.sources
-               for header in sorted([*source.parent.glob("*.h"),
-                                     *source.parent.glob("halide/*")])]
-    shared = sorted(PROGRAMS.glob("[!.]*.*"))
+               for header in sorted(source.parent.glob("*.h"))]
+    shared = sorted([*PROGRAMS.glob("[!.]*.*"), *HALIDE_SOURCES.iterdir()])
     digest = hashlib.sha256(
         repr((command, compiler_version(command[0]), processor())).encode())
     for path in (*program.sources, *headers, *shared):

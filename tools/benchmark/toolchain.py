@@ -16,6 +16,7 @@ COMPILERS = {
 }
 POLLY_FLAGS = ("-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine")
 OPENMP_LIBRARY = "-l:libgomp.so.1"
+HALIDE_SOURCES = Path(__file__).resolve().parent / "halide"
 # As Debian 12's libhalide14-0-dev has them.
 AUTOSCHEDULERS = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/halide14"
 HALIDE_FLAGS = ("-std=c++17", "-O2", "-isystem", "/usr/include/halide14",
@@ -24,12 +25,12 @@ HALIDE_FLAGS = ("-std=c++17", "-O2", "-isystem", "/usr/include/halide14",
 
 def halide_source(program: Program) -> Path:
     """The same algorithm for Halide, which few programs have."""
-    return program.sources[0].parent / "halide" / f"{program.name}.cc"
+    return HALIDE_SOURCES / f"{program.name}.cc"
 
 
 def applies(variant: str, program: Program) -> bool:
     if variant == HALIDE:
-        return halide_source(program).exists()
+        return program.suite == "fusion" and halide_source(program).exists()
     if tool_of(variant) == OPENBLAS:
         return program.blas_routine is not None
     return tool_of(variant) != POLLY or program.sources[0].suffix != ".rs"

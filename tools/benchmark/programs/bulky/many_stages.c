@@ -1,6 +1,6 @@
 // A pipeline of 40 images, of which every fifth reads the neighbours of a
 // pixel.
-#include "../fusion/image.h"
+#include "../image.h"
 
 #define STAGE(to, value)                                                       \
   float *to = calloc((size_t)h * w, sizeof(float));                            \

@@ -1,5 +1,5 @@
 // A 3 x 3 box blur in two passes, with the image between them on the heap.
-#include "image.h"
+#include "../image.h"
 
 void kernel(int h, int w, const float *in, float *out) {
   float *rows = malloc((size_t)h * w * sizeof *rows);

@@ -1,6 +1,6 @@
 // Harris corners: gradients, their products, sums over 3 x 3 and the response,
 // each an image that starts as zeros.
-#include "image.h"
+#include "../image.h"
 
 static void window(int h, int w, const float *from, float *to) {
   for (int y = 2; y < h - 2; y++)

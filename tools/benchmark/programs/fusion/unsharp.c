@@ -1,6 +1,6 @@
 // An unsharp mask: a Gaussian of seven taps down and across, and then the ratio
 // by which it sharpens each pixel.
-#include "image.h"
+#include "../image.h"
 
 static const float Tap[4] = {0.266f, 0.213f, 0.109f, 0.036f};
 

@@ -6,7 +6,7 @@
 
 #include <Halide.h>
 
-#include "../image.h"
+#include "../programs/image.h"
 
 using Halide::Expr;
 using Halide::Func;

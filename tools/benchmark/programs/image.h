@@ -3,7 +3,7 @@
 #ifndef POLYLOOM_BENCHMARK_IMAGE_H
 #define POLYLOOM_BENCHMARK_IMAGE_H
 
-#include "../harness.h"
+#include "harness.h"
 
 enum { Height = 1536, Width = 2560 };
 
