@@ -1,7 +1,7 @@
 #include "Statements.h"
 
 #include "Allocations.h"
-#include "Variables.h"
+#include "Sites.h"
 #include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/LongBodies.h"
 
@@ -15,30 +15,11 @@ using namespace llvm;
 
 namespace polyloom {
 
-constexpr unsigned MaxNodes = 600, MaxRounds = 12;
+constexpr unsigned MaxRounds = 12;
 /// With long bodies, the limit on statements may be passed by this factor.
 constexpr unsigned LongBodyFactor = 20;
 
 namespace {
-
-/// A place in the region where a statement runs.
-struct Site {
-  enum Kind {
-    Store,    ///< The store, memset or memcpy I.
-    Define,   ///< I is computed into its variable.
-    Preserve, ///< I is put into a temporary of its own.
-    Pass,     ///< Incoming is put into the variable of the PHI I.
-    Export,   ///< I is handed to the code after the region.
-    Run       ///< The loop whose header ends in I learns whether it goes on.
-  };
-  Kind K;
-  Instruction *I;
-  /// Control has come through From and goes on through To.
-  const BasicBlock *From, *To;
-  const Loop *L;
-  const Execution *When;
-  Value *Incoming = nullptr;
-};
 
 class Builder {
 public:
@@ -50,10 +31,6 @@ public:
   void run(Placement &Where, const Options &Opts);
 
 private:
-  void cutExpressions();
-  void planSites();
-  void planPasses(const BasicBlock *From, BasicBlock *To);
-  void planExit(const BasicBlock *From, const Execution &When);
   void build(unsigned SiteIndex, Placement &Where);
   Access storeTo(const Accesses::Use &U);
   unsigned add(Node N);
@@ -91,7 +68,6 @@ private:
   /// Values that have a temporary of their own, and those that need one next.
   DenseSet<const Value *> Preserved, Missing;
   std::vector<Site> Sites;
-  /// The first site after the definition of each instruction.
   DenseMap<const Instruction *, unsigned> SiteAfter;
   std::map<std::pair<Instruction *, bool>, unsigned> Temporaries;
   DenseSet<const Instruction *> Computed;
@@ -106,109 +82,6 @@ private:
 };
 
 } // namespace
-
-void Builder::planPasses(const BasicBlock *From, BasicBlock *To) {
-  const Loop *L = R.loopOf(To);
-  bool IntoHeader = L && L->getHeader() == To;
-  const Execution *When = Doms.of(From, To);
-  if (!When || (Doms.leaving(From) && !R.loopOf(From)->contains(To)))
-    return;
-  for (PHINode &Phi : To->phis())
-    if (Vars.variableOf(&Phi))
-      Sites.push_back({Site::Pass, &Phi, From, IntoHeader ? From : To,
-                       IntoHeader ? R.loopOf(From) : L, When,
-                       Phi.getIncomingValueForBlock(From)});
-  if (IntoHeader && Doms.endsOnData(L))
-    Sites.push_back(
-        {Site::Run, To->getTerminator(), From, From, R.loopOf(From), When});
-}
-
-/// Nothing after a loop that ends on data knows which way it was left, so
-/// values pass out of it in the iteration that leaves.
-void Builder::planExit(const BasicBlock *From, const Execution &When) {
-  const Loop *L = R.loopOf(From);
-  BasicBlock *To = Region::exitOf(*L);
-  for (PHINode &Phi : To->phis())
-    if (Vars.variableOf(&Phi))
-      Sites.push_back({Site::Pass, &Phi, From, To, L, &When,
-                       Phi.getIncomingValueForBlock(From)});
-}
-
-/// Where LLVM has merged a long body into few stores, their expressions are too
-/// large for statements, and where many stores share the parts of theirs, each
-/// would repeat those. Then the larger of the parts get temporaries.
-void Builder::cutExpressions() {
-  // The operations that make a part worth keeping, and those that its further
-  // users would repeat. A load counts for its address.
-  constexpr unsigned LargePart = 100, SharedPart = 20, LoadSize = 2;
-  constexpr size_t MaxRepeats = 3;
-  auto IsComputed = [&](const Value *V) {
-    return R.defines(V) && V->getType()->isFPOrFPVectorTy() &&
-           !isa<PHINode, LoadInst>(V) && !Vars.variableOf(V);
-  };
-  size_t Total = 0, Largest = 0;
-  for (Instruction *I : R.instructions()) {
-    if (!isa<StoreInst, PHINode, FCmpInst>(I) && !Vars.variableOf(I))
-      continue;
-    SmallSetVector<Value *, 16> Parts(I->op_begin(), I->op_end());
-    for (size_t Next = 0; Next != Parts.size() && Next <= MaxNodes; ++Next)
-      if (IsComputed(Parts[Next]))
-        Parts.insert_range(cast<User>(Parts[Next])->operand_values());
-    Total += Parts.size();
-    Largest = std::max(Largest, Parts.size());
-  }
-  if (Largest <= MaxNodes / 2 &&
-      Total <= std::max<size_t>(MaxNodes, MaxRepeats * R.instructions().size()))
-    return;
-  DenseMap<const Value *, unsigned> Sizes;
-  for (Instruction *I : R.instructions()) {
-    bool Loads = isa<LoadInst>(I) && I->getType()->isFPOrFPVectorTy();
-    if (!IsComputed(I) && !Loads)
-      continue;
-    unsigned Size = Loads ? LoadSize : 1;
-    for (Value *Operand : I->operand_values())
-      Size += Loads ? 0 : Sizes.lookup_or(Operand, 1);
-    if (Size > LargePart || Size * I->getNumUses() > Size + SharedPart)
-      Preserved.insert(I);
-    else if (!Loads)
-      Sizes[I] = Size;
-  }
-}
-
-void Builder::planSites() {
-  Sites.clear();
-  planPasses(R.preheader(), R.blocks()[0]);
-  for (BasicBlock *BB : R.blocks()) {
-    const Execution *When = Doms.of(BB);
-    const Loop *L = R.loopOf(BB);
-    if (!When)
-      continue;
-    if (!L || L->getHeader() != BB)
-      for (BasicBlock *From :
-           SetVector<BasicBlock *>(pred_begin(BB), pred_end(BB)))
-        planPasses(From, BB);
-    for (Instruction &I : *BB) {
-      if (!R.defines(&I))
-        continue;
-      bool Held = Vars.variableOf(&I);
-      if (isa<StoreInst, MemIntrinsic>(I) || (Held && !isa<PHINode>(I)))
-        Sites.push_back(
-            {Held ? Site::Define : Site::Store, &I, BB, BB, L, When});
-      SiteAfter[&I] = Sites.size();
-      if (Preserved.contains(&I))
-        Sites.push_back({Site::Preserve, &I, BB, BB, L, When});
-    }
-    if (const Execution *Leaves = Doms.leaving(BB))
-      planExit(BB, *Leaves);
-    if (BB != R.exit())
-      for (BasicBlock *To : successors(BB))
-        if (R.loopOf(To) && R.loopOf(To)->getHeader() == To)
-          planPasses(BB, To);
-  }
-  for (Instruction *I : Vars.liveOuts())
-    Sites.push_back(
-        {Site::Export, I, R.exit(), R.exit(), nullptr, Doms.of(R.exit())});
-}
 
 /// Whether the site \p Other may run after \p Def and before the current one.
 bool Builder::mayIntervene(const Instruction &Def, unsigned Other) const {
@@ -676,10 +549,10 @@ void Builder::run(Placement &Where, const Options &Opts) {
     S.Loops.push_back({Name, locationOf(*L)});
   }
   if (!Opts.keepsLoops())
-    cutExpressions();
+    Preserved = largeParts(R, Vars);
   size_t Arrays = S.Arrays.size();
   for (unsigned Round = 0;; ++Round) {
-    planSites();
+    Sites = planSites(R, Doms, Vars, Preserved, SiteAfter);
     for (unsigned Index = 0; Index < Sites.size(); ++Index) {
       build(Index, Where);
       if (S.Statements.size() > Opts.MaxStatements * LongBodyFactor)
