@@ -3,6 +3,7 @@
 #include "Accesses.h"
 #include "Pointers.h"
 #include "Routines.h"
+#include "Stacks.h"
 #include "Stages.h"
 #include "polyloom/Model/Effects.h"
 
@@ -229,14 +230,17 @@ static bool makeTemporary(Scop &S, const Region &R, const Accesses &Memory,
     return true;
   unsigned Id = First->Model.ArrayId;
   Array &A = S.Arrays[Id];
-  if (A.K != Array::Memory || A.Indirect || !A.Written ||
-      any_of(Memory.all(), [&](const Accesses::Use &U) {
-        return U.Model.ArrayId != Id
-                   ? IsMember(U)
-                   : !IsMember(U) || !L.contains(U.I) || U.Model.Cells != 1 ||
-                         U.Model.Ty != First->Model.Ty ||
-                         (isa<LoadInst>(U.I) && Invariants.find(U.I));
-      }))
+  if (A.K != Array::Memory || !A.Written ||
+      any_of(Memory.all(),
+             [&](const Accesses::Use &U) {
+               return U.Model.ArrayId != Id
+                          ? IsMember(U)
+                          : !IsMember(U) || !L.contains(U.I) ||
+                                U.Model.Cells != 1 ||
+                                U.Model.Ty != First->Model.Ty ||
+                                (isa<LoadInst>(U.I) && Invariants.find(U.I));
+             }) ||
+      (A.Indirect && !spreadStack(S, Id, R.depthOf(&L))))
     return false;
   assumeWholeRows(S, A);
   Array Private{Array::Temporary, A.Name};
@@ -248,11 +252,8 @@ static bool makeTemporary(Scop &S, const Region &R, const Accesses &Memory,
   A = Private;
   for (Statement &Stmt : S.Statements)
     for (Access &Old : Stmt.accesses())
-      if (Old.ArrayId == Id) {
-        Access New = S.temporaryAccess(Id, Stmt.depth());
-        New.Subscripts.append(Old.Subscripts);
-        Old = New;
-      }
+      if (Old.ArrayId == Id)
+        Old = S.temporaryAccess(Id, Stmt.depth(), Old.Subscripts);
   if (any_of(Object.Uses, [](const Instruction *I) { return isClearing(*I); }))
     clearFirst(S, Id, Invariants.liveIn(Constant::getNullValue(Private.Ty)));
   return true;

@@ -10,11 +10,15 @@
 
 namespace polyloom {
 
-/// Whether \p I is such a call, of an array of numbers.
+/// Whether \p I is such a call, of an array of numbers, or packs one.
 bool isAssignment(const llvm::Instruction &I);
 /// Gives them their bodies. Returns whether there were any; \p F is then no
 /// longer canonical.
 bool spellOutAssignments(llvm::Function &F);
+
+/// Where an argument is packed to be contiguous and unpacked after the call,
+/// puts loops in place of the runtime's routines, in the old code too.
+void spellOutPacking(llvm::Function &F);
 
 } // namespace polyloom
 

@@ -82,7 +82,7 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
   }
   const LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
   if ((!routineCallsIn(LI, Opts).empty() ||
-       (Opts.takesPipelines() && mayHaveSpan(F, LI))) &&
+       (Opts.hasFullModel() && mayHaveSpan(F, LI))) &&
       none_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
     return true;
   append_range(Misses, Found);
@@ -299,7 +299,7 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     findSpentArrays(S, R, Memory);
     orderCalls(S, R, Memory, AA, Opts);
     dropSpanLoops(S, R);
-    if (Opts.takesPipelines())
+    if (Opts.hasFullModel())
       findStages(S);
     findPrologue(S);
   }
@@ -326,7 +326,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   try {
     Region R(Nests, Paths, LI, DT, /*WithDataExits=*/!H.KeepsLoops);
     H.Varying.insert_range(loadsOfAllocations(R));
-    if (!H.KeepsLoops && Opts.RunOn == Processor::Cpu)
+    if (Opts.hasFullModel())
       findTables(R, H);
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {

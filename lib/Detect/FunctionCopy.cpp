@@ -93,13 +93,15 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
         CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
   removeUnreachableBlocks(*Copy);
-  if (Opts.takesPipelines())
+  if (Opts.hasFullModel()) {
     restorePointers(*Copy);
+    spellOutPacking(*Copy);
+  }
   canonicalize(*Copy);
   if (unflattenLoops(*Copy, FAM, Opts))
     canonicalize(*Copy);
   bool HasRoutines = inlineRoutines(*Copy, FAM, Opts);
-  if (Opts.takesPipelines() && spellOutAssignments(*Copy)) {
+  if (Opts.hasFullModel() && spellOutAssignments(*Copy)) {
     FAM.clear(*Copy, Copy->getName());
     HasRoutines = true;
   }
@@ -109,7 +111,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
     FAM.clear(*Copy, Copy->getName());
     canonicalize(*Copy);
   }
-  if (Opts.takesPipelines() && wrapSpans(*Copy)) {
+  if (Opts.hasFullModel() && wrapSpans(*Copy)) {
     FAM.clear(*Copy, Copy->getName());
     canonicalize(*Copy);
   }

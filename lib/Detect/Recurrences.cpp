@@ -275,6 +275,15 @@ bool Symbols::addExit(ExitForm &Form, bool &Counted, unsigned ConditionId,
     return addExit(Form, Counted, C.Left, L) &&
            addExit(Form, Counted, C.Right, L);
 
+  // LLVM may fold the test for an empty nest into the exit of its loop.
+  if (C.K == Condition::And && !H.KeepsLoops)
+    for (auto [Fixed, Other] :
+         {std::pair(C.Left, C.Right), std::pair(C.Right, C.Left)})
+      if (!mentions(Fixed, [](const Atom &A) { return A.K != Atom::Floor; })) {
+        Form.OnEntry.push_back(Fixed);
+        return addExit(Form, Counted, Other, L);
+      }
+
   // The tested value is Start + Slope * count.
   unsigned Depth = R.depthOf(&L) - 1;
   unsigned Iterator = iterator(Depth).asAtom().value();

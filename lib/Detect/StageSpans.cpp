@@ -8,6 +8,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 #include <set>
 
@@ -67,6 +68,7 @@ static std::optional<Object> objectOf(const Instruction &I,
   Object New{};
   const Loop *Around = LI.getLoopFor(I.getParent());
   SmallPtrSet<const Loop *, 4> Nests;
+  bool IsCopied = false;
   for (const Value *V : concat<const Value *const>(
            Into.All, to_vector_of<const Value *>(Into.Uses))) {
     New.All.push_back(const_cast<Instruction *>(cast<Instruction>(V)));
@@ -75,10 +77,12 @@ static std::optional<Object> objectOf(const Instruction &I,
       L = L->getParentLoop();
     if (L && isa<LoadInst, StoreInst>(V))
       Nests.insert(L);
+    else
+      IsCopied |= isa<MemTransferInst>(V);
   }
   // Inside a loop, a single row is scratch.
   New.IsStage =
-      Nests.size() > 1 &&
+      Nests.size() + IsCopied > 1 &&
       (!Around || any_of(Nests, [](auto *L) { return !L->isInnermost(); }));
   return New;
 }

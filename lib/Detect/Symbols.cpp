@@ -2,6 +2,8 @@
 
 #include "Symbols.h"
 
+#include "polyloom/Detect/Language.h"
+
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -81,6 +83,8 @@ Symbol Symbols::compute(Value *V, const Loop *Scope) {
   if (std::optional<Symbol> Shift =
           H.KeepsLoops ? std::nullopt : constantShift(V, Scope))
     return *Shift;
+  if (std::optional<Symbol> Extent = extentIfAny(*Op, Scope))
+    return *Extent;
   Symbol Whole = opaque(V);
   if (isInvariant(Whole.P) || !I)
     return Whole;
@@ -141,6 +145,24 @@ std::optional<Symbol> Symbols::address(GEPOperator &GEP, const Loop *Scope) {
     Result.P += Offset.P * int64_t(Stride.getFixedValue());
     Result.Requires.add(Offset.Requires);
   }
+  return Result;
+}
+
+/// flang takes an extent for zero if another one is. Empty arrays take the old
+/// loops.
+std::optional<Symbol> Symbols::extentIfAny(Operator &Op, const Loop *Scope) {
+  Value *Other = nullptr, *Own = nullptr;
+  auto IsEmpty =
+      m_CombineOr(m_SpecificICmp(ICmpInst::ICMP_EQ, m_Value(Other), m_Zero()),
+                  m_SpecificICmp(ICmpInst::ICMP_SLT, m_Value(Other), m_One()));
+  if (H.KeepsLoops || !match(&Op, m_Select(IsEmpty, m_Zero(), m_Value(Own))) ||
+      !Own->getType()->isIntegerTy(64) || !Other->getType()->isIntegerTy(64) ||
+      languageOf(*R.exit()->getModule()) != Language::Fortran ||
+      !Invariants.find(&Op))
+    return std::nullopt;
+  Symbol Result = evaluate(Own, Scope), Needed = signedValue(Other, Scope);
+  Result.Requires.add(Needed.Requires);
+  Result.Requires.add(Need{Needed.P - 1});
   return Result;
 }
 

@@ -198,6 +198,8 @@ private:
   Symbol opaque(llvm::Value *V);
   Symbol compute(llvm::Value *V, const llvm::Loop *Scope);
   std::optional<Symbol> polynomial(llvm::Operator &Op, const llvm::Loop *Scope);
+  std::optional<Symbol> extentIfAny(llvm::Operator &Op,
+                                    const llvm::Loop *Scope);
   std::optional<Symbol> address(llvm::GEPOperator &GEP,
                                 const llvm::Loop *Scope);
   std::optional<Symbol> piecewise(llvm::Instruction &I,

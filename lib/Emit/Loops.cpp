@@ -5,8 +5,10 @@
 #include "OpenMP/Team.h"
 #include "OrderedPart.h"
 #include "TileBody.h"
+#include "VectorLoop.h"
 #include "polyloom/Emit/Instance.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -39,6 +41,8 @@ private:
   void emitRuns(ForLoop &L, TileBody &Body, int64_t Spare);
   void emitWavefront(ForLoop L, const TileBody::Call &Only, const Front &Shape);
   void emitRaggedLoop(const ForLoop &L, const UserCalls &Calls);
+  bool emitVectorLoop(const ForLoop &L, const isl::ast_node_for &For,
+                      const UserCalls &Calls);
   Point pointOf(const isl::ast_node_user &Call);
   void emitCall(const isl::ast_node_user &Call);
   void emitStep(const AstNode &N, Value *Index);
@@ -152,20 +156,43 @@ void LoopEmitter::emitRaggedLoop(const ForLoop &L, const UserCalls &Calls) {
       });
 }
 
-/// \p Calls, if they are full vectors of different statements.
-static SmallVector<TileBody::Call> vectorsOf(const Ast &Code,
-                                             const UserCalls &Calls) {
+/// \p Calls, if they are of different statements and have no idle lanes.
+static SmallVector<TileBody::Call> fullCallsOf(const Ast &Code,
+                                               const UserCalls &Calls) {
   SmallVector<TileBody::Call> Vectors;
   SmallVector<std::string> Sites;
   for (const isl::ast_node_user &Call : Calls) {
     const AstStatement &C = Code.statementOf(Call);
-    if (!C.Block || C.Block->Lanes == 1 || C.Masked ||
+    if (C.Masked ||
         any_of(Vectors, [&](const TileBody::Call &X) { return X.Of == &C; }))
       return {};
     Sites.emplace_back(StringRef(Call.expr().to_C_str()).split('(').second);
     Vectors.push_back({&C, size_t(find(Sites, Sites.back()) - Sites.begin())});
   }
   return Vectors;
+}
+
+bool LoopEmitter::emitVectorLoop(const ForLoop &L, const isl::ast_node_for &For,
+                                 const UserCalls &Calls) {
+  SmallVector<TileBody::Call> Full = fullCallsOf(Code, Calls);
+  auto Test = For.cond().as<isl::ast_expr_op>();
+  bool IsStrict = Test.isa<isl::ast_expr_op_lt>();
+  if (Full.empty() || !(IsStrict || Test.isa<isl::ast_expr_op_le>()))
+    return false;
+  auto PointsAt = [&](Value *Counter) {
+    L.Continues(Counter);
+    return map_to_vector<2>(Calls, [&](auto &Call) { return pointOf(Call); });
+  };
+  unsigned Lanes = Innermost->Lanes;
+  VectorLoop Vectors(V, Mem, *Innermost, Full, PointsAt);
+  if (!Vectors.isPossible())
+    return false;
+  Interval Counters{L.First, B.plus(V.expression(Test.arg(1)), -int(IsStrict))};
+  branch(
+      B.atMost(B.index(Lanes), B.length(Counters)),
+      [&] { Vectors.emit(Counters); },
+      [&] { B.coldLoop(Counters.First, Counters.Last, 1, L.Each); });
+  return true;
 }
 
 /// Writes whole runs of the iterations of \p L with \p Body, while \p Spare
@@ -275,7 +302,12 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
         return Code.statementOf(Call).AllLanes.has_value();
       }))
     return emitRaggedLoop(L, Body);
-  if (SmallVector<TileBody::Call> Vectors = vectorsOf(Code, Body);
+  if (!Body.empty() && Loop->Lanes > 1 && emitVectorLoop(L, For, Body))
+    return;
+  const ScheduleNode *Tile = Body.empty() ? nullptr : tileOf(Code, For);
+  if (SmallVector<TileBody::Call> Vectors = Tile && Tile->Lanes > 1
+                                                ? fullCallsOf(Code, Body)
+                                                : SmallVector<TileBody::Call>();
       !Vectors.empty()) {
     const AstStatement &C = *Vectors[0].Of;
     if (std::optional<Front> Shape = frontOf(*C.Block, *Loop);

@@ -150,6 +150,8 @@ Memory::Buffer Memory::layOut(unsigned ArrayId) {
     Add({lowestOf(Used, Dim), highestOf(Used, Dim)});
   }
   for_each(S.Arrays[ArrayId].Extent, Add);
+  if (int64_t Rows = Code.storageOf(ArrayId).Rows)
+    Result.Dims[S.Arrays[ArrayId].Depth].Count = B.index(Rows);
   return Result;
 }
 
@@ -270,7 +272,10 @@ Value *Memory::temporaryAddress(const Access &A, const Point &P) {
     Index = B.plus(B.times(Index, Where.Dims[Dim].Count), Within);
   };
   for (auto [Dim, Bounds] : enumerate(Where.Dims)) {
-    if (Bounds.First) {
+    if (Place.Rows && Dim == Place.Dims.size()) {
+      Step(Dim,
+           B.CreateAnd(V.function(A.Subscripts[Dim], P.At), Place.Rows - 1));
+    } else if (Bounds.First) {
       Step(Dim, B.minus(V.function(A.Subscripts[Dim], P.At), Bounds.First));
     } else if (const Copies &C = Place.Dims[Dim]; C.K == Copies::PerTile) {
       isl::aff At =

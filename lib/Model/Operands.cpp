@@ -27,6 +27,14 @@ bool isCalledByLane(const Node &N) {
          !hasVectorForm(N) && !isCheckedRoot(N);
 }
 
+bool isSlow(const Node &N) {
+  if (const auto *Call = dyn_cast_or_null<CallInst>(N.Operation))
+    return !Call->getIntrinsicID() || N.Math.Intrinsic == Intrinsic::sqrt ||
+           (N.Math.Intrinsic && !hasVectorForm(N));
+  return N.Operation && (N.Operation->isIntDivRem() ||
+                         N.Operation->getOpcode() == Instruction::FDiv);
+}
+
 bool hasVectorForm(const Node &N) {
   if (!fitsLane(N.Ty))
     return false;

@@ -219,10 +219,12 @@ unsigned Scop::addTemporary(std::string Name, Type *Ty, unsigned Depth) {
   return Arrays.size() - 1;
 }
 
-Access Scop::temporaryAccess(unsigned ArrayId, unsigned Dims) const {
+Access Scop::temporaryAccess(unsigned ArrayId, unsigned Dims,
+                             ArrayRef<isl::pw_aff> Cell) const {
   Access A{ArrayId, {}, Arrays[ArrayId].Ty};
   for (unsigned Dim = 0; Dim < Arrays[ArrayId].Depth; ++Dim)
     A.Subscripts.push_back(dimensionOn(setSpace(ctx(), Dims), Dim));
+  append_range(A.Subscripts, Cell);
   return A;
 }
 

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace polyloom {
 
 /// Beyond so many cells in registers, the code would take too long to compile.
-constexpr int64_t MaxTileCells = 4096;
+constexpr int64_t MaxTileCells = 4096, MaxLoopLanes = 64;
 
 namespace {
 /// What the nodes above have done to the iterators of one statement, as bits.
@@ -24,7 +24,7 @@ struct Descent {
   unsigned Scaled = 0;
   /// Those that differ between the lanes of the register tile, if there is one.
   unsigned InLanes = 0;
-  bool InTeam = false;
+  bool InVectors = false, InTeam = false;
   SmallVector<const Position *, 8> Fixing;
   /// For each axis, whether its origin may be referred to.
   SmallVector<bool, 8> HasOrigin;
@@ -99,6 +99,21 @@ static const char *tileFlaw(const Scop &S, const ScheduleNode &N,
     return "a register tile may only hold loops with unit steps";
   if ((S.OrdersErrno && Stmt.setsErrno()) || Stmt.Domain.involves_locals())
     return "it sets errno or has strides, and cannot run in a register tile";
+  return nullptr;
+}
+
+static const char *vectorLoopFlaw(const ScheduleNode &N, unsigned Id,
+                                  const Descent &D) {
+  auto Own = N.Axes[0].At.find(Id);
+  if (!N.Parallel || N.Axes[0].Step > 1 || !N.holdsOnlyLeaves() ||
+      N.hasOpenPart() || !N.Promoted.empty() || D.InVectors ||
+      !isPowerOf2_32(N.Lanes) || N.Lanes > MaxLoopLanes ||
+      Own == N.Axes[0].At.end() || !Own->second.isPlain() ||
+      iteratorsIn(Own->second, 1) ||
+      Own->second.Factors[*Own->second.Dim] < 0 ||
+      iteratorsIn(Own->second) & D.Used)
+    return "a loop with lanes must be parallel and innermost, count up along "
+           "an iterator of its own, and have 2^n of them, up to 64";
   return nullptr;
 }
 
@@ -197,8 +212,12 @@ static const char *flawOf(const Scop &S, const Threading *Team,
   if (N.K == ScheduleNode::RegisterTile)
     if (const char *Flaw = tileFlaw(S, N, Stmt))
       return Flaw;
+  if (N.K == ScheduleNode::Loop && N.Lanes > 1)
+    if (const char *Flaw = vectorLoopFlaw(N, Leaf.Stmt, D))
+      return Flaw;
   if (const char *Flaw = descend(N, Leaf.Stmt, D))
     return Flaw;
+  D.InVectors |= N.Lanes > 1;
   if (N.K == ScheduleNode::RegisterTile && Leaf.Turns != LaneOrder::Together)
     if (const char *Flaw = turnsFlaw(S, N, Leaf))
       return Flaw;

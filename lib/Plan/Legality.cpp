@@ -76,7 +76,8 @@ static void classify(MutableArrayRef<Visit> Visits, const Threading *Team) {
 /// Follows the pairs of \p D down the tree, dropping those that a level orders.
 /// \p Private says that each thread of \p Team has its own copy of the array.
 static const char *check(const Dependence &D, const Visit &From,
-                         const Visit &To, const Threading *Team, bool Private) {
+                         const Visit &To, const Threading *Team, bool Private,
+                         bool InMemory) {
   isl::map Pairs = D.Pairs;
   if (From.Path.back()->Instances)
     Pairs = Pairs.intersect_domain(From.Instances);
@@ -126,6 +127,9 @@ static const char *check(const Dependence &D, const Visit &From,
       for (const Axis &A : Block->Axes)
         if (!Descend(Along(A, 1), true))
           return "two registers hold one cell";
+    if (N->K == ScheduleNode::Loop && N->Lanes > 1 && InMemory &&
+        D.K == Dependence::Flow)
+      return "a loop with lanes reads before it writes";
     for (const Axis &A : N->Axes)
       if (!Descend(Along(A, A.Step), N->Parallel))
         return N->Parallel ? "a parallel loop carries it"
@@ -217,6 +221,40 @@ static const char *checkCopies(const Scop &S, unsigned Depth,
              : "it is too small for the copies that are in use at once";
 }
 
+/// Whether two rows that share their place may be in use at once.
+static const char *checkRows(const Scop &S, unsigned ArrayId,
+                             const Storage &Place,
+                             ArrayRef<const Visit *> Users) {
+  const Array &Temp = S.Arrays[ArrayId];
+  const auto &Path = Users[0]->Path;
+  const auto *Loop = std::find_if(
+      Place.Scope ? find(Path, Place.Scope) + 1 : Path.begin(), Path.end(),
+      [](const ScheduleNode *N) { return !N->Axes.empty(); });
+  if (Temp.Extent.size() < 2 || Place.Shared || !isPowerOf2_64(Place.Rows) ||
+      Loop == Path.end() || (*Loop)->K != ScheduleNode::Loop ||
+      (*Loop)->Axes[0].Step > 1 || (*Loop)->Parallel ||
+      any_of(Place.Dims, [](auto &C) { return C.K != Storage::Copies::One; }) ||
+      any_of(Users, [&](auto *V) { return !is_contained(V->Path, *Loop); }))
+    return "only 2^n rows of one copy can take turns, for one thread, in a "
+           "loop around all their users that is not parallel";
+  // From each row to the steps that use it.
+  isl::map Steps = isl::map::empty(setSpace(S.ctx(), 1).map_from_set());
+  for (const Visit *V : Users)
+    for (const Access &A : S.Statements[V->stmt()].accesses())
+      if (A.ArrayId == ArrayId)
+        Steps = Steps.unite(
+            relationOf(V->Instances, {A.Subscripts[Temp.Depth]})
+                .reverse()
+                .apply_range(relationOf(V->Instances,
+                                        {(*Loop)->Axes[0].At.at(V->stmt()).on(
+                                            V->Instances.space())})));
+  isl::set Lags = Steps.intersect_params(S.Context).deltas();
+  return Lags.is_empty() ||
+                 Lags.dim_max_val(0).sub(Lags.dim_min_val(0)).lt(Place.Rows)
+             ? nullptr
+             : "it has too few rows for those that are in use at once";
+}
+
 /// Whether the users of each copy run at one point, in one sequence.
 static const char *checkFleeting(const Scop &S, unsigned Depth,
                                  ArrayRef<const Visit *> Users) {
@@ -263,6 +301,9 @@ static const char *checkStorage(const Scop &S, unsigned ArrayId,
   if (Place.Shared != (Team && !Team->isPrivate(Place) &&
                        (InTeam || Temp.isLiveOut() || !Place.InRegisters)))
     return Place.Shared ? "it cannot be shared" : "the threads must share it";
+  if (Place.Rows && !Users.empty())
+    if (const char *How = checkRows(S, ArrayId, Place, Users))
+      return How;
   return Users.empty() || !Temp.Depth
              ? nullptr
              : checkCopies(S, Temp.Depth, Place, Users);
@@ -300,20 +341,23 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
   classify(Visits, Team);
   // Everything that check() reads.
   std::set<std::tuple<const isl_map *, unsigned, unsigned, int,
-                      Dependence::Kind, bool, bool, bool, bool>>
+                      Dependence::Kind, bool, bool, bool, bool, bool>>
       Passed;
   for (const Dependence &D : Deps) {
-    bool Private = Team && D.ArrayId && P.Temporaries.count(*D.ArrayId) &&
-                   Team->isPrivate(P.Temporaries.at(*D.ArrayId));
+    const Storage *Place = D.ArrayId && P.Temporaries.count(*D.ArrayId)
+                               ? &P.Temporaries.at(*D.ArrayId)
+                               : nullptr;
+    bool Private = Team && Place && Team->isPrivate(*Place);
+    bool InMemory = !Place || !Place->InRegisters;
     for (const Visit *From : VisitsOf[D.Source])
       for (const Visit *To : VisitsOf[D.Sink]) {
         if (!Passed
                  .emplace(D.Pairs.get(), From->Class, To->Class,
                           (From < To) - (To < From), D.K, D.Accumulates,
-                          D.Commutes, D.ArrayId.has_value(), Private)
+                          D.Commutes, D.ArrayId.has_value(), Private, InMemory)
                  .second)
           continue;
-        if (const char *How = check(D, *From, *To, Team, Private))
+        if (const char *How = check(D, *From, *To, Team, Private, InMemory))
           return "the dependence from " + statementName(D.Source) + " to " +
                  statementName(D.Sink) + " is broken: " + How;
       }

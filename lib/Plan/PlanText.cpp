@@ -334,6 +334,7 @@ template <> struct yaml::MappingTraits<Placed> {
       return C;
     };
     mapWords(Y, "copies", P.Place.Dims, Print, Parse);
+    mapNumber(Y, "rows", P.Place.Rows, 0, MaxStep, 0);
     Y.mapOptional("in-registers", P.Place.InRegisters, false);
     Y.mapOptional("shared", P.Place.Shared, false);
   }
@@ -471,7 +472,7 @@ template <> struct yaml::MappingTraits<ScheduleTree> {
       Y.mapOptional("lanes", N.Turns, LaneOrder::Together);
     if (N.K == ScheduleNode::Contraction)
       Y.mapRequired("shape", N.Shape);
-    if (N.K >= ScheduleNode::RegisterTile)
+    if (N.K >= ScheduleNode::Loop)
       mapNumber(Y, "lanes", N.Lanes, 1, MaxStep, 1);
   }
 };

@@ -8,6 +8,9 @@ using namespace llvm;
 
 namespace polyloom {
 
+/// A stage with more rows in use is kept whole.
+constexpr int64_t MaxRows = 32;
+
 /// The position that all \p Users share on \p A, if it depends only on their
 /// first \p Depth iterators. Then no copy lives in two steps of \p A.
 static const Position *sharedPosition(const Axis &A, ArrayRef<unsigned> Users,
@@ -99,6 +102,31 @@ fleetingLanes(const ScheduleNode &N, const std::set<unsigned> &Users,
                                    : std::nullopt;
 }
 
+/// The rows of the stage \p ArrayId that are in use during one step of \p Loop,
+/// as a power of two, or zero if they are many.
+static int64_t rowsInUse(const Scop &S, unsigned ArrayId,
+                         ArrayRef<unsigned> Users, const ScheduleNode &Loop) {
+  if (Loop.K != ScheduleNode::Loop || Loop.Axes[0].Step > 1 || Loop.Parallel)
+    return 0;
+  isl::val Low = isl::val::infty(S.ctx()), High = Low.neg();
+  for (unsigned User : Users) {
+    const Statement &Stmt = S.Statements[User];
+    for (const Access &A : Stmt.accesses()) {
+      if (A.ArrayId != ArrayId)
+        continue;
+      isl::pw_aff Gap = A.Subscripts[S.Arrays[ArrayId].Depth].sub(
+          Loop.Axes[0].At.at(User).on(Stmt.Domain.space()));
+      if (!Gap.isa_aff() || !piecesOf(Gap)[0].Value.is_cst())
+        Gap = Gap.intersect_domain(Stmt.Domain.intersect_params(S.Context));
+      Low = Low.min(Gap.min_val());
+      High = High.max(Gap.max_val());
+      if (isl::val Span = High.sub(Low); !Span.is_int() || Span.ge(MaxRows))
+        return 0;
+    }
+  }
+  return int64_t(PowerOf2Ceil(toInt(High.sub(Low)) + 1));
+}
+
 Storage storageOf(const Scop &S, unsigned ArrayId, ArrayRef<unsigned> Touching,
                   const ScheduleNode &Root,
                   ArrayRef<const ScheduleNode *> Above) {
@@ -132,9 +160,12 @@ Storage storageOf(const Scop &S, unsigned ArrayId, ArrayRef<unsigned> Touching,
     Result.Scope = &N;
     return true;
   };
-  for (const ScheduleNode *N : Path)
-    if (!all_of(N->Axes, [&](const Axis &A) { return Narrow(*N, A); }))
-      break;
+  const auto *Next = find_if_not(Path, [&](const ScheduleNode *N) {
+    return all_of(N->Axes, [&](const Axis &A) { return Narrow(*N, A); });
+  });
+  if (Temp.IsStage && Temp.Extent.size() > 1 && Next != Path.end() &&
+      all_of(Result.Dims, [](const Copies &C) { return C.K == Copies::One; }))
+    Result.Rows = rowsInUse(S, ArrayId, Users, **Next);
 
   if (std::set<unsigned> Each(Users.begin(), Users.end());
       Each.size() < Users.size() && Temp.Extent.empty() &&
@@ -174,6 +205,7 @@ StorageMap placeTemporaries(const Scop &S, const ScheduleNode &Root,
   for (auto &[Id, Place] : Places) {
     Place.Shared = Team && isShared(S, Id, Place, *Team);
     Place.InRegisters &= !Place.Shared;
+    Place.Rows *= !Place.Shared;
   }
   return Places;
 }

@@ -8,7 +8,7 @@
 #include "polyloom/Model/Pipelines.h"
 #include "polyloom/Model/Sizes.h"
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 
@@ -19,8 +19,6 @@ namespace polyloom {
 constexpr int StoreWork = 7, SlowWork = 12;
 /// The most nodes that a statement may get, and the most cases of one read.
 constexpr size_t MaxInlinedNodes = 600, MaxReadCases = 6;
-/// Which case of a read is the usual one is judged at this length of all loops.
-constexpr int64_t SampleLength = 256;
 
 namespace {
 /// In the instances Where, a read finds what the instance At of Stmt wrote.
@@ -80,13 +78,7 @@ static int workOf(const Statement &Stmt) {
     for (unsigned Operand :
          N.Straightens ? ArrayRef(N.Operands[1]) : ArrayRef(N.Operands))
       Runs[Operand] = true;
-    const auto *Call = dyn_cast_or_null<CallInst>(N.Operation);
-    bool IsSlow =
-        Call ? !Call->getIntrinsicID() || N.Math.Intrinsic == Intrinsic::sqrt ||
-                   (N.Math.Intrinsic && !hasVectorForm(N))
-             : N.Operation && (N.Operation->isIntDivRem() ||
-                               N.Operation->getOpcode() == Instruction::FDiv);
-    Work += IsSlow ? SlowWork : N.K == Node::Read || N.K == Node::Op;
+    Work += isSlow(N) ? SlowWork : N.K == Node::Read || N.K == Node::Op;
   }
   return Work;
 }
@@ -124,15 +116,13 @@ void Inliner::assumeConforming() {
     Excesses.push_back(Written.subtract(Read).params());
   for (const isl::set &Excess : Excesses) {
     if (Excess.is_empty() ||
-        !Excess.is_disjoint(sampleParameters(S, SampleLength)))
+        !Excess.is_disjoint(sampleParameters(S, UsualLength)))
       continue;
     isl::set Rest = S.Context.subtract(Excess).coalesce();
     if (Rest.n_basic_set() > S.Context.n_basic_set())
       continue;
-    S.Assumptions.push_back(
-        {Assumption::Form,
-         S.Arrays[Id].Name + " is read in another shape than it is written",
-         Excess.coalesce().gist_params(S.Context)});
+    S.assumeForm(Excess, S.Arrays[Id].Name +
+                             " is read in another shape than it is written");
     S.Context = Rest;
   }
 }
@@ -173,7 +163,7 @@ std::optional<Replacement> Inliner::replacementOf(const Effect &Read) const {
     return std::nullopt;
   if (New.Cases.size() > 1)
     if (std::optional<Middle> M =
-            middleOf(All.intersect_params(sampleParameters(S, SampleLength))))
+            middleOf(All.intersect_params(sampleParameters(S, UsualLength))))
       std::stable_partition(
           New.Cases.begin(), New.Cases.end(),
           [&](const Case &C) { return !M->Point.is_disjoint(C.Where); });

@@ -13,7 +13,6 @@ namespace polyloom {
 
 bool findInteriors(Scop &S) {
   bool Changed = false;
-  constexpr int64_t Size = 256;
   for (Statement &Stmt : S.Statements) {
     SmallVector<isl::pw_aff> Cased;
     for (const Access &A : Stmt.accesses())
@@ -21,10 +20,10 @@ bool findInteriors(Scop &S) {
                A.Subscripts, S.Arrays[A.ArrayId].K == Array::Alternating))
         if (Subscript.n_piece() > 1)
           Cased.push_back(Subscript);
-    std::optional<Middle> M =
-        Cased.empty()
-            ? std::nullopt
-            : middleOf(Stmt.Domain.intersect_params(sampleParameters(S, Size)));
+    std::optional<Middle> M = Cased.empty()
+                                  ? std::nullopt
+                                  : middleOf(Stmt.Domain.intersect_params(
+                                        sampleParameters(S, UsualLength)));
     isl::set Interior = Stmt.Domain.space().universe_set();
     for (const Node &N : Stmt.Nodes)
       if (const isl::set *Run = Stmt.straightRun(N))

@@ -1,13 +1,11 @@
 #include "Steps.h"
 #include "polyloom/Model/DataFlow.h"
+#include "polyloom/Model/Pipelines.h"
 #include "polyloom/Model/Sizes.h"
 
 using namespace llvm;
 
 namespace polyloom {
-
-/// A scratch array is private if it is so when all loops have this length.
-constexpr int64_t UsualLength = 256;
 
 /// How many outer loops all use the same cells in \p Uses.
 static unsigned reusingLoops(const Scop &S, ArrayRef<Effect> Uses) {
@@ -48,14 +46,6 @@ static std::optional<isl::set> lastWrites(const Scop &S, ArrayRef<Effect> Uses,
   return Last.n_basic_set() == 1 ? std::optional(Last) : std::nullopt;
 }
 
-/// The access of \p Temp that stands for \p A.
-static Access redirected(const Scop &S, const Access &A, unsigned Temp,
-                         unsigned Dims) {
-  Access Private = S.temporaryAccess(Temp, Dims);
-  Private.Subscripts.append(A.Subscripts);
-  return Private;
-}
-
 /// Copies the \p Last values from \p Temp to the array of \p Original, after
 /// the statement \p LastUser.
 static void copyOut(Scop &S, const isl::set &Last, unsigned Temp,
@@ -72,12 +62,11 @@ static void copyOut(Scop &S, const isl::set &Last, unsigned Temp,
     Copy.Loops.push_back(S.Loops.size());
     S.Loops.push_back({"e" + std::to_string(Dim), Copy.Loc});
   }
-  Copy.Reads.push_back(redirected(S, Copy.Write, Temp, Copy.depth()));
+  Copy.Reads.push_back(
+      S.temporaryAccess(Temp, Copy.depth(), Copy.Write.Subscripts));
   Copy.Nodes.push_back({Node::Read, Original.Ty});
-  unsigned At = LastUser + 1;
-  while (At < S.Statements.size() && S.commonDepth(LastUser, At) > Depth)
-    ++At;
-  S.Statements.insert(S.Statements.begin() + At, Copy);
+  S.Statements.insert(S.Statements.begin() + endOfNest(S, LastUser, Depth),
+                      Copy);
 }
 
 static void privatize(Scop &S, unsigned Id) {
@@ -106,10 +95,8 @@ static void privatize(Scop &S, unsigned Id) {
   if (IsKept && !Last)
     return;
   if (!Stale.is_empty())
-    S.Assumptions.push_back(
-        {Assumption::Form,
-         "more of " + S.Arrays[Id].Name + " is read than filled",
-         Stale.coalesce().gist_params(S.Context)});
+    S.assumeForm(Stale,
+                 "more of " + S.Arrays[Id].Name + " is read than filled");
 
   Access Original = S.Statements[Uses[0].Stmt].Write;
   unsigned Temp =
@@ -118,7 +105,7 @@ static void privatize(Scop &S, unsigned Id) {
   for (Statement &Stmt : S.Statements)
     for (Access &A : Stmt.accesses())
       if (A.ArrayId == Id)
-        A = redirected(S, A, Temp, Stmt.depth());
+        A = S.temporaryAccess(Temp, Stmt.depth(), A.Subscripts);
   if (Last)
     copyOut(S, *Last, Temp, Original, LastUser);
 }

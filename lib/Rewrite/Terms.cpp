@@ -18,7 +18,7 @@ using namespace llvm;
 
 namespace polyloom {
 
-/// Fewer operations run beside the sum at no cost. A division or a call counts
+/// Fewer operations run beside the sum at no cost. A division or a root counts
 /// for so many.
 constexpr unsigned LeastTermOperations = 3;
 
@@ -40,10 +40,7 @@ static bool isWorthLanes(const Statement &Stmt, unsigned Root) {
   BitVector Needed = Stmt.neededBy(Root);
   for (unsigned Index : Needed.set_bits())
     if (const Node &N = Stmt.Nodes[Index]; N.Operation)
-      Count += isCheckedRoot(N) || N.Math.Intrinsic == Intrinsic::sqrt ||
-                       N.Operation->getOpcode() == Instruction::FDiv
-                   ? LeastTermOperations
-                   : 1;
+      Count += isSlow(N) && !isCalledByLane(N) ? LeastTermOperations : 1;
   return Count >= LeastTermOperations && runsInVectors(Stmt, Root);
 }
 

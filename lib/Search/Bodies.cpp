@@ -64,6 +64,11 @@ constexpr double LaneGuardFactor = 2;
 struct Estimate::Demand {
   Features Arithmetic, Loads, Stores, FrontEnd, Stalls;
   double Passes = 0;
+
+  Features total(const Weights &W) const {
+    return W.slower(W.slower(Arithmetic, FrontEnd), W.slower(Loads, Stores)) +
+           (Arithmetic + Loads + Stores) * Contention + Stalls;
+  }
 };
 
 /// By how much the steps of \p A that the domain cuts slow \p Tile down.
@@ -423,9 +428,7 @@ Features Estimate::inLanes(const InnermostBody &Body,
   const Weights &W = M.Costs;
   BodyPlan Plan = planOf(Body, LoopLanes);
   Demand D = demandOf(Body, Plan, LoopLanes);
-  Features Total = W.slower(W.slower(D.Arithmetic, D.FrontEnd),
-                            W.slower(D.Loads, D.Stores)) +
-                   (D.Arithmetic + D.Loads + D.Stores) * Contention + D.Stalls;
+  Features Total = D.total(W);
   if (!Body.Loop)
     return Total;
 
@@ -463,7 +466,41 @@ Features Estimate::inLanes(const InnermostBody &Body,
   return Total;
 }
 
+/// Nothing unless the loop of \p Body has lanes, and can use them.
+std::optional<Features> Estimate::vectorLoop(const InnermostBody &Body) const {
+  unsigned Lanes = Body.Loop && !When.AsWritten ? Body.Loop->Lanes : 1;
+  if (Lanes == 1 || Body.Trips < Lanes)
+    return std::nullopt;
+  BodyPlan Plan = planOf(Body, Lanes);
+  std::optional<Windows> Loads =
+      Windows::of(S, Plan, Body.Tile ? Body.Tile->Axes[0].Step : 1);
+  if (!Loads)
+    return std::nullopt;
+  for (const Windows::Use &Read : make_first_range(Loads->Places))
+    Plan.Parts[Read.PartId].Transfers[Read.TransferId].Copies = 0;
+  Demand D = demandOf(Body, Plan, Lanes);
+  D.Stores[Feature::UnalignedStore] = 0;
+  for (const Windows::Window &W : Loads->All) {
+    double All = D.Passes * double(W.Offsets.size()),
+           Aside = All - D.Passes * double(W.Offsets.count(0));
+    D.Loads[Feature::Load] += W.Slides ? D.Passes : All;
+    (W.Slides ? D.Arithmetic[Feature::WindowShift]
+              : D.Loads[Feature::UnalignedLoad]) += Aside;
+    D.FrontEnd[Feature::Instruction] += W.Slides ? D.Passes + Aside : All;
+  }
+  // The ends repeat a vector, and one more where windows slide.
+  double Entries = D.Passes * Lanes / Body.Trips;
+  Features Total =
+      D.total(M.Costs) * (1 + (1 + Loads->anySlides()) * Lanes / Body.Trips);
+  Total[Feature::LoopEntry] += Entries;
+  if (When.Cautious && Body.Tile)
+    Total[Feature::TileBounds] += Entries;
+  return Total;
+}
+
 Features Estimate::body(const InnermostBody &Body) const {
+  if (std::optional<Features> Own = vectorLoop(Body))
+    return *Own;
   bool IsPolished =
       When.AsWritten || (Body.Tile && (Body.Tile->Lanes > 1 || !Body.Loop ||
                                        !Body.Loop->Parallel));

@@ -5,7 +5,7 @@
 
 #include "Cost.h"
 
-#include "polyloom/Plan/BodyPlan.h"
+#include "polyloom/Plan/Windows.h"
 
 namespace polyloom {
 
@@ -81,6 +81,7 @@ private:
   Demand demandOf(const InnermostBody &Body, const BodyPlan &Plan,
                   unsigned LoopLanes) const;
   Features criticalPath(const InnermostBody &Body, const BodyPlan &Plan) const;
+  std::optional<Features> vectorLoop(const InnermostBody &Body) const;
   Features inLanes(const InnermostBody &Body, unsigned LoopLanes) const;
 
   // Contractions.cpp.

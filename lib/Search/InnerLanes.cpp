@@ -1,5 +1,6 @@
-// Lanes along an innermost loop that LLVM cannot vectorize as a whole. What
-// waits for earlier iterations takes the lanes one after another.
+// Lanes along an innermost loop. Where LLVM cannot vectorize it as a whole,
+// what waits for earlier iterations takes the lanes one after another. Where it
+// can, a stencil may still do better with aligned vectors.
 
 #include "Search.h"
 
@@ -15,6 +16,60 @@ constexpr size_t MaxOrderedNodes = 2400, MaxTestedNodes = 600;
 /// Records are tested for one vector at a time, or for several of short bodies.
 constexpr int64_t ManyVectors = 4;
 constexpr size_t ShortBodyNodes = 40;
+
+/// The most nodes of a loop with lanes, whose body is written up to five times.
+constexpr size_t MaxVectorLoopNodes = 250;
+/// LLVM has better instructions for narrower integers.
+constexpr double LeastVectorLoopBytes = 4;
+
+/// \p Loop, with lanes of its own if it can have them and is cheaper so.
+ScheduleTree Search::withOwnLanes(const Task &T, const ScheduleTree &Loop) {
+  const ScheduleNode *Tile = T.registerTile();
+  if (!Loop || Loop->K != ScheduleNode::Loop || !Loop->Parallel ||
+      !Loop->holdsOnlyLeaves() || !Loop->Promoted.empty() ||
+      !Rules.AllowsRegisterTiles || (Tile && Tile->Lanes > 1))
+    return Loop;
+  size_t Nodes = 0;
+  unsigned Bits = 0;
+  bool HasNeighbours = false;
+  for (unsigned Stmt : T.Stmts) {
+    const StatementInfo &P = Cost.Infos[Stmt];
+    const Position &At = Loop->Axes[0].At.at(Stmt);
+    if (!At.isPlain() || any_of(T.Above, [&](const ScheduleNode *N) {
+          return (N == Tile || N->Axes[0].Step == 1) &&
+                 N->Axes[0].At.at(Stmt).Factors[*At.Dim];
+        }))
+      return Loop;
+    Nodes += P.Nodes * (Tile ? Tile->Axes[0].Step : 1);
+    Bits = std::max(Bits, P.Bits);
+    for (const AccessPattern &A : drop_end(P.Accesses))
+      HasNeighbours |= A.Bytes >= LeastVectorLoopBytes &&
+                       any_of(drop_end(P.Accesses), [&](auto &B) {
+                         return A.ArrayId == B.ArrayId &&
+                                A.Factors == B.Factors &&
+                                A.Offsets != B.Offsets;
+                       });
+  }
+  if (!HasNeighbours || Nodes > MaxVectorLoopNodes || M.lanes(Bits) < 2 ||
+      any_of(T.Open, [&](unsigned Id) {
+        const Dependence &D = Deps[Id];
+        if (D.K != Dependence::Flow)
+          return false;
+        return !D.ArrayId || S.Arrays[*D.ArrayId].K != Array::Temporary ||
+               !equal(Cost.Users[*D.ArrayId],
+                      make_filter_range(T.Stmts,
+                                        [&](unsigned Stmt) {
+                                          return touches(S.Statements[Stmt],
+                                                         *D.ArrayId);
+                                        })) ||
+               !storageOf(S, *D.ArrayId, Cost.Users[*D.ArrayId], *Loop, T.Above)
+                    .InRegisters;
+      }))
+    return Loop;
+  auto Own = std::make_shared<ScheduleNode>(*Loop);
+  Own->Lanes = M.lanes(Bits);
+  return price(T, Own) < price(T, Loop) ? Own : Loop;
+}
 
 void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   const Statement &First = S.Statements[T.Stmts[0]];

@@ -45,6 +45,33 @@ constexpr double TiledTransposeMargin = 0.95, TransposeMargin = 1.3;
 /// Each vector of a tile adds this to its margin, for the size of the code.
 constexpr double MarginPerVector = 0.005;
 
+/// The most rows around a loop with lanes, and the same in a tile that slides,
+/// which would too often cut more.
+constexpr int64_t MaxStreamingRows = 4, SlidingRows = 2;
+
+static bool leadsToVectorLoop(const ScheduleNode &N) {
+  return (N.K == ScheduleNode::Loop && N.Lanes > 1) ||
+         any_of(make_pointee_range(N.Children), leadsToVectorLoop);
+}
+
+/// \p Tree, whose innermost loops have lanes where that pays.
+ScheduleTree Search::withInnermostLanes(const Task &T,
+                                        const ScheduleTree &Tree) {
+  if (!Tree || Tree->isLeaf())
+    return Tree;
+  if (Tree->K == ScheduleNode::Sequence) {
+    std::vector<ScheduleTree> Children;
+    for (const ScheduleTree &Child : Tree->Children)
+      Children.push_back(withInnermostLanes(subset(T, *Child), Child));
+    return ScheduleNode::sequence(Children);
+  }
+  if (Tree->holdsOnlyLeaves())
+    return withOwnLanes(T, Tree);
+  return nest(T, *Tree, [&](const Task &Inner) {
+    return withInnermostLanes(Inner, Tree->Children[0]);
+  });
+}
+
 void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   unsigned Leader = leaderOf(T).value(), Bits = 8, RealBits = 0;
   int Depth = popcount(T.freeDims(S, Leader));
@@ -73,7 +100,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   // The counter of a loop that ends on data is wider than it needs to be.
   unsigned Lanes = M.lanes(Ends && RealBits ? RealBits : Bits);
 
-  SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr};
+  SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr}, Sliding;
   for (const Axis &A : Axes) {
     auto HasRoom = [&](unsigned Stmt) {
       const StatementInfo &P = Cost.Infos[Stmt];
@@ -90,8 +117,10 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       const Position &P = N->Axes[0].At.at(Leader);
       return P.Dim == A.At.at(Leader).Dim && !P.isPlain();
     };
-    if (!all_of(T.Stmts, HasRoom) || any_of(T.Above, Slides))
+    if (!all_of(T.Stmts, HasRoom))
       continue;
+    if (any_of(T.Above, Slides))
+      Sliding.push_back(&A);
     // A load has to wait long for a masked store to the same cells.
     if (!Ends && none_of(T.Stmts, [&](unsigned Stmt) {
           const StatementInfo &P = Cost.Infos[Stmt];
@@ -99,7 +128,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                  !(P.Accesses.back().Moves >> A.At.at(Stmt).Dim.value() & 1);
         }))
       Jams.push_back(&A);
-    if (Scalar < Size && Lanes > 1 &&
+    if (Scalar < Size && Lanes > 1 && !is_contained(Sliding, &A) &&
         all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
       Vectors.push_back(&A);
   }
@@ -124,7 +153,8 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   };
   for (const Axis *Vector : Vectors)
     for (const Axis *Jam : Jams) {
-      if (Jam == Vector || Depth <= !!Jam + !!Vector ||
+      if (Jam == Vector || (Vector && is_contained(Sliding, Jam)) ||
+          Depth <= !!Jam + !!Vector ||
           (Jam && Vector && any_of(T.Stmts, [&](unsigned X) {
              return Jam->At.at(X).Dim == Vector->At.at(X).Dim;
            })))
@@ -155,9 +185,14 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
             }))
           continue;
         ScheduleTree Tree = nest(T, N, [&](const Task &Inner) {
-          return Body ? Body : Body = inSourceOrder(Inner);
+          Body = Body ? Body : inSourceOrder(Inner);
+          return Vector ? Body : withInnermostLanes(Inner, Body);
         });
         if (!Tree)
+          break;
+        bool Streams = leadsToVectorLoop(*Tree);
+        if (is_contained(Sliding, Jam) ? !Streams || Rows > SlidingRows
+                                       : Streams && Rows > MaxStreamingRows)
           break;
         bool Idle =
             all_of(Body->K == ScheduleNode::Loop ? ArrayRef(Body)
@@ -179,6 +214,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         double Margin = Transposes
                             ? (T.Tiled ? TiledTransposeMargin : TransposeMargin)
                         : (Idle && Vector) || Crowds ? NeedlessMargin
+                        : Streams                    ? 1
                                                      : TileMargin;
         offer(C, T, Tree, Margin + MarginPerVector * double(Rows * Count));
       }

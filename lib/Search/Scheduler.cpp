@@ -339,13 +339,32 @@ bool Scheduler::mayGainByDeclining() const {
              });
 }
 
+/// Whether a few rows of each stage might do. More stages would seldom all fit.
+static bool maySlide(const Scop &S) {
+  constexpr size_t MaxSlidingStages = 6;
+  return countStages(S) <= MaxSlidingStages &&
+         all_of(seq(S.Arrays.size()), [&](unsigned Id) {
+           const Array &A = S.Arrays[Id];
+           return !A.IsStage ||
+                  (A.K == Array::Temporary && A.Extent.size() > 1 &&
+                   reachOf(S, Id).value().Depth == A.Depth);
+         });
+}
+
+static bool keepsStage(const Scop &S, const Plan &P) {
+  return any_of(P.Temporaries, [&](const auto &Entry) {
+    return S.Arrays[Entry.first].IsStage && !Entry.second.Rows;
+  });
+}
+
 Decision choosePlans(Scop &S, Module &M, const Machine &Target,
                      Constraints &Rules, IslContext &Isl,
                      const SearchClient &Client) {
   Scop Plain = S;
   Scheduler With(S, M, Rules, Scheduler::All, Isl, Client);
   bool LostStages = countStages(S) < countStages(Plain);
-  if (S.Statements.empty() || (S.IsSpan && (!LostStages || countStages(S))))
+  if (S.Statements.empty() ||
+      (S.IsSpan && (countStages(S) ? !maySlide(S) : !LostStages)))
     return {};
   Client.Impose(S, With.Result, Rules);
   Scop Staged = Plain;
@@ -356,6 +375,8 @@ Decision choosePlans(Scop &S, Module &M, const Machine &Target,
     With.Whole = &*Whole;
   }
   With.run(Target);
+  if (S.IsSpan && !Rules.Plans && keepsStage(S, With.Result.Serial))
+    return {};
   if (!S.IsSpan && With.mayGainByDeclining())
     try {
       Scheduler Without(Plain, M, Rules, Scheduler::Free, Isl, Client);

@@ -64,6 +64,11 @@ Task Search::subset(const Task &T, ArrayRef<unsigned> Stmts) const {
   return Part;
 }
 
+Task Search::subset(const Task &T, const ScheduleNode &Part) const {
+  return subset(T, to_vector(map_range(leavesOf(Part),
+                                       std::mem_fn(&ScheduleNode::Stmt))));
+}
+
 std::vector<SmallVector<unsigned>> Search::componentsOf(const Task &T) const {
   std::vector<unsigned> Shared = Fates;
   // Inside all of their loops, statements only need an order.
@@ -160,11 +165,8 @@ ScheduleTree Search::annotate(const Task &T, const ScheduleTree &Tree) {
   if (Tree->K != ScheduleNode::Sequence)
     return Tree;
   std::vector<ScheduleTree> Children;
-  for (const ScheduleTree &Child : Tree->Children) {
-    SmallVector<unsigned> Stmts(map_range(
-        leavesOf(*Child), [](const ScheduleNode *N) { return N->Stmt; }));
-    Children.push_back(annotate(subset(T, Stmts), Child));
-  }
+  for (const ScheduleTree &Child : Tree->Children)
+    Children.push_back(annotate(subset(T, *Child), Child));
   return ScheduleNode::sequence(Children);
 }
 
@@ -292,7 +294,9 @@ ScheduleTree Search::together(const Task &T) {
     unsigned Depth = popcount(T.freeDims(S, *Leader));
     for (const Axis &A : ArrayRef(Axes).take_front(
              Depth > ShallowDepth ? FarInterchanges : ShallowDepth))
-      offer(C, T, loop(T, A, [&](const Task &Inner) { return best(Inner); }),
+      offer(C, T,
+            withOwnLanes(
+                T, loop(T, A, [&](const Task &Inner) { return best(Inner); })),
             &A == Axes.begin() ? 1 : InterchangeMargin);
     if (Rules.AllowsTiles &&
         (S.Statements[*Leader].depth() <= ShallowDepth ||

@@ -77,6 +77,7 @@ private:
 
   Task whole() const;
   Task subset(const Task &T, llvm::ArrayRef<unsigned> Stmts) const;
+  Task subset(const Task &T, const ScheduleNode &Part) const;
   /// The strongly connected components, joined where they share a fate.
   std::vector<llvm::SmallVector<unsigned>> componentsOf(const Task &T) const;
   double price(const Task &T, const ScheduleTree &Tree);
@@ -131,9 +132,12 @@ private:
 
   // RegisterTiles.cpp: tiles for the registers.
   void offerRegisterTiles(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+  ScheduleTree withInnermostLanes(const Task &T, const ScheduleTree &Tree);
 
   // InnerLanes.cpp: lanes along an innermost loop.
   void offerInnerLanes(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);
+
+  ScheduleTree withOwnLanes(const Task &T, const ScheduleTree &Loop);
 
   // Wavefronts.cpp: lanes along anti-diagonals.
   void offerWavefronts(Choice &C, const Task &T, llvm::ArrayRef<Axis> Axes);

@@ -73,7 +73,8 @@ double Estimate::placeTemporaries(const ScheduleNode &Root,
         Cells *= std::min(count(User->Leaf->Stmt, Dim),
                           C.Along ? double(C.Along->Step) : HUGE_VAL);
     for (size_t Dim = 0; Dim < A.Extent.size(); ++Dim)
-      Cells *= A.IsStage ? When.Size
+      Cells *= !Dim && Place.Rows ? double(Place.Rows)
+               : A.IsStage        ? When.Size
                : A.TileSides.empty()
                    ? std::min(When.Size, ScratchRow)
                    : std::min(When.Size, double(A.TileSides[Dim]));
@@ -132,6 +133,11 @@ void Estimate::forAreas(
         for (auto [Factor, Free] : zip(Row, V.Free))
           Span += std::min(double(std::abs(Factor)), Widest) * (Free - 1);
         Spans.push_back(Span);
+      }
+      if (const Storage &Place = Places[T.ArrayId]; Place.Rows) {
+        std::fill_n(Spans.begin(), Place.Dims.size(), 1);
+        double &Rows = Spans[Place.Dims.size()];
+        Rows = std::min(Rows, double(Place.Rows));
       }
       auto *Same = find_if(Areas, [&](const Area &A) {
         return A.First->ArrayId == T.ArrayId &&

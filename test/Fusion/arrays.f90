@@ -37,7 +37,35 @@ contains
 
   subroutine masked(u, v)
     real(8), contiguous :: u(:, :), v(:, :)
+    ! OPTIMIZED
     where (v > u) v = v - u / 3
+  end subroutine
+
+  subroutine either_way(u, v)
+    real(8), contiguous :: u(:, :), v(:, :)
+    where (v > 2)
+      v = v - u / 3
+    elsewhere
+      v = v * u
+    end where
+  end subroutine
+
+  ! Each cell must get the value from before any is assigned.
+  subroutine masked_shift(mask, v)
+    logical, contiguous :: mask(:, :)
+    real(8), contiguous :: v(:, :)
+    where (mask) v = v(size(v, 1):1:-1, :) / 3
+  end subroutine
+
+  subroutine scale(n, m, a)
+    integer :: n, m
+    real(8) :: a(n, m)
+    a = a / 3 + 1
+  end subroutine
+
+  subroutine packed(u)
+    real(8) :: u(:, :)
+    call scale(size(u, 1) - 1, size(u, 2), u(2:, :))
   end subroutine
 
   subroutine centred(u, v)
@@ -54,7 +82,20 @@ contains
     real(8), contiguous :: u(:, :)
     integer :: m
     m = size(u, 2)
+    ! OPTIMIZED: fused
     u(:, 2:m - 1) = u(:, 1:m - 2) + u(:, 3:m) / 3
+  end subroutine
+
+  subroutine relaxed(u, steps)
+    real(8), contiguous :: u(:, :)
+    integer :: steps, n, m, t
+    n = size(u, 1)
+    m = size(u, 2)
+    ! OPTIMIZED: fused
+    do t = 1, steps
+      u(2:n - 1, 2:m - 1) = (u(2:n - 1, :m - 2) + u(2:n - 1, 3:) + &
+                             u(:n - 2, 2:m - 1) + u(3:, 2:m - 1)) / 4
+    end do
   end subroutine
 
   subroutine checked(n, u, v, status)
@@ -89,12 +130,18 @@ program main
       print '(4z17)', old%a, new%a
       call circular(u, v)
       call masked(u, v)
+      call either_way(u, v)
+      call masked_shift(u > 2, v)
+      call packed(v)
+      call relaxed(v, m)
       call end_off(v, u)
       call centred(u, v)
       call crossed(u, v)
       call overlapping(v)
       call checked(int(n, 8), u(:, 1), v(:, 1), status)
       print '(4z17)', u, v, status
+      call checked(huge(0_8) / 16, u(:, 1), v(:, 1), status)
+      print *, status /= 0
     end do
   end do
 end program

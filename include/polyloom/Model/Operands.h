@@ -24,6 +24,8 @@ bool runsInVectors(const Statement &S);
 bool isCheckedRoot(const Node &N);
 /// Whether \p N is a math function that a vector statement calls for each lane.
 bool isCalledByLane(const Node &N);
+/// Whether \p N is a division, a root, or a call of the library.
+bool isSlow(const Node &N);
 
 struct Operands {
   /// The largest expressions that do not depend on the column, and those that

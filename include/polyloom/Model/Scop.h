@@ -357,8 +357,15 @@ public:
   llvm::Instruction *adopt(llvm::Instruction *I);
   unsigned newStatementId() { return StatementIds++; }
   unsigned addTemporary(std::string Name, llvm::Type *Ty, unsigned Depth);
-  /// An access to a temporary from a statement of \p Dims dimensions.
-  Access temporaryAccess(unsigned ArrayId, unsigned Dims) const;
+  /// An access to a temporary, or to its \p Cell, from a statement of \p Dims
+  /// dimensions.
+  Access temporaryAccess(unsigned ArrayId, unsigned Dims,
+                         llvm::ArrayRef<isl::pw_aff> Cell = {}) const;
+  /// Assumes that the parameters are not among \p Violated.
+  void assumeForm(const isl::set &Violated, std::string Reason) {
+    Assumptions.push_back({Assumption::Form, std::move(Reason),
+                           Violated.coalesce().gist_params(Context)});
+  }
 
   static std::string parameterName(unsigned Index);
   /// The product behind the isl parameter \p Name.

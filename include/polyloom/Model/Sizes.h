@@ -7,6 +7,9 @@
 
 namespace polyloom {
 
+/// What is usual in a nest is judged at this length of all its loops.
+constexpr int64_t UsualLength = 256;
+
 /// One value for each parameter: \p Size for the length of a loop, and a small
 /// number for an offset or the width of a window.
 isl::set sampleParameters(const Scop &S, int64_t Size);

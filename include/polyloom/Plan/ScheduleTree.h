@@ -56,7 +56,8 @@ struct ScheduleNode {
     Leaf,
     /// Runs its children one after another.
     Sequence,
-    /// Runs its child for each step of Axes[0].
+    /// Runs its child for each step of Axes[0]. An innermost one with Lanes
+    /// runs so many at once, and reads all before it writes; see Windows.h.
     Loop,
     /// A register tile: runs its child for each step of one or two Axes, and
     /// each leaf below for all positions in the step at once. If Lanes is

@@ -19,6 +19,9 @@ struct Storage {
   llvm::SmallVector<Copies, 4> Dims;
   /// The innermost node that reuses the storage from one step to the next.
   const ScheduleNode *Scope = nullptr;
+  /// If not zero, only so many rows of a stage are kept, which take turns as
+  /// the first loop around all its users, inside Scope, advances.
+  int64_t Rows = 0;
   bool InRegisters = false;
   /// In a parallel region, whether all threads use the same memory.
   bool Shared = false;

@@ -94,9 +94,8 @@ struct Options {
   bool keepsLoops() const { return Export || Import; }
   /// A single loop has nothing to be reordered with; only threads can help it.
   bool takesSingleLoops() const { return Force || Parallel; }
-  bool takesPipelines() const {
-    return !keepsLoops() && RunOn == Processor::Cpu;
-  }
+  /// Whether it may have tables, picked neighbours and pipelines.
+  bool hasFullModel() const { return !keepsLoops() && RunOn == Processor::Cpu; }
   /// Whether the function lists admit the function of this linkage name.
   bool admits(llvm::StringRef Function) const;
 };
