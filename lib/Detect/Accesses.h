@@ -46,6 +46,10 @@ public:
 
   const Use &of(const llvm::Instruction *I, bool Writes) const;
   llvm::ArrayRef<Use> all() const { return Uses; }
+  /// Whether \p L steps through elements that are only assumed to be adjacent.
+  bool hasAssumedStride(const llvm::Loop &L) const {
+    return L.isInnermost() && WithAssumedStride.count(&L);
+  }
   /// Throws Retry if a store to another address may reach one of
   /// Symbols::cells().
   void checkCells();
@@ -97,6 +101,7 @@ private:
   AffineForms &Forms;
   Domains &Doms;
   std::vector<Use> Uses;
+  std::set<const llvm::Loop *> WithAssumedStride;
   /// The ends of the straight run for each position in a loop's tables.
   std::map<std::pair<const llvm::Loop *, Polynomial>,
            std::pair<unsigned, unsigned>>

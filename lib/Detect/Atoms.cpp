@@ -103,17 +103,25 @@ Polynomial Symbols::select(unsigned ConditionId, const Polynomial &IfTrue,
   Polynomial Result = Choose(A.termsWith(IsPointer), B.termsWith(IsPointer));
   A -= A.termsWith(IsPointer);
   B -= B.termsWith(IsPointer);
+  SmallVector<Monomial> Strides;
   for (const Polynomial *Arm : {&IfTrue, &IfFalse})
     for (const auto &[M, C] : *Arm) {
       Monomial Stride(make_filter_range(M, std::not_fn(isVariant)));
-      if (Stride.empty() || Stride.size() == M.size())
-        continue;
-      Polynomial Unit = Polynomial::term(Stride, 1);
-      Polynomial X = A.factorOf(Stride), Y = B.factorOf(Stride);
-      Result += Choose(X, Y) * Unit;
-      A -= X * Unit;
-      B -= Y * Unit;
+      if (!Stride.empty() && Stride.size() != M.size())
+        Strides.push_back(Stride);
     }
+  // The stride of a row is a factor in that of a plane, which must go first.
+  if (!H.KeepsLoops)
+    stable_sort(Strides, [](const Monomial &X, const Monomial &Y) {
+      return X.size() > Y.size();
+    });
+  for (const Monomial &Stride : Strides) {
+    Polynomial Unit = Polynomial::term(Stride, 1);
+    Polynomial X = A.factorOf(Stride), Y = B.factorOf(Stride);
+    Result += Choose(X, Y) * Unit;
+    A -= X * Unit;
+    B -= Y * Unit;
+  }
   return Result + Choose(A, B);
 }
 

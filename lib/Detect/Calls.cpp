@@ -2,6 +2,7 @@
 
 #include "Accesses.h"
 #include "Allocations.h"
+#include "Callees.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Demangle/Demangle.h"
@@ -30,12 +31,19 @@ static bool mustEnd(const Function &F) {
          });
 }
 
+std::string calleeOf(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee ? "'" + demangle(Callee->getName()) + "'"
+                : "a function through a pointer";
+}
+
 bool isOrderedCall(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  if (!Call || !Call->getCalledFunction() || isa<IntrinsicInst>(Call) ||
-      Call->mayThrow() || Call->isConvergent() || Call->cannotDuplicate() ||
-      Call->hasOperandBundles() || Call->isMustTailCall() ||
-      Call->isStrictFP() ||
+  bool IsAssumed = Call && hasAssumedCallees(*Call);
+  if (!Call || !(IsAssumed || Call->getCalledFunction()) ||
+      isa<IntrinsicInst>(Call) || Call->mayThrow() || Call->isConvergent() ||
+      Call->cannotDuplicate() || Call->hasOperandBundles() ||
+      Call->isMustTailCall() || Call->isStrictFP() ||
       isModSet(Call->getMemoryEffects().getModRef(IRMemLocation::Other)) ||
       Call->returnDoesNotAlias() || isAnnotation(I) || isPureCall(I) ||
       maySetErrno(I) || managesMemory(I))
@@ -43,7 +51,8 @@ bool isOrderedCall(const Instruction &I) {
   auto IsPlain = [](const Type *Ty) {
     return Ty->isIntOrPtrTy() || Ty->isFloatTy() || Ty->isDoubleTy();
   };
-  return (Call->willReturn() || mustEnd(*Call->getCalledFunction())) &&
+  return (IsAssumed || Call->willReturn() ||
+          mustEnd(*Call->getCalledFunction())) &&
          (I.getType()->isVoidTy() || IsPlain(I.getType())) &&
          all_of(Call->args(), [&](const Use &U) {
            return IsPlain(U->getType()) &&
@@ -51,11 +60,20 @@ bool isOrderedCall(const Instruction &I) {
          });
 }
 
-bool isOrderedCallIn(const Instruction &I, const Loop &L) {
+bool liesBetweenLoops(const Instruction &I, const Loop &L) {
   for (const Loop *Inner : L)
     if (Inner->contains(&I))
-      return isOrderedCallIn(I, *Inner);
-  return !L.isInnermost() && isOrderedCall(I);
+      return liesBetweenLoops(I, *Inner);
+  return !L.isInnermost();
+}
+
+/// Whether \p U may touch errno, which is no member of the program's
+/// structures.
+static bool mayBeErrno(const Accesses::Use &U) {
+  MDNode *Tag = U.I->getMetadata(LLVMContext::MD_tbaa);
+  bool IsMember = Tag && Tag->getOperand(0) != Tag->getOperand(1);
+  return !IsMember &&
+         (U.Model.Ty->isIntegerTy(32) || U.Model.Ty->isIntegerTy(8));
 }
 
 /// The arrays that \p Call may read while the nest writes them.
@@ -75,7 +93,7 @@ arraysSeenBy(const CallBase &Call, const Scop &S, const Region &R,
           !AA.isNoAlias(MemoryLocation::getBeforeOrAfter(Argument), Place))
         How |= Effects.getModRef(IRMemLocation::ArgMem) &
                AA.getArgModRefInfo(&Call, Argument.getOperandNo());
-    if (U.Model.Ty->isIntegerTy(32) || U.Model.Ty->isIntegerTy(8))
+    if (mayBeErrno(U))
       How |= Effects.getModRef(IRMemLocation::ErrnoMem) & ModRefInfo::Mod;
     if (isNoModRef(How) || (!isModSet(How) && !U.Writes))
       continue;
@@ -98,8 +116,7 @@ void orderCalls(Scop &S, const Region &R, const Accesses &Memory,
     if (!isOrderedCall(*I))
       continue;
     const auto &Call = cast<CallBase>(*I);
-    Refusal Why{Refusal::OpaqueCall, I->getDebugLoc(),
-                "'" + demangle(Call.getCalledFunction()->getName()) + "'"};
+    Refusal Why{Refusal::OpaqueCall, I->getDebugLoc(), calleeOf(Call)};
     // It must run once, and on the program's own thread.
     if (Opts.Parallel || Opts.RunOn != Processor::Cpu ||
         (Opts.Verify && Call.mayWriteToMemory()))

@@ -17,12 +17,15 @@ namespace polyloom {
 
 class Accesses;
 
+/// What \p Call calls, for a remark.
+std::string calleeOf(const llvm::CallBase &Call);
+
 /// Whether \p I is a call with effects that work may be moved across: it is
 /// sure to return, and does not write just any memory.
 bool isOrderedCall(const llvm::Instruction &I);
-/// Whether \p I is such a call between the inner loops of \p L. In an innermost
-/// loop it would take the time that could be gained.
-bool isOrderedCallIn(const llvm::Instruction &I, const llvm::Loop &L);
+/// Whether \p I is in no innermost loop of \p L. There such a call would take
+/// the time that could be gained.
+bool liesBetweenLoops(const llvm::Instruction &I, const llvm::Loop &L);
 
 /// Marks the statements that keep their order for those calls. Throws a Refusal
 /// if a call may write what \p R touches, or holds back its inner loops.

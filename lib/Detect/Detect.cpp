@@ -292,7 +292,7 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
   Doms.stageHoisted();
   checkRowLengthStages(S, Invariants);
   if (!Opts.keepsLoops()) {
-    refuseReshapedArrays(S);
+    refuseReshapedArrays(S, R);
     if (!H.Case.empty())
       refuseFlattenedCase(S, R);
     makeTemporaries(S, R, Memory, Invariants);
@@ -309,7 +309,7 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     if (!isSpan(*L) && (Doms.of(L->getHeader()) || !isInlined(*L->getHeader())))
       Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
     Modelled.Reduces = !Modelled.Running && reducesInLanes(*L, FAM);
-    Modelled.IsCrowded = isCrowded(*L, FAM);
+    Modelled.StaysScalar = Memory.hasAssumedStride(*L) || isCrowded(*L, FAM);
     Modelled.Divisions = divisionsOfFlat(*L);
   }
   for (Instruction *I : R.instructions())

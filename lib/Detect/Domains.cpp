@@ -328,8 +328,9 @@ void Domains::staysInside(BranchInst &Branch, unsigned Side,
   if (!Test || !assumeHolds(Test->Id, Here.Domain, Assumption::InBounds))
     throw Refusal{Refusal::DataDependentCheck, Branch.getDebugLoc()};
   require(Test->Requires, Here.Domain);
+  bool Varies = Syms.mentions(Test->Id, [](const Atom &) { return true; });
   for (size_t Index = Before; Index < S.Assumptions.size(); ++Index)
-    Checks.push_back({&Branch, Index});
+    Checks.push_back({&Branch, Index, Varies});
 }
 
 /// A routine often has loops for each value of an argument, and nothing has
@@ -476,6 +477,24 @@ void Domains::proveGuesses() {
     proveGuess(*Guesses[Next++]);
 }
 
+/// Whether the guard can make \p C before \p Stage. One that fails in all
+/// iterations or in none need not wait for their number.
+bool Domains::bringBefore(const Check &C, unsigned Stage) {
+  Assumption &A = S.Assumptions[C.Assumed];
+  if (S.stageOf(A) < Stage)
+    return true;
+  if (!A.Violated || C.Varies || Forms.options().keepsLoops())
+    return false;
+  isl::set Wider = *A.Violated;
+  for (const std::string &Name : parametersOf(Wider))
+    if (S.stageOf(ArrayRef(Name)) >= Stage)
+      Wider = Wider.project_out_param(Name);
+  if (Wider.complement().is_empty())
+    return false;
+  A.Violated = Wider;
+  return true;
+}
+
 void Domains::stageHoisted() {
   auto Before = [&](const Instruction *A, const Instruction *B) {
     return R.positionOf(A) < R.positionOf(B);
@@ -505,8 +524,8 @@ void Domains::stageHoisted() {
     unsigned Stage = Index + 1;
     if (S.Invariants[Id].Stage != Stage)
       throw Retry{Origin};
-    for (auto [Check, Assumed] : Checks)
-      if (Before(Check, Origin) && S.stageOf(S.Assumptions[Assumed]) >= Stage)
+    for (const Check &C : Checks)
+      if (Before(C.Branch, Origin) && !bringBefore(C, Stage))
         throw Retry{Origin};
     // The first iteration of a loop runs whatever a later load says of its end.
     isl::set Reached = of(Origin->getParent())->Domain;

@@ -52,6 +52,15 @@ public:
   void stageHoisted();
 
 private:
+  /// A check that was assumed to pass, with one of its assumptions.
+  struct Check {
+    const llvm::Instruction *Branch;
+    size_t Assumed;
+    /// Whether its condition depends on an iterator.
+    bool Varies;
+  };
+
+  bool bringBefore(const Check &C, unsigned Stage);
   using Edge = std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>;
 
   void assumeLoopsRun();
@@ -96,8 +105,7 @@ private:
   std::map<std::tuple<const isl_set *, Polynomial, std::optional<unsigned>>,
            isl::set>
       Required;
-  /// The checks that were assumed to pass, with their assumptions.
-  std::vector<std::pair<const llvm::Instruction *, size_t>> Checks;
+  std::vector<Check> Checks;
 };
 
 } // namespace polyloom

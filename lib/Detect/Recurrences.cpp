@@ -35,11 +35,16 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
   if (auto *Other = dyn_cast<PHINode>(I)) {
     const Loop *Inner = R.loopOf(I->getParent());
     if (Inner->getHeader() != I->getParent()) {
+      // A path that skips an inner loop adds only what lies beside it.
+      std::optional<Polynomial> Constant;
       for (Value *In : Other->incoming_values())
         if (std::optional<Polynomial> Step = advance(In, Phi, Depth + 4);
-            Step && !Step->isZero())
-          return Step;
-      return std::nullopt;
+            Step && !Step->isZero()) {
+          if (H.KeepsLoops || !Step->asConstant())
+            return Step;
+          Constant = Constant.value_or(*Step);
+        }
+      return Constant;
     }
     std::optional<Polynomial> Step = Inner == L ? std::nullopt : stepOf(*Other);
     if (!Step)
@@ -234,20 +239,28 @@ std::optional<Symbol> Symbols::mergePhi(PHINode &Phi, const Loop *Scope) {
              !isa<ConstantData, ConstantExpr>(Edge.first);
     });
     // Jump threading specializes a value on some paths; guess the general one.
-    std::optional<Symbol> General;
+    // It is chosen where it is proved, since from outside others may look so.
+    auto Rank = [&](const Polynomial &P) {
+      size_t Sizes = P.size() - (P.coefficient({}) != 0);
+      return std::pair(P.termsWith(isVariant).size(),
+                       H.KeepsLoops ? Sizes != 0 : Sizes);
+    };
+    Value *General = nullptr;
+    Polynomial Best;
     for (auto [V, From] : Edges) {
-      Symbol In = evaluate(V, Scope);
-      if (hasData(In.P))
+      Polynomial In = evaluate(V, R.loopOf(Phi.getParent())).P;
+      if (hasData(In))
         return std::nullopt;
-      auto Rank = [](const Polynomial &P) {
-        return std::pair(P.termsWith(isVariant).size(), !P.asConstant());
-      };
-      if (!General || Rank(In.P) > Rank(General->P))
-        General = Symbol{In.P};
+      if (!General || Rank(In) > Rank(Best))
+        std::tie(General, Best) = std::pair(V, In);
     }
-    if (General)
-      General->Requires.add(Need{0, std::nullopt, &Phi});
-    return General;
+    if (!General)
+      return std::nullopt;
+    Symbol Guess{evaluate(General, Scope).P};
+    if (hasData(Guess.P))
+      return std::nullopt;
+    Guess.Requires.add(Need{0, std::nullopt, &Phi});
+    return Guess;
   }
 
   BasicBlock *Fork = R.DT.getNode(Phi.getParent())->getIDom()->getBlock();

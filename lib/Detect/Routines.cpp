@@ -1,6 +1,7 @@
 #include "Routines.h"
 
 #include "Allocations.h"
+#include "Callees.h"
 #include "Calls.h"
 #include "Region.h"
 #include "polyloom/Detect/Detect.h"
@@ -39,8 +40,7 @@ bool isCallBlock(const BasicBlock &BB) {
   return isInlinedCall(*Last) || (Before && isInlinedCall(*Before));
 }
 
-/// Whether a linker or a loader may put another body in the place of this one.
-static bool mayBeReplaced(const Function &F) {
+bool mayBeReplaced(const Function &F) {
   const Module &M = *F.getParent();
   return F.isDeclarationForLinker() || F.isInterposable() ||
          (!F.isDSOLocal() && F.hasExternalLinkage() &&
@@ -114,8 +114,9 @@ bool RoutineScreen::passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
     if (Depth && isFailureBlock(&BB))
       return true;
     Function *Callee = routineOf(I);
-    if (Callee && Depth < MaxCallDepth && passes(*Callee, Depth + 1) &&
-        computeAlike(*BB.getParent(), *Callee))
+    if (Callee ? Depth < MaxCallDepth && passes(*Callee, Depth + 1) &&
+                     computeAlike(*BB.getParent(), *Callee)
+               : !Depth && hasLikelyCallees(I))
       Calls.push_back(cast<CallBase>(&I));
     else if (Depth || !isOrderedCall(I))
       return false;
@@ -194,6 +195,10 @@ static void findRoutines(const Loop &L, const Options &Opts,
                        [&](BasicBlock *BB) { return Screen.passes(*BB, Own); });
   if (Passes && Own.empty())
     return;
+  // A call through a pointer stays a call, and so must lie between loops.
+  Passes &= all_of(Own, [&](CallBase *Call) {
+    return !Call->isIndirectCall() || liesBetweenLoops(*Call, L);
+  });
   if (!Passes || !Region::exitOf(L) ||
       none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); })) {
     for (const Loop *Inner : L)
@@ -316,7 +321,7 @@ static void inlineBefore(CallBase &Call) {
   BasicBlock *After = Own->getTerminator()->getSuccessor(0);
   Instruction &Start = *Body->getSinglePredecessor()->getTerminator();
   CallInst *Copy =
-      CallInst::Create(Call.getCalledFunction(),
+      CallInst::Create(Call.getFunctionType(), Call.getCalledOperand(),
                        to_vector_of<Value *>(Call.args()), "", Body->begin());
   Copy->setAttributes(Call.getAttributes());
   Copy->setCallingConv(Call.getCallingConv());
@@ -326,6 +331,8 @@ static void inlineBefore(CallBase &Call) {
     Call.replaceAllUsesWith(Result);
     Result->addIncoming(Copy, Own);
   }
+  if (Copy->isIndirectCall())
+    return assumeLikelyCallees(*Copy);
   if (!inlineAll(*Copy) || none_of(bodyOf(Start, Call), [&](BasicBlock *BB) {
         return is_contained(successors(BB), Own);
       }))

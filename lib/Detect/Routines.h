@@ -13,6 +13,9 @@
 
 namespace polyloom {
 
+/// Whether a linker or a loader may put another body in the place of this one.
+bool mayBeReplaced(const llvm::Function &F);
+
 /// The calls without which some loop of \p LI might be modelled. This is cheap.
 llvm::SmallVector<llvm::CallBase *> routineCallsIn(const llvm::LoopInfo &LI,
                                                    const Options &Opts);

@@ -5,7 +5,6 @@
 #include "Routines.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
@@ -104,8 +103,7 @@ static std::optional<Refusal> screenCall(const CallBase &Call) {
                    !Callee->isInterposable() && !Callee->isVarArg() &&
                    !Call.isNoInline() && Callee->doesNotRecurse();
   return Refusal{MayInline ? Refusal::UninlinedCall : Refusal::OpaqueCall, Loc,
-                 Callee ? "'" + demangle(Callee->getName()) + "'"
-                        : "a function through a pointer"};
+                 calleeOf(Call)};
 }
 
 std::optional<Refusal> screen(const Instruction &I) {
@@ -180,7 +178,8 @@ std::optional<Refusal> screen(const Loop &L, bool WithEffects) {
       if (WithEffects && managesMemory(I))
         Managing.push_back(&I);
       else if (std::optional<Refusal> Why = screen(I);
-               Why && !(WithEffects && isOrderedCallIn(I, L)))
+               Why &&
+               !(WithEffects && isOrderedCall(I) && liesBetweenLoops(I, L)))
         return Why;
   if (!Managing.empty()) {
     DenseSet<const Instruction *> Private = privateAllocationsOf(L);

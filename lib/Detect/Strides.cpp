@@ -23,6 +23,7 @@ void Accesses::assumeAdjacentElements(ArrayRef<Key> Keys) {
     return;
   InvariantTable &Table = Syms.Invariants;
   std::map<unsigned, int64_t> Sizes;
+  std::map<unsigned, std::set<const Loop *>> Steppers;
   for (auto [U, K] : zip(Uses, Keys)) {
     std::optional<Polynomial> Descriptor = Table.addressOf(K.Bases[0]);
     if (!Descriptor || isa<MemIntrinsic>(U.I))
@@ -30,9 +31,14 @@ void Accesses::assumeAdjacentElements(ArrayRef<Key> Keys) {
     for (const auto &[Term, C] : Table.scaled(U.Offset))
       if (Term.size() == 2 && std::abs(C) == 1 && Symbols::isVariant(Term[1]) &&
           !Symbols::isVariant(Term[0]) &&
-          Table.addressOf(Term[0]) == *Descriptor + FirstStride)
+          Table.addressOf(Term[0]) == *Descriptor + FirstStride) {
         Sizes[Term[0]] = std::max(
             {Sizes[Term[0]], sizeOf(U), U.Offset.coefficient({}) + sizeOf(U)});
+        if (const Atom &Counter = Syms.atom(Term[1]);
+            Counter.K == Atom::Iterator &&
+            Counter.Number + 1 == U.Domain.tuple_dim())
+          Steppers[Term[0]].insert(R.loopOf(U.I->getParent()));
+      }
   }
   for (auto [Stride, Bytes] : Sizes) {
     // After a test by flang, these are the loops for arrays with gaps.
@@ -41,6 +47,7 @@ void Accesses::assumeAdjacentElements(ArrayRef<Key> Keys) {
       continue;
     Table.use(Stride);
     Table.fix(Stride, Bytes);
+    WithAssumedStride.merge(Steppers[Stride]);
     S.Assumptions.push_back({Assumption::Form,
                              "the elements of an array are not adjacent",
                              std::nullopt,

@@ -459,8 +459,8 @@ std::optional<Symbol> Symbols::piecewise(Instruction &I, const Loop *Scope) {
 std::optional<Predicate> Symbols::comparison(ICmpInst &Compare,
                                              const Loop *Scope, bool Plain) {
   Value *X = Compare.getOperand(0), *Y = Compare.getOperand(1);
-  // The distance of an array from null would be too large for a parameter.
-  if (!isSymbolic(X->getType()) || (isa<ConstantPointerNull>(Y) &&
+  // The distance from null or a function would be too large for a parameter.
+  if (!isSymbolic(X->getType()) || (isa<ConstantPointerNull, Function>(Y) &&
                                     !H.KeepsLoops && Invariants.find(&Compare)))
     return std::nullopt;
   CmpInst::Predicate Kind = Compare.getPredicate();

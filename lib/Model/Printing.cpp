@@ -128,7 +128,8 @@ static std::string operationText(const Instruction &I,
   StringRef Name = I.getOpcodeName();
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
     Name = CmpInst::getPredicateName(Compare->getPredicate());
-  if (const auto *Call = dyn_cast<CallInst>(&I)) {
+  if (const auto *Call = dyn_cast<CallInst>(&I);
+      Call && Call->getCalledFunction()) {
     Name = Call->getCalledFunction()->getName();
     if (Name.consume_front("llvm."))
       Name = Name.split('.').first;

@@ -10,7 +10,8 @@ namespace polyloom {
 
 unsigned dataOperands(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  return Call ? Call->arg_size() : I.getNumOperands();
+  return Call && Call->getCalledFunction() ? Call->arg_size()
+                                           : I.getNumOperands();
 }
 
 bool Access::isAffine() const {

@@ -144,7 +144,7 @@ static const SourceLoop *sourceOf(const Scop &S, const InnermostBody &Body) {
 
 bool Estimate::isVectorizedByLlvm(const InnermostBody &Body) const {
   if (const SourceLoop *Old = When.AsWritten ? sourceOf(S, Body) : nullptr;
-      Old && (Old->Divisions || Old->IsCrowded))
+      Old && (Old->Divisions || Old->StaysScalar))
     return false;
   if (!Body.Loop || Checked ||
       (Body.Tile &&

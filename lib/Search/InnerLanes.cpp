@@ -35,6 +35,9 @@ ScheduleTree Search::withOwnLanes(const Task &T, const ScheduleTree &Loop) {
   for (unsigned Stmt : T.Stmts) {
     const StatementInfo &P = Cost.Infos[Stmt];
     const Position &At = Loop->Axes[0].At.at(Stmt);
+    // A register tile has no interior of its own.
+    if (Tile && S.Statements[Stmt].Interior)
+      return Loop;
     if (!At.isPlain() || any_of(T.Above, [&](const ScheduleNode *N) {
           return (N == Tile || N->Axes[0].Step == 1) &&
                  N->Axes[0].At.at(Stmt).Factors[*At.Dim];

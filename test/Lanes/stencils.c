@@ -46,12 +46,28 @@ KERNEL void downwards(int n, int m, const double *w, double *a) {
       a[i * m + j] = a[(i - 1) * m + j] + w[i * m + j] - w[(i - 1) * m + j];
 }
 
+// A choice of planes and one of rows, in a flat index with clamped borders.
+KERNEL void clamped(int l, int n, int m, const float *in, float *out) {
+  // OPTIMIZED: vectorized, split
+  for (int z = 0; z < l; z++)
+    for (int y = 0; y < n; y++)
+      for (int x = 0; x < m; x++) {
+        int here = x + y * m + z * m * n;
+        int left = x == 0 ? here : here - 1;
+        int up = y == 0 ? here : here - m;
+        int below = z == 0 ? here : here - m * n;
+        int above = z == l - 1 ? here : here + m * n;
+        out[here] = in[left] + in[up] * in[below] - in[above];
+      }
+}
+
 DRIVER int main(void) {
   for (int n = 2; n < 12; n += 3)
     for (int m = 1; m < 70; m += 1 + m / 20) {
       TRY_CELLS(jacobi(3, n, m, doubleCells(n * m), doubleCells(n * m)));
       TRY_CELLS(in_place(n, m, floatCells(n * m), floatCells(n * m)));
       TRY_CELLS(along_rows(n, m, floatCells(n * m), floatCells(n * m)));
+      TRY_CELLS(clamped(3, n, m, floatCells(3 * n * m), floatCells(3 * n * m)));
       TRY_CELLS(downwards(n, m, doubleCells(n * m), doubleCells(n * m)));
     }
 }

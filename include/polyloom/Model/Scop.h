@@ -280,9 +280,10 @@ struct SourceLoop {
   /// Whether it is an innermost loop that carries scalars, all of which LLVM's
   /// vectorizer knows how to reduce in lanes, or to pass from lane to lane.
   bool Reduces = false;
-  /// Whether it is an innermost loop with more accesses than that vectorizer
-  /// can tell apart, or is willing to at run time.
-  bool IsCrowded = false;
+  /// Whether it is an innermost loop whose accesses keep that vectorizer off:
+  /// there are more than it tells apart, or a stride is known only to the
+  /// guard.
+  bool StaysScalar = false;
   /// If the source has it and some loops around it as one, the divisions by
   /// which each iteration finds their counters.
   unsigned Divisions = 0;
