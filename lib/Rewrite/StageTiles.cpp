@@ -125,18 +125,6 @@ void StageTiler::chooseSides(size_t Rank) {
     Sides.back() /= 2;
 }
 
-/// Whether \p Stmt is like a matrix product, which needs tiles of its own: in a
-/// further loop it reads cells that a whole row or column of places shares.
-static bool reusesAcross(const Statement &Stmt, const Place &At,
-                         unsigned Depth) {
-  unsigned Places = iteratorsOf({0, At}, Stmt.depth());
-  unsigned Further = ~Places & ~((1U << Depth) - 1);
-  return any_of(Stmt.Reads, [&](const Access &A) {
-    unsigned Moves = iteratorsOf(A, Stmt.depth());
-    return Moves & Further && Moves & Places && Places & ~Moves;
-  });
-}
-
 /// A statement lies where it writes. One that writes a variable of its nest
 /// lies where those do that read it.
 bool StageTiler::findPlaces() {
@@ -155,7 +143,7 @@ bool StageTiler::findPlaces() {
              (Stages.count(Each.Write.ArrayId) || Target.K == Array::Memory ||
               Target.K == Array::Rows))
       At = placeOf(Each.Write);
-    if (At.size() != Rank || reusesAcross(Each, At, Depth))
+    if (At.size() != Rank || reusesAcross(Each, {0, At}, Depth))
       return false;
     for (const Access &A : Each.Reads)
       if (unsigned Copies = S.Arrays[A.ArrayId].Depth; Copies > Depth) {

@@ -347,7 +347,10 @@ static bool maySlide(const Scop &S) {
            const Array &A = S.Arrays[Id];
            return !A.IsStage ||
                   (A.K == Array::Temporary && A.Extent.size() > 1 &&
-                   reachOf(S, Id).value().Depth == A.Depth);
+                   reachOf(S, Id).value().Depth == A.Depth &&
+                   none_of(S.Statements, [&](const Statement &Stmt) {
+                     return reusesAcross(Stmt, Stmt.Write, A.Depth);
+                   }));
          });
 }
 

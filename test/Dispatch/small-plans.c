@@ -1,5 +1,6 @@
 // A plan for small sizes takes no care of the caches. Sizes between those and
-// the ones that need tiles in time are left to the old loops.
+// the ones that need tiles in time are left to the old loops. The rows run
+// backwards, since with lanes of their own they would gain at every size.
 
 // REQUIRES: x86_64, fma
 // RUN: %cc -O3 -march=x86-64-v3 -mtune=znver3 -mllvm=-polyloom-profile %s -o %t
@@ -14,7 +15,7 @@ __attribute__((noinline)) void smooth(int steps, int l, int m, int n,
   for (int t = 0; t < steps; t++) {
     for (int z = 1; z < l - 1; z++)
       for (int y = 1; y < m - 1; y++)
-        for (int x = 1; x < n - 1; x++) {
+        for (int x = n - 2; x > 0; x--) {
           int at = (z * m + y) * n + x;
           to[at] = (from[at - m * n] + from[at + m * n] + from[at - n] +
                     from[at + n] + from[at - 1] + from[at + 1]) *

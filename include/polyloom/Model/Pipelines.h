@@ -42,6 +42,19 @@ inline unsigned endOfNest(const Scop &S, unsigned Stmt, unsigned Depth) {
   return Stmt + 1;
 }
 
+/// Whether \p Stmt is like a matrix product, which needs tiles of its own: in a
+/// further loop it reads cells that a whole row or column of places shares. Its
+/// place is \p At, below \p Depth loops.
+inline bool reusesAcross(const Statement &Stmt, const Access &At,
+                         unsigned Depth) {
+  unsigned Places = iteratorsOf(At, Stmt.depth());
+  unsigned Further = ~Places & ~((1U << Depth) - 1);
+  return llvm::any_of(Stmt.Reads, [&](const Access &A) {
+    unsigned Moves = iteratorsOf(A, Stmt.depth());
+    return Moves & Further && Moves & Places && Places & ~Moves;
+  });
+}
+
 } // namespace polyloom
 
 #endif
