@@ -1,6 +1,6 @@
 // Unforced, a closure that passes over missing edges runs in its new version only
 // if the graph has many.
-// RUN: %compare %s %native -mtune=generic --with=
+// RUN: %compare %s %native %if x86_64 %{ -mtune=znver3 %} --with=
 //
 // The team and the serial variant share one sampling of the data, which is known
 // by its first step. It follows the guard.
