@@ -1,5 +1,6 @@
 #include "OrderedPart.h"
 
+#include "Fields.h"
 #include "polyloom/Emit/Instance.h"
 #include "polyloom/Model/Records.h"
 
@@ -18,6 +19,8 @@ static Value *changingLanes(Values &V, Memory &Mem, const Point &At) {
   BodyPlan Plan =
       Mem.plan(BodyPlan::Member{&Body, C.Directions[0], C.Directions}, C.Block,
                C.Block->Lanes);
+  Fields Structures(Mem, V.B, Plan);
+  SaveAndRestore InTest(Mem.Structures, &Structures);
   Instance Lanes(V, Mem, C.Stmt, At, C.Block->Lanes, Plan.Parts.data());
   if (std::optional<ChangeTest> Test = changeTestOf(C.Stmt)) {
     Value *Holds =
@@ -28,6 +31,7 @@ static Value *changingLanes(Values &V, Memory &Mem, const Point &At) {
     return V.B.differInBits(Lanes.widened(Lanes.evaluate(C.Stmt.Value)),
                             Lanes.widened(Lanes.load(C.Stmt.Write)));
   Lanes.run();
+  Structures.flush();
   return Lanes.widened(V.B.getFalse());
 }
 

@@ -77,7 +77,8 @@ private:
 } // namespace
 
 static std::optional<int64_t> lengthOf(const Range &Values) {
-  isl::val Most = Values.High.sub(Values.Low).max_val();
+  // isl takes no fraction here, even if it is whole wherever it is defined.
+  isl::val Most = Values.High.sub(Values.Low).floor().max_val();
   return Most.is_int() && Most.lt(LeastTiledLength)
              ? std::optional(toInt(Most) + 1)
              : std::nullopt;
@@ -171,7 +172,7 @@ std::optional<Margins> StageTiler::offsetsOf(unsigned Stmt,
     isl::pw_aff Gap = resized(Cell, Each.depth()).sub(Own);
     if (!Gap.isa_aff() || !piecesOf(Gap)[0].Value.is_cst())
       Gap = Gap.intersect_domain(Each.Domain.intersect_params(S.Context));
-    isl::val Low = Gap.min_val(), High = Gap.max_val();
+    isl::val Low = Gap.floor().min_val(), High = Gap.floor().max_val();
     if (!Low.is_int() || !High.is_int() || Low.abs().gt(MaxOffset) ||
         High.abs().gt(MaxOffset))
       return std::nullopt;
@@ -230,6 +231,7 @@ bool StageTiler::findOrigin() {
          zip(Origin, Places[Stmt], Needs[Each.Write.ArrayId])) {
       isl::val Least =
           At.intersect_domain(Each.Domain.intersect_params(S.Context))
+              .floor()
               .min_val();
       if (!Least.is_int())
         return false;

@@ -73,8 +73,19 @@ KERNEL void springs(int n, const int (*end)[2], const double *rest,
   }
 }
 
+// The test for a new record reads whole structures too.
+KERNEL float least(int n, const float (*row)[8]) {
+  float low = 1;
+  // OPTIMIZED
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 8; j++)
+      low = row[i][j] < low ? row[i][j] : low;
+  return low;
+}
+
 DRIVER int main(void) {
   FOR_SIZES(n) {
+    TRY_CELLS(printf("%a\n", least(n, (float (*)[8])floatCells(8 * n))));
     for (int kinds = 1; kinds < 30; kinds *= 3)
       TRY_CELLS(relax(n, below(kinds, n), (Site *)floatCells(7 * n)));
     // The last body lacks the field that nothing reads.
