@@ -5,6 +5,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BuildLibCalls.h"
 
@@ -203,15 +204,16 @@ static void spellOutPacking(CallInst &In) {
   DominatorTree DT(*In.getFunction());
   if (!isa<AllocaInst>(Packed))
     return;
-  for (User *U : Packed->users())
+  for (User *U : Packed->users()) {
     if (U != &In && !DT.dominates(&In, cast<Instruction>(U)))
       return;
-    else if (isa<LoadInst>(U) && U->getType()->isPointerTy())
+    if (isa<LoadInst>(U) && U->getType()->isPointerTy())
       Bases.push_back(cast<LoadInst>(U));
     else if (!Out && callsRuntime(*U, "_FortranACopyOutAssign"))
       Out = cast<CallInst>(U);
     else if (U != &In)
       return;
+  }
   std::optional<Descriptor> From = sourceOf(In, [&](const Use &U) {
     const User *Reader = U.getUser();
     return Reader == &In || Reader == Out || isa<LoadInst>(Reader) ||

@@ -1,5 +1,7 @@
 #include "Reshapes.h"
 
+#include "Shape.h"
+
 #include "polyloom/Model/Placement.h"
 
 #include "polyloom/Detect/Language.h"

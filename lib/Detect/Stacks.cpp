@@ -6,6 +6,8 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace polyloom {
