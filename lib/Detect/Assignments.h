@@ -16,10 +16,6 @@ bool isAssignment(const llvm::Instruction &I);
 /// longer canonical.
 bool spellOutAssignments(llvm::Function &F);
 
-/// Where an argument is packed to be contiguous and unpacked after the call,
-/// puts loops in place of the runtime's routines, in the old code too.
-void spellOutPacking(llvm::Function &F);
-
 } // namespace polyloom
 
 #endif

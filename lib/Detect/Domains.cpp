@@ -479,16 +479,22 @@ void Domains::proveGuesses() {
 
 /// Whether the guard can make \p C before \p Stage. One that fails in all
 /// iterations or in none need not wait for their number.
+/// \p Set for any values of the parameters that are known only from \p Stage
+/// on.
+static isl::set knownBefore(const Scop &S, isl::set Set, unsigned Stage) {
+  for (const std::string &Name : parametersOf(Set))
+    if (S.stageOf(ArrayRef(Name)) >= Stage)
+      Set = Set.project_out_param(Name);
+  return Set;
+}
+
 bool Domains::bringBefore(const Check &C, unsigned Stage) {
   Assumption &A = S.Assumptions[C.Assumed];
   if (S.stageOf(A) < Stage)
     return true;
   if (!A.Violated || C.Varies || Forms.options().keepsLoops())
     return false;
-  isl::set Wider = *A.Violated;
-  for (const std::string &Name : parametersOf(Wider))
-    if (S.stageOf(ArrayRef(Name)) >= Stage)
-      Wider = Wider.project_out_param(Name);
+  isl::set Wider = knownBefore(S, *A.Violated, Stage);
   if (Wider.complement().is_empty())
     return false;
   A.Violated = Wider;
@@ -533,9 +539,7 @@ void Domains::stageHoisted() {
       for (const Loop *L = R.loopOf(Origin->getParent()); L; L = R.parentOf(L))
         Reached =
             Reached.intersect(resized(iterations(*L, 1), Reached.tuple_dim()));
-      for (const std::string &Name : parametersOf(Reached))
-        if (S.stageOf(ArrayRef(Name)) >= Stage)
-          Reached = Reached.project_out_param(Name);
+      Reached = knownBefore(S, Reached, Stage);
     }
     if (Forms.isEmpty(Reached))
       throw Retry{Origin};

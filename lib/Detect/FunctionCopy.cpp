@@ -4,6 +4,7 @@
 #include "Assignments.h"
 #include "EarlyExits.h"
 #include "FloatPairs.h"
+#include "PackedArguments.h"
 #include "Routines.h"
 #include "Shadows.h"
 #include "StageSpans.h"

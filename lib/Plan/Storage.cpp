@@ -116,10 +116,10 @@ static int64_t rowsInUse(const Scop &S, unsigned ArrayId,
         continue;
       isl::pw_aff Gap = A.Subscripts[S.Arrays[ArrayId].Depth].sub(
           Loop.Axes[0].At.at(User).on(Stmt.Domain.space()));
-      if (!Gap.isa_aff() || !piecesOf(Gap)[0].Value.is_cst())
-        Gap = Gap.intersect_domain(Stmt.Domain.intersect_params(S.Context));
-      Low = Low.min(Gap.min_val());
-      High = High.max(Gap.max_val());
+      auto [Least, Most] =
+          rangeOn(Stmt.Domain.intersect_params(S.Context), Gap);
+      Low = Low.min(Least);
+      High = High.max(Most);
       if (isl::val Span = High.sub(Low); !Span.is_int() || Span.ge(MaxRows))
         return 0;
     }

@@ -169,10 +169,8 @@ std::optional<Margins> StageTiler::offsetsOf(unsigned Stmt,
     return std::nullopt;
   Margins Offsets;
   for (auto [Cell, Own] : zip(Cells, Places.at(Stmt))) {
-    isl::pw_aff Gap = resized(Cell, Each.depth()).sub(Own);
-    if (!Gap.isa_aff() || !piecesOf(Gap)[0].Value.is_cst())
-      Gap = Gap.intersect_domain(Each.Domain.intersect_params(S.Context));
-    isl::val Low = Gap.floor().min_val(), High = Gap.floor().max_val();
+    auto [Low, High] = rangeOn(Each.Domain.intersect_params(S.Context),
+                               resized(Cell, Each.depth()).sub(Own));
     if (!Low.is_int() || !High.is_int() || Low.abs().gt(MaxOffset) ||
         High.abs().gt(MaxOffset))
       return std::nullopt;

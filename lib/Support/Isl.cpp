@@ -3,6 +3,7 @@
 #include "IslMeter.h"
 
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Support/TimeProfiler.h"
 
 #include <isl/mat.h>
 #include <isl/options.h>
@@ -30,6 +31,7 @@ void IslContext::begin(StringRef Phase) {
   isl_ctx_reset_operations(Ctx);
   isl_ctx_set_max_operations(Ctx, std::min(PerPhase, Left));
   startMetering(Ctx, std::min(PerPhase, Left));
+  timeTraceProfilerBegin("Polyloom", Phase);
 }
 
 /// isl does not tell its count, but an allocation fails once it is reached.
@@ -44,6 +46,7 @@ bool IslContext::hasSpent(uint64_t Operations) {
 }
 
 void IslContext::end() {
+  timeTraceProfilerEnd();
   uint64_t Low = 0, High = std::min(PerPhase, Left);
   while (High - Low > 256) {
     uint64_t Middle = Low + (High - Low) / 2;
@@ -231,6 +234,14 @@ std::optional<int64_t> minimumOn(const isl::set &Set, const isl::aff &F) {
   if (!Least.is_int())
     return std::nullopt;
   return toInt(Least);
+}
+
+std::pair<isl::val, isl::val> rangeOn(const isl::set &Set, isl::pw_aff F) {
+  if (!F.isa_aff() || !piecesOf(F)[0].Value.is_cst())
+    F = F.intersect_domain(Set);
+  // isl takes no fraction here, even if it is whole wherever it is defined.
+  F = F.floor();
+  return {F.min_val(), F.max_val()};
 }
 
 SmallVector<Piece, 2> piecesOf(const isl::pw_aff &F) {

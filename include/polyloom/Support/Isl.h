@@ -121,6 +121,9 @@ isl::pw_aff highestOf(const isl::set &Set, unsigned Dim);
 
 /// The least value of \p F on \p Set for any parameters, if there is one.
 std::optional<int64_t> minimumOn(const isl::set &Set, const isl::aff &F);
+/// The least and the greatest whole part of \p F on \p Set for any parameters.
+/// They may be infinite.
+std::pair<isl::val, isl::val> rangeOn(const isl::set &Set, isl::pw_aff F);
 
 struct Piece {
   isl::set Where;
