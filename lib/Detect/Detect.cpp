@@ -15,6 +15,7 @@
 #include "Statements.h"
 #include "Tables.h"
 #include "Unflatten.h"
+#include "polyloom/Detect/ColdCode.h"
 #include "polyloom/Model/DataExits.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -309,7 +310,10 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     if (!isSpan(*L) && (Doms.of(L->getHeader()) || !isInlined(*L->getHeader())))
       Result.Where.Latches.push_back(L->getLoopLatch()->getTerminator());
     Modelled.Reduces = !Modelled.Running && reducesInLanes(*L, FAM);
-    Modelled.StaysScalar = Memory.hasAssumedStride(*L) || isCrowded(*L, FAM);
+    Modelled.StaysScalar =
+        Memory.hasAssumedStride(*L) ||
+        any_of(make_pointee_range(L->blocks()), isCallBlock) ||
+        isCrowded(*L, FAM);
     Modelled.Divisions = divisionsOfFlat(*L);
   }
   for (Instruction *I : R.instructions())
@@ -418,6 +422,12 @@ void Detector::run() {
 void Detector::visitRun(const Run &R, const Place &At) {
   if (none_of(R.Nests, [&](Loop *L) { return isCandidate(*L, Opts); }))
     return;
+  if (Opts.skipsColdCode() && all_of(make_pointee_range(R.Nests), fillsOnce)) {
+    for (Loop *L : R.Nests)
+      if (isCandidate(*L, Opts))
+        Misses.push_back({locationOf(*L), {Refusal::FillsOnce}});
+    return;
+  }
   std::optional<Refusal> Why =
       R.IsRegion ? attempt(R.Nests, R.Paths) : screen(*R.Nests[0], Opts);
   if (bool GoesOn = std::exchange(Declined, false) &&

@@ -78,6 +78,7 @@ static const Wording Wordings[] = {
     {"VectorLibrary",
      "it calls {0}, whose vector version rounds differently, and the order of "
      "the loops decides which version LLVM takes"},
+    {"FillsOnce", "it only fills arrays, once in a run of the program"},
     {"Limit", "{0}"},
     {"InternalError", "Polyloom met an internal error: {0}"},
 };

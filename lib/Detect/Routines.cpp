@@ -40,12 +40,15 @@ bool isCallBlock(const BasicBlock &BB) {
   return isInlinedCall(*Last) || (Before && isInlinedCall(*Before));
 }
 
-bool mayBeReplaced(const Function &F) {
+bool mayBePreempted(const Function &F) {
   const Module &M = *F.getParent();
+  return !F.isDSOLocal() && M.getPICLevel() != PICLevel::NotPIC &&
+         M.getPIELevel() == PIELevel::Default;
+}
+
+bool mayBeReplaced(const Function &F) {
   return F.isDeclarationForLinker() || F.isInterposable() ||
-         (!F.isDSOLocal() && F.hasExternalLinkage() &&
-          M.getPICLevel() != PICLevel::NotPIC &&
-          M.getPIELevel() == PIELevel::Default);
+         (F.hasExternalLinkage() && mayBePreempted(F));
 }
 
 /// Whether the two have the same instructions and floating-point rules.
@@ -84,35 +87,73 @@ static Function *routineOf(const Instruction &I) {
   return Callee;
 }
 
+/// What \p I calls, if it has no body here and looks like a numerical routine.
+static Function *absentRoutineOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+                 !Callee->isVarArg() && !Call->isNoInline() &&
+                 (I.getType()->isVoidTy() || I.getType()->isFloatingPointTy())
+             ? Callee
+             : nullptr;
+}
+
 namespace {
 
 /// Looks at the code of one loop, and at all that it calls.
 class RoutineScreen {
 public:
+  /// With \p IsHopeful, it takes routines that are absent to pass.
+  explicit RoutineScreen(bool IsHopeful) : IsHopeful(IsHopeful) {}
+
   /// Adds to \p Calls those that must be inlined for \p BB to pass.
   bool passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
               unsigned Depth = 0);
+
+  bool passes(Function &Callee, unsigned Depth);
 
   SmallSetVector<Function *, 4> Callees;
   bool HasLoops = false;
 
 private:
-  bool passes(Function &Callee, unsigned Depth);
+  bool opens(Instruction &I, unsigned Depth);
 
+  bool IsHopeful;
   size_t Size = 0;
 };
 
 } // namespace
+
+/// Whether \p I is a pure call of a routine. It would pass as it is, but its
+/// body can go into lanes.
+bool RoutineScreen::opens(Instruction &I, unsigned Depth) {
+  Function *Callee = !Depth && isPureCall(I) ? routineOf(I) : nullptr;
+  if (!Callee || !computeAlike(*I.getFunction(), *Callee))
+    return false;
+  RoutineScreen Trial = *this;
+  if (!Trial.passes(*Callee, 1))
+    return false;
+  *this = Trial;
+  return true;
+}
 
 bool RoutineScreen::passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
                            unsigned Depth) {
   for (Instruction &I : BB) {
     if (Depth && ++Size > MaxInlined)
       return false;
+    if (opens(I, Depth))
+      Calls.push_back(cast<CallBase>(&I));
     if (isa<ReturnInst, MemMoveInst>(I) || managesMemory(I) || !screen(I))
       continue;
     if (Depth && isFailureBlock(&BB))
       return true;
+    if (Function *Absent = IsHopeful ? absentRoutineOf(I) : nullptr) {
+      Calls.push_back(cast<CallBase>(&I));
+      Callees.insert(Absent);
+      HasLoops = true;
+      continue;
+    }
     Function *Callee = routineOf(I);
     if (Callee ? Depth < MaxCallDepth && passes(*Callee, Depth + 1) &&
                      computeAlike(*BB.getParent(), *Callee)
@@ -186,8 +227,9 @@ static bool variesIn(const CallBase &Call, const Loop &L) {
 
 static void findRoutines(const Loop &L, const Options &Opts,
                          SmallVectorImpl<CallBase *> &Calls,
-                         SmallVectorImpl<Function *> &Callees) {
-  RoutineScreen Screen;
+                         SmallVectorImpl<Function *> &Callees,
+                         bool IsHopeful = false) {
+  RoutineScreen Screen(IsHopeful);
   SmallVector<CallBase *> Own;
   if (Opts.keepsLoops() || getBooleanLoopAttribute(&L, VisitedLoop))
     return;
@@ -199,10 +241,10 @@ static void findRoutines(const Loop &L, const Options &Opts,
   Passes &= all_of(Own, [&](CallBase *Call) {
     return !Call->isIndirectCall() || liesBetweenLoops(*Call, L);
   });
-  if (!Passes || !Region::exitOf(L) ||
+  if (!Passes || !Region::exitOf(L) || (IsHopeful && !mayBeCounted(L)) ||
       none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); })) {
     for (const Loop *Inner : L)
-      findRoutines(*Inner, Opts, Calls, Callees);
+      findRoutines(*Inner, Opts, Calls, Callees, IsHopeful);
   } else if (Screen.HasLoops || !L.isInnermost() || Opts.takesSingleLoops()) {
     Calls.append(Own);
     append_range(Callees, Screen.Callees);
@@ -216,6 +258,20 @@ SmallVector<CallBase *> routineCallsIn(const LoopInfo &LI,
   for (const Loop *L : LI)
     findRoutines(*L, Opts, Calls, Callees);
   return Calls;
+}
+
+SmallVector<Function *> absentRoutinesIn(const LoopInfo &LI,
+                                         const Options &Opts) {
+  SmallVector<CallBase *> Calls;
+  SmallVector<Function *> Callees;
+  for (const Loop *L : LI)
+    findRoutines(*L, Opts, Calls, Callees, /*IsHopeful=*/true);
+  erase_if(Callees, [](Function *F) { return !F->isDeclaration(); });
+  return Callees;
+}
+
+bool mayBeRoutine(Function &F) {
+  return !mayBeReplaced(F) && RoutineScreen(false).passes(F, 1);
 }
 
 SmallVector<Function *> optimizationOrder(Module &M,

@@ -13,12 +13,19 @@
 
 namespace polyloom {
 
+/// Whether a loader may bind the name of \p F to another library's function.
+bool mayBePreempted(const llvm::Function &F);
 /// Whether a linker or a loader may put another body in the place of this one.
 bool mayBeReplaced(const llvm::Function &F);
 
 /// The calls without which some loop of \p LI might be modelled. This is cheap.
 llvm::SmallVector<llvm::CallBase *> routineCallsIn(const llvm::LoopInfo &LI,
                                                    const Options &Opts);
+/// The declared functions that would be among their callees if they had bodies.
+llvm::SmallVector<llvm::Function *> absentRoutinesIn(const llvm::LoopInfo &LI,
+                                                     const Options &Opts);
+/// Whether some loop could take the body of \p F for a call.
+bool mayBeRoutine(llvm::Function &F);
 
 /// Whether the body of what \p I calls stands before it.
 bool isInlinedCall(const llvm::Instruction &I);

@@ -5,6 +5,7 @@
 
 #include "Chunks.h"
 #include "ShortLoops.h"
+#include "polyloom/Emit/Addresses.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Model/AnyZero.h"
 
@@ -95,6 +96,7 @@ static void cleanUp(Function &F, FunctionAnalysisManager &FAM) {
   keepStoresWhole(F);
   keepLoadsApart(F);
   hideQuotients(F);
+  noteAddresses(F);
   keepExtremaInOrder(FAM.getResult<LoopAnalysis>(F));
   FAM.invalidate(F, PreservedAnalyses::none());
 }

@@ -4,9 +4,10 @@
 #include "Passes.h"
 #include "Remarks.h"
 
+#include "polyloom/Detect/ColdCode.h"
+#include "polyloom/Detect/OtherFiles.h"
 #include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
-#include "polyloom/Emit/Masks.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -237,6 +238,8 @@ static std::string exemptionOf(const Function &F, const Options &Opts) {
     return "its function is a coroutine, collects garbage or calls setjmp";
   if (!Opts.admits(F.getName()))
     return "-polyloom-only-func or -polyloom-skip-func excludes its function";
+  if (Opts.skipsColdCode() && isInlinedEverywhere(F))
+    return "the file of 'main' has inlined all its calls of this function";
   return "";
 }
 
@@ -255,7 +258,7 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
   // Reading a processor's model takes as long as a simple nest does.
   DenseMap<std::pair<AttributeSet, CallingConv::ID>, Machine> Targets;
   for (Function *F : optimizationOrder(M, FAM, Opts)) {
-    if (F->isDeclarationForLinker())
+    if (F->isDeclarationForLinker() || isImported(*F) || !Takes(*F))
       continue;
     Remarks Report(*F);
     std::vector<Miss> Misses;
@@ -298,14 +301,6 @@ PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
     MAM.getResult<GlobalsAA>(M);
   }
   return PreservedAnalyses::none();
-}
-
-PreservedAnalyses FencePass::run(Module &M, ModuleAnalysisManager &) {
-  bool Changed = false;
-  for (Function &F : M)
-    for (auto Finish : {fenceProducts, widenMasks})
-      Changed |= Finish(F);
-  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 PreservedAnalyses ErrorPass::run(Module &M, ModuleAnalysisManager &) {

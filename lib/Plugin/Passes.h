@@ -18,6 +18,9 @@ struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
   bool ReportsMisses = true;
   /// If set, nothing is optimized, and nests get a remark with this cause.
   std::string Inactive;
+  std::function<bool(const llvm::Function &)> Takes = [](auto &) {
+    return true;
+  };
 
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM);
@@ -42,17 +45,32 @@ struct PipelinePass : llvm::PassInfoMixin<PipelinePass> {
   static bool isRequired() { return true; }
 };
 
-/// Ends each pipeline that has a PipelinePass; see fenceProducts() and
-/// widenMasks().
-struct FencePass : llvm::PassInfoMixin<FencePass> {
+/// Whether \p Pass is to leave \p F alone until a full link, which runs it
+/// again. Loops that are vectorized or unrolled could not be modelled there.
+bool isPostponed(llvm::StringRef Pass, const llvm::Function &F);
+
+/// Notes what other passes would lose before a PipelinePass runs.
+struct PreparePass : llvm::PassInfoMixin<PreparePass> {
+  llvm::ThinOrFullLTOPhase Phase;
+
   llvm::PreservedAnalyses run(llvm::Module &M,
-                              llvm::ModuleAnalysisManager &MAM);
+                              llvm::ModuleAnalysisManager &MAM) const;
+  static llvm::StringRef name() { return "polyloom-prepare"; }
+};
+
+/// Ends each pipeline that has a PipelinePass; see fenceProducts(),
+/// widenMasks() and settleAddresses().
+struct FencePass : llvm::PassInfoMixin<FencePass> {
+  llvm::ThinOrFullLTOPhase Phase;
+
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
   static llvm::StringRef name() { return "polyloom-fences"; }
   static bool isRequired() { return true; }
 
   static void append(llvm::ModulePassManager &Passes, llvm::OptimizationLevel,
-                     llvm::ThinOrFullLTOPhase) {
-    Passes.addPass(FencePass());
+                     llvm::ThinOrFullLTOPhase Phase) {
+    Passes.addPass(FencePass{{}, Phase});
   }
 };
 

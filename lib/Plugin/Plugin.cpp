@@ -164,6 +164,25 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(parseFunctionPass);
   Builder.registerOptimizerEarlyEPCallback(extendPipeline);
   Builder.registerOptimizerLastEPCallback(FencePass::append);
+  if (auto *Hooks = Builder.getPassInstrumentationCallbacks())
+    Hooks->registerShouldRunOptionalPassCallback([](StringRef Pass, Any Unit) {
+      const Function **F = any_cast<const Function *>(&Unit);
+      return !F || !isPostponed(Pass, **F);
+    });
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level,
+         ThinOrFullLTOPhase Phase) {
+        if (Level.getSpeedupLevel() >= 2)
+          Passes.addPass(PreparePass{{}, Phase});
+      });
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        extendPipeline(Passes, Level, ThinOrFullLTOPhase::FullLTOPostLink);
+      });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        FencePass::append(Passes, Level, ThinOrFullLTOPhase::FullLTOPostLink);
+      });
 }
 
 } // namespace polyloom

@@ -103,7 +103,7 @@ static Words linkerArguments(const std::string &Compiler, Words Arguments,
   Words Added = L->allRuntimes(Asked, Compiler);
   // Nests were optimized before the link. With the plugin, lld tries again on
   // those that a call into another file was in the way of.
-  if (L->ThinInLld)
+  if (L->LtoInLld)
     Added.push_back(("--load-pass-plugin=" + Plugin).str());
   Words Wrapped;
   for (const std::string &Word : Added)

@@ -91,8 +91,11 @@ std::optional<Link> Link::ofClang(Words Command) {
                 });
   for (StringRef Library : {"-lomp", "-lgomp", "-liomp5"})
     L.HasOpenMP |= count(Line, Library) > count(Command, Library);
-  L.ThinInLld = isElf(L.Triple) && Has("-plugin-opt=thinlto") &&
-                sys::path::filename(Line[0]).contains("lld");
+  L.LtoInLld =
+      isElf(L.Triple) &&
+      any_of(Line,
+             [](StringRef Word) { return Word.starts_with("-plugin-opt="); }) &&
+      sys::path::filename(Line[0]).contains("lld");
   return L;
 }
 

@@ -16,8 +16,8 @@ struct Link {
   bool UsualLibc = true;
   /// Whether the compiler adds an OpenMP library.
   bool HasOpenMP = false;
-  /// Whether it runs ThinLTO in a linker that can load the plugin.
-  bool ThinInLld = false;
+  /// Whether it runs LTO in a linker that can load the plugin.
+  bool LtoInLld = false;
 
   /// Asks clang or flang how it would link for \p Command. Only it knows what
   /// its name, its configuration files and its variables add to the flags.

@@ -44,6 +44,7 @@ struct Refusal {
     UnfusedSum,
     SignOfZero,
     VectorLibrary,
+    FillsOnce,
     Limit,
     InternalError
   };

@@ -280,9 +280,9 @@ struct SourceLoop {
   /// Whether it is an innermost loop that carries scalars, all of which LLVM's
   /// vectorizer knows how to reduce in lanes, or to pass from lane to lane.
   bool Reduces = false;
-  /// Whether it is an innermost loop whose accesses keep that vectorizer off:
-  /// there are more than it tells apart, or a stride is known only to the
-  /// guard.
+  /// Whether it is an innermost loop that keeps that vectorizer off: it calls
+  /// a routine, has more accesses than are told apart, or has a stride that
+  /// only the guard knows.
   bool StaysScalar = false;
   /// If the source has it and some loops around it as one, the divisions by
   /// which each iteration finds their counters.

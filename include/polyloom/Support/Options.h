@@ -96,6 +96,11 @@ struct Options {
   bool takesSingleLoops() const { return Force || Parallel; }
   /// Whether it may have tables, picked neighbours and pipelines.
   bool hasFullModel() const { return !keepsLoops() && RunOn == Processor::Cpu; }
+  /// Whether nothing asks for nests that hardly run to be looked at.
+  bool skipsColdCode() const {
+    return !takesSingleLoops() && hasFullModel() && PlanPath.empty() &&
+           OnlyFunctions.empty();
+  }
   /// Whether the function lists admit the function of this linkage name.
   bool admits(llvm::StringRef Function) const;
 };
