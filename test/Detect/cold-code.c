@@ -28,7 +28,7 @@ void flop(int n, double *a, const double *b) {
 }
 
 int main(int count, char **words) {
-  int n = 200 * count;
+  int n = count > 1 ? atoi(words[1]) : 200;
   double *a = doubles(n * n), *b = doubles(n * n);
   // CHECK-DAG: cold-code.c:[[@LINE+2]]:{{.*}} it only fills arrays
   // FILL-DAG: cold-code.c:[[@LINE+1]]:{{.*}} optimized loop nest
