@@ -69,7 +69,7 @@ void Accesses::collect(Instruction &I) {
     Add(getLoadStorePointerOperand(&I), isa<StoreInst>(I), getLoadStoreType(&I),
         getLoadStoreAlignment(&I));
   if (auto *Load = dyn_cast<LoadInst>(&I);
-      Load && Forms.options().hasFullModel())
+      Load && !Forms.options().keepsLoops())
     if (std::optional<Neighbours> Both = Syms.neighboursOf(*Load)) {
       Use Other = Uses.back();
       Uses.back().Test = Both->Test;

@@ -118,7 +118,7 @@ void orderCalls(Scop &S, const Region &R, const Accesses &Memory,
     const auto &Call = cast<CallBase>(*I);
     Refusal Why{Refusal::OpaqueCall, I->getDebugLoc(), calleeOf(Call)};
     // It must run once, and on the program's own thread.
-    if (Opts.Parallel || Opts.RunOn != Processor::Cpu ||
+    if (Opts.Parallel || Opts.offloads() ||
         (Opts.Verify && Call.mayWriteToMemory()))
       throw Why;
     Seen.append(arraysSeenBy(Call, S, R, Memory, AA, Why));

@@ -82,8 +82,8 @@ bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
     Found.push_back({locationOf(*L), *Why});
   }
   const LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
-  if ((!routineCallsIn(LI, Opts).empty() ||
-       (Opts.hasFullModel() && mayHaveSpan(F, LI))) &&
+  if ((!routineCallsIn(LI, Opts).empty() || !runsOfCallsIn(F, Opts).empty() ||
+       (Opts.hasStages() && mayHaveSpan(F, LI))) &&
       none_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }))
     return true;
   append_range(Misses, Found);
@@ -300,7 +300,8 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     findSpentArrays(S, R, Memory);
     orderCalls(S, R, Memory, AA, Opts);
     dropSpanLoops(S, R);
-    if (Opts.hasFullModel())
+    S.IsSpan &= Opts.hasStages();
+    if (Opts.hasStages())
       findStages(S);
     findPrologue(S);
   }
@@ -314,6 +315,8 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
         Memory.hasAssumedStride(*L) ||
         any_of(make_pointee_range(L->blocks()), isCallBlock) ||
         isCrowded(*L, FAM);
+    Result.Where.CallsNests |=
+        Opts.offloads() && isInlined(*L->getHeader()) && !L->isInnermost();
     Modelled.Divisions = divisionsOfFlat(*L);
   }
   for (Instruction *I : R.instructions())
@@ -330,8 +333,8 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   try {
     Region R(Nests, Paths, LI, DT, /*WithDataExits=*/!H.KeepsLoops);
     H.Varying.insert_range(loadsOfAllocations(R));
-    if (Opts.hasFullModel())
-      findTables(R, H);
+    if (!Opts.keepsLoops())
+      findTables(R, H, /*AtAnyCost=*/Opts.offloads());
     std::optional<Detected> Found;
     for (unsigned Attempt = 0; !Found; ++Attempt) {
       bool HasPositions = false;
@@ -351,7 +354,8 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       }
     }
     // The loops inside may yet gain by themselves.
-    if (bool IsVenture = endsOnData(*Found->Model) || Found->Model->IsSpan;
+    if (bool IsVenture = endsOnData(*Found->Model) || Found->Model->IsSpan ||
+                         Found->Where.CallsNests;
         !Accept(std::move(*Found)) && IsVenture) {
       Declined = true;
       return std::nullopt;

@@ -94,15 +94,16 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
         CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Map);
   removeUnreachableBlocks(*Copy);
-  if (Opts.hasFullModel()) {
+  if (Opts.hasStages()) {
     restorePointers(*Copy);
     spellOutPacking(*Copy);
   }
+  wrapCalls(*Copy, Opts);
   canonicalize(*Copy);
   if (unflattenLoops(*Copy, FAM, Opts))
     canonicalize(*Copy);
   bool HasRoutines = inlineRoutines(*Copy, FAM, Opts);
-  if (Opts.hasFullModel() && spellOutAssignments(*Copy)) {
+  if (Opts.hasStages() && spellOutAssignments(*Copy)) {
     FAM.clear(*Copy, Copy->getName());
     HasRoutines = true;
   }
@@ -112,7 +113,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
     FAM.clear(*Copy, Copy->getName());
     canonicalize(*Copy);
   }
-  if (Opts.hasFullModel() && wrapSpans(*Copy)) {
+  if (Opts.hasStages() && wrapSpans(*Copy)) {
     FAM.clear(*Copy, Copy->getName());
     canonicalize(*Copy);
   }

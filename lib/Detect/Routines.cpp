@@ -103,8 +103,10 @@ namespace {
 /// Looks at the code of one loop, and at all that it calls.
 class RoutineScreen {
 public:
-  /// With \p IsHopeful, it takes routines that are absent to pass.
-  explicit RoutineScreen(bool IsHopeful) : IsHopeful(IsHopeful) {}
+  /// With \p IsHopeful, it takes routines that are absent to pass. With
+  /// \p ForGpu, so do those that were kept apart on purpose.
+  RoutineScreen(bool IsHopeful, bool ForGpu)
+      : IsHopeful(IsHopeful), ForGpu(ForGpu) {}
 
   /// Adds to \p Calls those that must be inlined for \p BB to pass.
   bool passes(BasicBlock &BB, SmallVectorImpl<CallBase *> &Calls,
@@ -118,7 +120,7 @@ public:
 private:
   bool opens(Instruction &I, unsigned Depth);
 
-  bool IsHopeful;
+  bool IsHopeful, ForGpu;
   size_t Size = 0;
 };
 
@@ -202,7 +204,7 @@ bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
   // optimized by themselves.
   if (!all_of(LI.getLoopsInPreorder(), [&](const Loop *L) {
         return (mayBeCounted(*L) || iteratesOnReals(*L)) &&
-               (L->isInnermost() ||
+               (L->isInnermost() || ForGpu ||
                 !Callee.hasFnAttribute(Attribute::NoInline));
       }))
     return false;
@@ -212,7 +214,8 @@ bool RoutineScreen::passes(Function &Callee, unsigned Depth) {
 }
 
 /// Whether the iterations of \p L give \p Call different arguments, by value or
-/// in a variable. If not, the loop only repeats what is optimized by itself.
+/// in a variable. If not, the loop only repeats what is optimized by itself,
+/// which matters only if that has to move its data to a GPU each time.
 static bool variesIn(const CallBase &Call, const Loop &L) {
   return any_of(Call.args(), [&](Value *Argument) {
     return !L.isLoopInvariant(Argument) ||
@@ -229,7 +232,7 @@ static void findRoutines(const Loop &L, const Options &Opts,
                          SmallVectorImpl<CallBase *> &Calls,
                          SmallVectorImpl<Function *> &Callees,
                          bool IsHopeful = false) {
-  RoutineScreen Screen(IsHopeful);
+  RoutineScreen Screen(IsHopeful, Opts.offloads());
   SmallVector<CallBase *> Own;
   if (Opts.keepsLoops() || getBooleanLoopAttribute(&L, VisitedLoop))
     return;
@@ -242,7 +245,8 @@ static void findRoutines(const Loop &L, const Options &Opts,
     return !Call->isIndirectCall() || liesBetweenLoops(*Call, L);
   });
   if (!Passes || !Region::exitOf(L) || (IsHopeful && !mayBeCounted(L)) ||
-      none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); })) {
+      (!(Opts.offloads() && Screen.HasLoops) &&
+       none_of(Own, [&](CallBase *Call) { return variesIn(*Call, L); }))) {
     for (const Loop *Inner : L)
       findRoutines(*Inner, Opts, Calls, Callees, IsHopeful);
   } else if (Screen.HasLoops || !L.isInnermost() || Opts.takesSingleLoops()) {
@@ -260,6 +264,32 @@ SmallVector<CallBase *> routineCallsIn(const LoopInfo &LI,
   return Calls;
 }
 
+SmallVector<std::pair<CallInst *, CallInst *>>
+runsOfCallsIn(Function &F, const Options &Opts) {
+  SmallVector<std::pair<CallInst *, CallInst *>> Runs;
+  if (!Opts.offloads() || Opts.keepsLoops())
+    return Runs;
+  for (BasicBlock &BB : F) {
+    CallInst *First = nullptr;
+    for (Instruction &I : BB) {
+      Function *Callee = isa<CallInst>(I) ? routineOf(I) : nullptr;
+      RoutineScreen Screen(false, true);
+      if (Callee && Screen.passes(*Callee, 1) && Screen.HasLoops &&
+          computeAlike(F, *Callee)) {
+        if (!Runs.empty() && Runs.back().first == First)
+          Runs.pop_back();
+        if (First)
+          Runs.push_back({First, cast<CallInst>(&I)});
+        else
+          First = cast<CallInst>(&I);
+      } else if (screen(I) || I.mayWriteToMemory()) {
+        First = nullptr;
+      }
+    }
+  }
+  return Runs;
+}
+
 SmallVector<Function *> absentRoutinesIn(const LoopInfo &LI,
                                          const Options &Opts) {
   SmallVector<CallBase *> Calls;
@@ -271,7 +301,7 @@ SmallVector<Function *> absentRoutinesIn(const LoopInfo &LI,
 }
 
 bool mayBeRoutine(Function &F) {
-  return !mayBeReplaced(F) && RoutineScreen(false).passes(F, 1);
+  return !mayBeReplaced(F) && RoutineScreen(false, false).passes(F, 1);
 }
 
 SmallVector<Function *> optimizationOrder(Module &M,
@@ -284,6 +314,11 @@ SmallVector<Function *> optimizationOrder(Module &M,
     if (!F.isDeclarationForLinker() && !F.hasOptNone())
       for (const Loop *L : FAM.getResult<LoopAnalysis>(F))
         findRoutines(*L, Opts, Calls, Callees);
+    for (auto [First, Last] : runsOfCallsIn(F, Opts))
+      for (Instruction &I :
+           make_range(First->getIterator(), std::next(Last->getIterator())))
+        if (Function *Callee = routineOf(I))
+          Callees.push_back(Callee);
     for (Function *Callee : Callees)
       Callers[Callee].push_back(&F);
   }

@@ -21,6 +21,10 @@ bool mayBeReplaced(const llvm::Function &F);
 /// The calls without which some loop of \p LI might be modelled. This is cheap.
 llvm::SmallVector<llvm::CallBase *> routineCallsIn(const llvm::LoopInfo &LI,
                                                    const Options &Opts);
+/// For a GPU, whose data had best stay there: the first and the last of each
+/// run of adjacent calls of routines with loops.
+llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>>
+runsOfCallsIn(llvm::Function &F, const Options &Opts);
 /// The declared functions that would be among their callees if they had bodies.
 llvm::SmallVector<llvm::Function *> absentRoutinesIn(const llvm::LoopInfo &LI,
                                                      const Options &Opts);

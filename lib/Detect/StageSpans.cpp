@@ -3,6 +3,7 @@
 #include "Allocations.h"
 #include "Assignments.h"
 #include "Pointers.h"
+#include "Routines.h"
 #include "polyloom/Model/Placement.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -219,6 +220,11 @@ bool wrapSpans(Function &F) {
   SmallVector<Span> Spans = SpanFinder(F).run();
   for_each(Spans, wrap);
   return !Spans.empty();
+}
+
+void wrapCalls(Function &F, const Options &Opts) {
+  for (auto [First, Last] : runsOfCallsIn(F, Opts))
+    wrap({First, Last->getNextNode()});
 }
 
 void unwrapSpans(Function &F) {

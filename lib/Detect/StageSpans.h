@@ -7,6 +7,7 @@
 
 #include "Region.h"
 #include "polyloom/Model/Scop.h"
+#include "polyloom/Support/Options.h"
 
 namespace polyloom {
 
@@ -14,6 +15,8 @@ namespace polyloom {
 bool mayHaveSpan(const llvm::Function &F, const llvm::LoopInfo &LI);
 /// Returns whether there were any; \p F is then no longer canonical.
 bool wrapSpans(llvm::Function &F);
+/// Wraps the runs of calls whose data is to stay on a GPU (Routines.h).
+void wrapCalls(llvm::Function &F, const Options &Opts);
 void unwrapSpans(llvm::Function &F);
 bool isSpan(const llvm::Loop &L);
 

@@ -50,7 +50,7 @@ static IndexInputs inputsOfIndex(const Region &R, Value *Address) {
   return Found;
 }
 
-void findTables(const Region &R, Hints &H) {
+void findTables(const Region &R, Hints &H, bool AtAnyCost) {
   SmallPtrSet<const Value *, 8> Written;
   for (Instruction *I : R.instructions())
     if (auto *Store = dyn_cast<StoreInst>(I))
@@ -92,7 +92,7 @@ void findTables(const Region &R, Hints &H) {
     return Slots.size();
   };
   for (const auto &[L, Loads] : Passing)
-    if (Operations[L] >= OperationsPerEntry * SlotsOf(Loads))
+    if (AtAnyCost || Operations[L] >= OperationsPerEntry * SlotsOf(Loads))
       H.Tables.insert_range(Loads);
   if (SlotsOf(H.Tables) > MaxTables)
     H.Tables.clear();

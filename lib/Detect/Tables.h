@@ -13,8 +13,9 @@ namespace polyloom {
 
 /// Fills Hints::Tables and Hints::Positions with the integers of \p R that
 /// addresses are computed from, and that repeat in some loop or serve much
-/// arithmetic, so that a survey is cheap beside the nest.
-void findTables(const Region &R, Hints &H);
+/// arithmetic, so that a survey is cheap beside the nest. \p AtAnyCost takes
+/// the others too: a GPU must be told what to copy.
+void findTables(const Region &R, Hints &H, bool AtAnyCost);
 
 /// Says for each of Scop::Tables what the guard reads, and when. Throws Retry
 /// if the nest may not read all of that, or may write it.

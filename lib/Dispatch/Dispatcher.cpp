@@ -77,18 +77,15 @@ void DispatchEmitter::checkTraps() {
 }
 
 Value *DispatchEmitter::runOnGpu(const GpuHost &Host, Checks &Exits) {
-  for (auto [Id, Bytes] : Host.Objects) {
-    const Array &A = S.Arrays[Id];
-    G.forSpans([&](const Array &Other) { return &Other == &A; },
-               [&, Bytes = Bytes](const Span &Used) {
-                 Exits.require(B.both(B.atMost(B.index(0), Used.Low),
-                                      B.atMost(Used.High, B.index(Bytes))),
-                               "a subscript may leave " + A.Name);
-               });
-  }
   SmallVector<Value *> Arguments;
   for (Value *LiveIn : Host.LiveIns)
     Arguments.push_back(V.imported(LiveIn));
+  for (unsigned Id : Host.Surveyed)
+    Arguments.push_back(V.invariant(Id));
+  for (unsigned Id : Host.Measured) {
+    auto [First, Count] = G.bytesOf(Id);
+    Arguments.append({First, Count});
+  }
   Arguments.append(Outputs);
   Value *Failed = B.CreateCall(Host.Body.get(), Arguments);
   for (auto [Index, Reason] : enumerate(Host.Reasons))

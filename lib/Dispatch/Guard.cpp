@@ -115,6 +115,12 @@ void Guard::forSpans(function_ref<bool(const Array &)> Wanted,
   }
 }
 
+IndexRange Guard::bytesOf(unsigned ArrayId) {
+  const Measures &M = Sizes.at(ArrayId);
+  return {M.Low,
+          B.pick(B.CreateIsNull(M.Rows), B.index(0), B.minus(M.High, M.Low))};
+}
+
 void Guard::checkColumn(unsigned Id) {
   const Invariant &I = S.Invariants[Id];
   const Range &Slots = I.Slots.value();

@@ -34,6 +34,9 @@ public:
   void forSpans(llvm::function_ref<bool(const Array &)> Wanted,
                 llvm::function_ref<void(const Span &)> Each);
 
+  /// The bytes from its base that an array in one piece lies in.
+  IndexRange bytesOf(unsigned ArrayId);
+
   /// The first reason, and its number.
   static constexpr const char *TooShort = "the loops are too short";
   static constexpr unsigned TooSmall = 1;

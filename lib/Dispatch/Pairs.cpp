@@ -36,8 +36,7 @@ Value *Guard::isAddressable(unsigned Id) {
 /// Whether the two may be told apart by their elements. A GPU copies whole
 /// ranges, and -polyloom-verify those that are written.
 bool Guard::mayInterleave(unsigned X, unsigned Y) const {
-  return Opts.RunOn == Processor::Cpu &&
-         !(Opts.Verify && S.Arrays[Y].Written) &&
+  return !Opts.offloads() && !(Opts.Verify && S.Arrays[Y].Written) &&
          std::max(Sizes.at(X).Lengths.size(), Sizes.at(Y).Lengths.size()) > 1;
 }
 

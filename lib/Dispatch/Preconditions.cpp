@@ -52,6 +52,26 @@ Value *Preconditions::isLarge(const Variant &Each) {
               [&] { return emitSizeTest(V, Sizes); });
 }
 
+void Preconditions::estimateGpu(const Variant &Each, bool IsTimed) {
+  // As for any rival, so much of the CPU's time may go to trying it.
+  constexpr double TrialShare = 0.05;
+  if (GpuGains)
+    return;
+  GpuGains = GpuIsReady = B.getTrue();
+  if (!Each.From->CpuSeconds)
+    return;
+  GpuEstimate Seconds = emitEstimate(V, *Each.Host);
+  GpuGains =
+      B.CreateFCmpOGT(Seconds.Saving, ConstantFP::getZero(B.getDoubleTy()));
+  Value *Credit = B.CreateMaxNum(
+      Seconds.Saving,
+      B.CreateFMul(Seconds.OnCpu,
+                   ConstantFP::get(B.getDoubleTy(), IsTimed ? TrialShare : 0)));
+  GpuIsReady = B.chooseValue(
+      isLarge(Each), [&] { return emitIsReady(V, Credit); },
+      [&] { return B.getFalse(); });
+}
+
 Value *Preconditions::hasOddStrides(const Variant &Each) {
   Value *All = B.getTrue();
   for (const StrideOf &Stride : Each.When.OddStrides)
@@ -94,6 +114,11 @@ void Preconditions::chooseByTiming(Dispatcher &D, ArrayRef<Variant> List,
     const Variant &Each = List[Number - 1];
     Value *Wins = isLarge(Each), *Count = threadsFor(Each, Wins);
     Value *Can = B.getTrue();
+    if (Each.K == Variant::Gpu) {
+      estimateGpu(Each, true);
+      Can = GpuIsReady;
+      Wins = B.both(Wins, GpuGains);
+    }
     forNeeds(Each, Count,
              [&](Value *Holds, auto &) { Can = B.both(Can, Holds); });
     Call.Able = B.CreateOr(
@@ -121,10 +146,20 @@ Value *Preconditions::check(const Variant &Each, int64_t Number,
   Value *Count = threadsFor(Each, B.both(Wanted, IsDense));
   has(Each.When.Needs); // Asked before any exit, for the later variants too.
   Value *IsOdd = hasOddStrides(Each), *IsChosen = B.getFalse();
-  if (Choice) {
+  if (Choice)
     IsChosen = B.CreateICmpEQ(Choice, B.index(Number));
-    Wanted = B.both(Wanted, B.atMost(Choice, B.index(Number)));
+  if (Each.K == Variant::Gpu) {
+    estimateGpu(Each, false);
+    Exits.require(Wanted, Guard::TooShort);
+    Exits.require(B.either(IsChosen, GpuGains),
+                  "the GPU is not expected to be faster");
+    Exits.require(GpuIsReady, GpuHost::Missing);
+    if (Choice)
+      Exits.require(IsChosen, "timing or POLYLOOM_VARIANT has chosen the CPU");
+    return Count;
   }
+  if (Choice)
+    Wanted = B.both(Wanted, B.atMost(Choice, B.index(Number)));
 
   Exits.require(B.either(IsChosen, Wanted), Guard::TooShort);
   if (IsOdd != B.getTrue())
@@ -171,6 +206,9 @@ unsigned choosingStage(const Scop &S, ArrayRef<Variant> List,
     Stage = std::max(Stage, stageOf(S, {Each.When.Sizes, Each.When.Rows}));
     for (const StrideOf &Stride : Each.When.OddStrides)
       Stage = std::max(Stage, S.stageOf(Stride.in(S)));
+    if (Each.K == Variant::Gpu)
+      for (const Invariant &I : S.Invariants)
+        Stage = std::max(Stage, I.Stage);
     if (Each.K == Variant::Team)
       Stage = std::max(Stage, stageOf(S, Each.From->team()->PerThread));
   }

@@ -32,6 +32,7 @@ public:
 private:
   Value *has(InstructionSet Set);
   Value *isLarge(const Variant &Each);
+  void estimateGpu(const Variant &Each, bool IsTimed);
   Value *hasOddStrides(const Variant &Each);
   Value *threadsFor(const Variant &Each, Value *IfNeeded);
   void forNeeds(const Variant &Each, Value *Count,
@@ -47,6 +48,8 @@ private:
   /// variant that asks begins. That place dominates all later variants.
   std::map<size_t, Value *> Large, Threads;
   Value *Dense = nullptr, *Widest = nullptr;
+  /// Whether the GPU is expected to be faster, and is worth starting.
+  Value *GpuGains = nullptr, *GpuIsReady = nullptr;
   /// The number of the variant to begin with, if they are timed.
   Value *Choice = nullptr;
 };

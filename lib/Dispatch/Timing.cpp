@@ -35,7 +35,10 @@ static GlobalVariable *forecastFor(Module &M, const Trials &How,
       uint64_t(std::max<int64_t>(How.Sizes.LeastVolume, 1)), 0, Pace(1)};
   for (auto [Index, Each] : enumerate(List)) {
     Words[1] |= uint64_t(Each.K == Variant::Team) << (Index + 1);
-    Words.push_back(Pace(Each.From->Gain));
+    // A GPU's gain is that over the CPU's best.
+    bool IsRelative = Each.K == Variant::Gpu && List.size() > 1;
+    Words.push_back(
+        Pace(Each.From->Gain * (IsRelative ? List[1].From->Gain : 1)));
   }
   return privateData(M, ConstantDataArray::get(M.getContext(), Words), true,
                      "polyloom.forecast");

@@ -95,11 +95,12 @@ void LoopEmitter::emitCall(const isl::ast_node_user &Call) {
     return emitContraction(
         V, Mem, P, Code.shares(*C.Contraction) ? Workers : nullptr, How);
   if (!C.Block) {
-    Instance(V, Mem, C.Stmt, P).run();
-    for (const AstStatement *Next : C.Followers) {
+    for (const AstStatement *Next : C.withFollowers()) {
       V.locate(Next->Stmt.Loc);
       P.Of = Next;
-      Instance(V, Mem, Next->Stmt, P).run();
+      Instance One(V, Mem, Next->Stmt, P);
+      auto Other = Mem.Replaced.find(Next->Origin);
+      Other == Mem.Replaced.end() ? One.run() : Other->second(One, P);
     }
     return;
   }

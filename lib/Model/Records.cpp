@@ -1,7 +1,9 @@
 #include "polyloom/Model/Records.h"
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Reductions.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -24,6 +26,60 @@ std::optional<ChangeTest> changeTestOf(const Statement &Stmt) {
           Stmt.sameCells(Stmt.Reads[Kept.Id], Stmt.Write))
         return ChangeTest{Choice.Operands[0], Side == 2};
   return std::nullopt;
+}
+
+std::optional<Extremum> extremumOf(const Statement &Stmt) {
+  auto IsOld = [&](unsigned Index) {
+    const Node &N = Stmt.Nodes[Index];
+    return N.K == Node::Read && Stmt.sameCells(Stmt.Reads[N.Id], Stmt.Write);
+  };
+  auto UsesOld = [&](unsigned Root) {
+    BitVector Needed = Stmt.neededBy(Root);
+    return any_of(Needed.set_bits(), IsOld);
+  };
+  const Node &Result = Stmt.Nodes[Stmt.Value];
+  bool IsGuarded = Stmt.Guard && UsesOld(*Stmt.Guard);
+  bool Selects = !IsGuarded && isa_and_nonnull<SelectInst>(Result.Operation);
+  const Node &Choice = Stmt.Nodes[IsGuarded ? *Stmt.Guard
+                                  : Selects ? Result.Operands[0]
+                                            : Stmt.Value];
+  if (Choice.Operands.size() != 2 || !Choice.Operation ||
+      IsOld(Choice.Operands[0]) == IsOld(Choice.Operands[1]))
+    return std::nullopt;
+  bool OldIsFirst = IsOld(Choice.Operands[0]);
+  Extremum Found{Choice.Operands[OldIsFirst], std::nullopt, IsGuarded};
+  if (UsesOld(Found.Term))
+    return std::nullopt;
+  if (!IsGuarded && !Selects) {
+    const auto *Call = dyn_cast<IntrinsicInst>(Choice.Operation);
+    return Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum,
+                                 Intrinsic::minimum, Intrinsic::maximum},
+                                Call->getIntrinsicID())
+               ? std::optional(Found)
+               : std::nullopt;
+  }
+
+  const auto *Test = dyn_cast<CmpInst>(Choice.Operation);
+  bool KeepsIfTrue = Selects && IsOld(Result.Operands[1]);
+  if (!Test || Test->isCommutative() || Stmt.Write.Ty->isPointerTy() ||
+      Found.Term != (Selects ? Result.Operands[1 + KeepsIfTrue] : Stmt.Value) ||
+      (Selects && !IsOld(Result.Operands[2 - KeepsIfTrue])))
+    return std::nullopt;
+  CmpInst::Predicate Wins =
+      OldIsFirst ? Test->getSwappedPredicate() : Test->getPredicate();
+  Found.Wins = Wins = KeepsIfTrue ? CmpInst::getInversePredicate(Wins) : Wins;
+  if (!CmpInst::isUnordered(Wins))
+    return Found;
+  Found.Wins = CmpInst::getOrderedPredicate(Wins);
+  return Test->hasNoNaNs() ? std::optional(Found) : std::nullopt;
+}
+
+bool isFold(const Statement &Stmt) {
+  return !Stmt.Write.Address && (reductionOf(Stmt) || extremumOf(Stmt)) &&
+         all_of(Stmt.Reads, [&](const Access &A) {
+           return A.ArrayId != Stmt.Write.ArrayId ||
+                  Stmt.sameCells(A, Stmt.Write);
+         });
 }
 
 bool keepsRecords(const Scop &S, ArrayRef<unsigned> Body) {

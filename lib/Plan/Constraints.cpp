@@ -8,11 +8,12 @@ namespace polyloom {
 
 Constraints::Constraints(const Options &Opts)
     // The prices that rewrites are declined by are those for a CPU.
-    : MayDeclineRewrites(!Opts.Force && Opts.RunOn == Processor::Cpu),
+    : MayDeclineRewrites(!Opts.Force && !Opts.offloads()),
       MayKeepOldLoops(!Opts.Force), AllSizes(Opts.Force),
       MayTime(Opts.Adapt && !Opts.Force && !Opts.Verify &&
-              Opts.RunOn == Processor::Cpu),
-      AllowsThreads(Opts.Parallel), RequiresThreads(Opts.Force),
+              Opts.RunOn != Processor::Gpu),
+      MayOffload(Opts.offloads()), AllowsThreads(Opts.Parallel),
+      RequiresThreads(Opts.Force),
       Family(Opts.Reschedule ? Opts.Prefer : Candidate::Original),
       AllowsReordering(Opts.Reschedule), AllowsTiles(Opts.Tiling),
       AllowsRegisterTiles(Opts.RegisterTiling),

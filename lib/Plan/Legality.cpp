@@ -1,5 +1,7 @@
 #include "polyloom/Plan/Legality.h"
 
+#include "polyloom/Model/Records.h"
+
 #include <set>
 
 using namespace llvm;
@@ -75,9 +77,10 @@ static void classify(MutableArrayRef<Visit> Visits, const Threading *Team) {
 
 /// Follows the pairs of \p D down the tree, dropping those that a level orders.
 /// \p Private says that each thread of \p Team has its own copy of the array.
+/// Inside the kernel \p Folding, the pairs may run in any order.
 static const char *check(const Dependence &D, const Visit &From,
                          const Visit &To, const Threading *Team, bool Private,
-                         bool InMemory) {
+                         bool InMemory, const ScheduleNode *Folding) {
   isl::map Pairs = D.Pairs;
   if (From.Path.back()->Instances)
     Pairs = Pairs.intersect_domain(From.Instances);
@@ -106,7 +109,7 @@ static const char *check(const Dependence &D, const Visit &From,
   const ScheduleNode *Block = nullptr;
   bool InRegister = false;
   for (auto [Level, N] : enumerate(From.Path)) {
-    if (Open.is_empty())
+    if (Open.is_empty() || N == Folding)
       return nullptr;
     if (const Sharing *How = Team ? Team->sharingOf(*N) : nullptr;
         How && !(D.Accumulates && is_contained(How->Reductions, D.Source)))
@@ -340,8 +343,9 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
     VisitsOf[V.stmt()].push_back(&V);
   classify(Visits, Team);
   // Everything that check() reads.
-  std::set<std::tuple<const isl_map *, unsigned, unsigned, int,
-                      Dependence::Kind, bool, bool, bool, bool, bool>>
+  std::set<
+      std::tuple<const isl_map *, unsigned, unsigned, int, Dependence::Kind,
+                 bool, bool, bool, bool, bool, const ScheduleNode *>>
       Passed;
   for (const Dependence &D : Deps) {
     const Storage *Place = D.ArrayId && P.Temporaries.count(*D.ArrayId)
@@ -349,15 +353,22 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
                                : nullptr;
     bool Private = Team && Place && Team->isPrivate(*Place);
     bool InMemory = !Place || !Place->InRegisters;
+    const ScheduleNode *Folding = nullptr;
+    for (const Kernel &K : P.Kernels)
+      if (D.Accumulates && is_contained(K.Folds, D.Source) &&
+          isFold(S.Statements[D.Source]))
+        Folding = K.Root.get();
     for (const Visit *From : VisitsOf[D.Source])
       for (const Visit *To : VisitsOf[D.Sink]) {
         if (!Passed
                  .emplace(D.Pairs.get(), From->Class, To->Class,
                           (From < To) - (To < From), D.K, D.Accumulates,
-                          D.Commutes, D.ArrayId.has_value(), Private, InMemory)
+                          D.Commutes, D.ArrayId.has_value(), Private, InMemory,
+                          Folding)
                  .second)
           continue;
-        if (const char *How = check(D, *From, *To, Team, Private, InMemory))
+        if (const char *How =
+                check(D, *From, *To, Team, Private, InMemory, Folding))
           return "the dependence from " + statementName(D.Source) + " to " +
                  statementName(D.Sink) + " is broken: " + How;
       }

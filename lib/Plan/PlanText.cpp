@@ -379,6 +379,12 @@ static void mapKernel(yaml::IO &Y, const Kernel &K) {
   Show("thread-loops", int64_t(K.band().size()));
   Show("block-width", K.Width);
   Show("block-height", K.Height);
+  if (K.Fused)
+    Show("fused-steps", K.Fused->Steps);
+  if (!K.Folds.empty())
+    Show("shared-cells", int64_t(K.Folds.size()));
+  if (bool OnHost = K.OnHost)
+    Y.mapRequired("on-host", OnHost);
   if (!K.Staged)
     return;
   Axis Slices = K.Staged->Slices;

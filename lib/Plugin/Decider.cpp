@@ -48,7 +48,7 @@ void Decider::refuse(const Twine &Path, const Twine &Why) const {
 
 bool Decider::leavesStreams() const {
   return Constraints(Opts).MayKeepOldLoops && Target.Wider.empty() &&
-         !Opts.Parallel && Opts.RunOn == Processor::Cpu && !Opts.keepsLoops() &&
+         !Opts.Parallel && !Opts.offloads() && !Opts.keepsLoops() &&
          !Opts.Trace && Opts.PlanPath.empty();
 }
 
@@ -66,6 +66,8 @@ Decider::decide(Scop &S, const Placement &Where,
                 function_ref<void(const Failure &)> Dropped) {
   const std::string &Nest = Nests.emplace_back(loopsNameOf(Where, FAM));
   Constraints Rules(Opts);
+  // The clock chooses before tables are surveyed, which a GPU's estimate needs.
+  Rules.MayTime &= !Rules.MayOffload || S.Tables.empty();
   // The file that is to blame if the search fails.
   std::string Path;
   const PlanFile::Header *Text = nullptr;
@@ -92,7 +94,7 @@ Decider::decide(Scop &S, const Placement &Where,
       if (Text->Rewrites && !is_contained(SoFar.Rewrites, Name))
         throw Unsupported("the rewrite '" + Name + "' does not apply");
     Isl.phase("importing", [&] { Given.impose(*Text, New, To); });
-    if (To.Mapping.value_or("") != "" && Opts.RunOn == Processor::Cpu)
+    if (To.Mapping.value_or("") != "" && !Opts.offloads())
       throw Unsupported("a plan for a GPU needs -polyloom-target");
   };
   Trace Log(readableName(F), Nests.size() - 1, Target.Costs);
@@ -106,7 +108,7 @@ Decider::decide(Scop &S, const Placement &Where,
                  !Order.Serial.OnTrial;
     Log.print(IsNew ? Order.Serial.Root : nullptr, errs());
     Mapping = Rules.Mapping;
-    if (!Order.Chosen.empty() && Opts.RunOn == Processor::Cpu && Isl.hasRoom())
+    if (!Order.Chosen.empty() && !Opts.offloads() && Isl.hasRoom())
       try {
         Isl.phase("dependence analysis",
                   [&] { allowInPlace(S, Source, Order.Deps); });

@@ -106,12 +106,15 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
   std::optional<GpuHost> Gpu;
   std::string NoGpu;
   try {
-    if (Opts.RunOn != Processor::Cpu && mayEmit())
+    if (Opts.offloads() && mayEmit())
       Gpu = emitGpuHost(S, Where, Plans.mapToGpu(S, Order), F.getName(),
                         nestName(userLocation(S.Loc), F), Opts, Isl);
   } catch (const Failure &Why) {
     NoGpu = Why.str();
   }
+
+  if (Where.CallsNests && !Gpu)
+    return Report.notOffloaded(S.Loc, NoGpu);
 
   auto Dispatch = [&] {
     std::vector<Variant> Variants =

@@ -124,7 +124,7 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
     return false;
   Parameters.consume_back(">");
   withOptions(Passes, Parameters, [&](Options &Opts) {
-    if (Offloads && Opts.RunOn == Processor::Cpu)
+    if (Offloads && !Opts.offloads())
       Opts.RunOn = Processor::Gpu;
     Opts.Parallel |= Threads;
     if (Regenerates)

@@ -67,7 +67,7 @@ static void printPlans(Scop &S, const Placement &Where, StringRef Function,
     return;
   std::optional<Plan> Gpu;
   try {
-    if (Opts.RunOn != Processor::Cpu)
+    if (Opts.offloads())
       Gpu = Plans.mapToGpu(S, *Order);
   } catch (const Failure &Why) {
     Dropped(Why);

@@ -322,7 +322,7 @@ void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
   if (MayBeShort)
     Result.Short =
         Isl.phase("scheduling", [&] { return shortLoopsOf(Costs[0]); });
-  if (Result.Chosen.empty())
+  if (Result.Chosen.empty() && !Rules.MayOffload)
     Result.Timed.reset();
 }
 

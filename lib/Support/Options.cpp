@@ -178,7 +178,11 @@ ArrayRef<OptionInfo> optionTable() {
        [](Options &O, StringRef V) {
          return setChoice(O.RunOn, V, {"cpu", "gpu", "auto"});
        }},
-      {"gpu-arch", "The oldest GPU that the kernels are for",
+      {"gpu-api", "What drives the GPU: cuda, or opencl with SPIR-V",
+       [](Options &O, StringRef V) {
+         return setChoice(O.Api, V, {"cuda", "opencl"});
+       }},
+      {"gpu-arch", "The oldest NVIDIA GPU that the kernels are for",
        [](Options &O, StringRef V) {
          return Setting{Regex("^sm_[0-9]+[af]?$").match(V),
                         "a name such as sm_90",

@@ -1,7 +1,9 @@
 // Each operation that may be offloaded gives the host's bits.
 // RUN: %on-gpu %s --with='target=gpu force'
 // RUN: %assemble %t.0
-// The stand-in would compute these in full.
+// RUN: not grep -aE '[.](approx|full|ftz)[.]' %t.1
+// The host's division and square root stay exact under this flag.
+// RUN: %on-gpu %s -fapprox-func -fno-math-errno --with='target=gpu force'
 // RUN: not grep -aE '[.](approx|full|ftz)[.]' %t.1
 #include "../Inputs/harness.h"
 

@@ -1,4 +1,4 @@
-"""Assembles the kernels in programs for an old and a new GPU.
+"""Assembles the kernels in programs for their oldest GPU and a new one.
 
 usage: assemble.py PTXAS PROGRAM...
 
@@ -23,7 +23,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for module in dict.fromkeys(modules):
             Path(folder, "kernels.ptx").write_bytes(module)
-            for arch in ["sm_75", "sm_90"]:
+            oldest = re.search(rb"^.target (\w+)", module, re.M)[1].decode()
+            for arch in [oldest, "sm_90"]:
                 subprocess.run([ptxas, "-v", f"-arch={arch}", "kernels.ptx"],
                                cwd=folder, check=True, stderr=sys.stdout)
 

@@ -4,21 +4,16 @@
 // RUN:   | FileCheck %s
 // RUN: llvm-nm %t.o | FileCheck %s --check-prefix=SYMBOLS \
 // RUN:   --implicit-check-not=polyloom_gpu
-// SYMBOLS: guardedRead
+// SYMBOLS: chase
 #include <math.h>
 
 #define EACH                                                                   \
   for (int i = 0; i < n; i++)                                                  \
     for (int j = 0; j < n; j++)
 
-void guardedRead(int n, float (*a)[n], float (*b)[n], float (*c)[n]) {
-  // CHECK: :[[@LINE+1]]:{{.*}} not offloaded: it reads b only under a condition
-  EACH if (c[i][j] > 0) a[i][j] = b[i][j];
-}
-
-void gather(int n, float (*restrict a)[n], const float *b, int (*c)[n]) {
+void chase(int n, float (*restrict a)[n], const float *b, int (*c)[n]) {
   // CHECK: :[[@LINE+1]]:{{.*}} which elements of b it reads depends on the data
-  EACH a[i][j] = b[c[i][j]];
+  EACH a[i][j] = b[c[i][j] * c[i][j]];
 }
 
 double serial(int n, double (*a)[n]) {

@@ -20,7 +20,7 @@
 // Programs can see the interface, and nothing else.
 // RUN: llvm-readelf -s %runtime | grep 'GLOBAL DEFAULT *[0-9]' \
 // RUN:   | FileCheck %s --check-prefix=SYMBOLS --implicit-check-not=GLOBAL
-// SYMBOLS-COUNT-6: GLOBAL {{.*}} polyloom_gpu_
+// SYMBOLS-COUNT-10: GLOBAL {{.*}} polyloom_{{gpu|opencl}}_
 #include "../Inputs/harness.h"
 
 #include <assert.h>

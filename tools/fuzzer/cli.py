@@ -50,8 +50,9 @@ def _parse_arguments() -> argparse.Namespace:
     add("--compile-seconds", type=int, default=10, metavar="N",
         help="processor time after which compiling a loop program counts as"
              " a hang (default: 10)")
-    add("--gpu", action="store_true",
-        help="offload nests to the tests' stand-in for a GPU")
+    add("--gpu", nargs="?", const="cuda", choices=["cuda", "opencl"],
+        help="offload nests to the tests' stand-in for CUDA (the default), or"
+             " to the OpenCL runtime in the build's folder 'opencl'")
     add("--threads", action="store_true",
         help="use -polyloom-parallel, and run on 1, 2, 3 and 7 threads")
     add("--no-reduce", action="store_true", help="do not reduce failures")

@@ -63,7 +63,8 @@ def _thread_options(dice: Dice) -> list[str]:
 
 
 def random_settings(seed: int, plugin: Path, extra: list[str],
-                    gpu: bool = False, threads: bool = False) -> Settings:
+                    gpu: str | None = None,
+                    threads: bool = False) -> Settings:
     """An option in `extra` replaces the random one of the same name."""
     dice = Dice(f"settings {seed}")
     flags = ["-O2" if dice.chance(0.2) else "-O3"]
@@ -73,9 +74,10 @@ def random_settings(seed: int, plugin: Path, extra: list[str],
         flags.append("-ffp-contract=off")
     libraries = []
     if gpu:
-        extra = ["-polyloom-target=gpu", *extra]
+        extra = ["-polyloom-target=gpu", f"-polyloom-gpu-api={gpu}", *extra]
+        driver = "test/stand-in" if gpu == "cuda" else "opencl/lib"
         libraries = [str(plugin.with_name("libpolyloom_gpu.a")),
-                     f"-Wl,-rpath,{plugin.parents[1] / 'test/stand-in'}"]
+                     f"-Wl,-rpath,{plugin.parents[1] / driver}"]
     chosen = ["-polyloom-profile", *_random_options(dice)]
     if threads:
         chosen += _thread_options(dice)

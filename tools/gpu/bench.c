@@ -1,7 +1,7 @@
 // Times a float product and a stencil: as Polyloom compiles them for the CPU
 // and the GPU, and as naive kernels, beside cuBLAS and a plain copy.
 
-#include "../../lib/Runtime/GPU/Driver.h"
+#include "../../lib/Runtime/GPU/CudaDriver.h"
 #include "../benchmark/programs/harness.h"
 #include "loops.h"
 

@@ -26,6 +26,7 @@ struct Point {
 
 class Fields;
 class History;
+class Instance;
 class Transposition;
 
 class Memory {
@@ -89,6 +90,8 @@ public:
   /// The same for the statements under one guard, and for a wavefront.
   Fields *Structures = nullptr;
   History *Steps = nullptr;
+  /// What is to run in place of the scalar instances of some statements.
+  std::map<unsigned, std::function<void(Instance &, const Point &)>> Replaced;
   /// The level of each axis around, for its origin.
   std::map<const Axis *, unsigned> Levels;
 

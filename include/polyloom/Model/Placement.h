@@ -43,6 +43,8 @@ struct Placement {
   llvm::Instruction *Funclet = nullptr;
   /// Whether the old loops give the same bits however they are unrolled.
   bool MayUnroll = true;
+  /// Whether the old loops call nests that may go to a GPU by themselves.
+  bool CallsNests = false;
 };
 
 inline bool isInterruptHandler(const llvm::Function &F) {

@@ -22,6 +22,8 @@ struct Constraints {
   bool AllSizes;
   /// Whether the program may time the plans and the old loops.
   bool MayTime;
+  /// Whether a GPU may join them, and so be timed even if there are no plans.
+  bool MayOffload;
   /// Whether there may be threads, and whether any legal use of them is to be
   /// preferred to none.
   bool AllowsThreads, RequiresThreads;

@@ -3,7 +3,7 @@
 #ifndef POLYLOOM_PLAN_GPUMAPPING_H
 #define POLYLOOM_PLAN_GPUMAPPING_H
 
-#include "polyloom/Plan/ScheduleTree.h"
+#include "polyloom/Plan/Sweeps.h"
 
 namespace polyloom {
 
@@ -59,6 +59,12 @@ struct Kernel {
   /// For each of its statements.
   std::map<unsigned, StatementTime> Times;
   std::optional<Staging> Staged;
+  /// Statements whose cell all threads share: reductions and extrema.
+  llvm::SmallVector<unsigned, 2> Folds;
+  /// If set, it stands for all of Body, which is then Root.
+  std::optional<Sweeps> Fused;
+  /// Whether it is serial and comes last, so that the host runs it instead.
+  bool OnHost = false;
 
   llvm::ArrayRef<const Axis *> host() const {
     return llvm::ArrayRef(Around).take_front(HostLoops);
@@ -68,7 +74,7 @@ struct Kernel {
   }
   bool isContraction() const { return Body->K == ScheduleNode::Contraction; }
   /// Whether all threads of a block keep in step, with instances or without.
-  bool worksInBlocks() const { return isContraction() || Staged; }
+  bool worksInBlocks() const { return isContraction() || Staged || Fused; }
   /// What Body runs one after another.
   llvm::SmallVector<const ScheduleNode *> parts() const {
     if (Body->K != ScheduleNode::Sequence)
@@ -81,9 +87,9 @@ struct Kernel {
   unsigned sliceLevel() const { return Around.size() + 1; }
 };
 
-/// The shared memory that every device grants a block, and the elements by
+/// The shared memory that every device grants a block, and the bytes by
 /// which each line of a staged operand is longer, to spread over its banks.
-constexpr int64_t SharedBytes = 48 << 10, SharedPadding = 4;
+constexpr int64_t SharedBytes = 48 << 10, SharedPadding = 16;
 
 } // namespace polyloom
 

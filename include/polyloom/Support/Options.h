@@ -32,6 +32,7 @@ enum class OpenMPSchedule { Static, Dynamic, Guided, Runtime };
 
 /// Where nests run: with Auto, wherever they are expected to be faster.
 enum class Processor { Cpu, Gpu, Auto };
+enum class GpuApi { Cuda, OpenCl };
 enum class GpuDump { Schedule, Code, Ir, Ptx };
 
 /// optionTable() describes each member.
@@ -75,6 +76,7 @@ struct Options {
   uint64_t OmpChunk = 0;
 
   Processor RunOn = Processor::Cpu;
+  GpuApi Api = GpuApi::Cuda;
   std::string GpuArch = "sm_75";
   std::string Libdevice = "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc";
   std::vector<GpuDump> GpuDumps;
@@ -94,11 +96,12 @@ struct Options {
   bool keepsLoops() const { return Export || Import; }
   /// A single loop has nothing to be reordered with; only threads can help it.
   bool takesSingleLoops() const { return Force || Parallel; }
-  /// Whether it may have tables, picked neighbours and pipelines.
-  bool hasFullModel() const { return !keepsLoops() && RunOn == Processor::Cpu; }
+  bool offloads() const { return RunOn != Processor::Cpu; }
+  /// Whether it may have the stages of pipelines.
+  bool hasStages() const { return !keepsLoops() && !offloads(); }
   /// Whether nothing asks for nests that hardly run to be looked at.
   bool skipsColdCode() const {
-    return !takesSingleLoops() && hasFullModel() && PlanPath.empty() &&
+    return !takesSingleLoops() && hasStages() && PlanPath.empty() &&
            OnlyFunctions.empty();
   }
   /// Whether the function lists admit the function of this linkage name.

@@ -1,5 +1,7 @@
 #include "Backend.h"
 
+#include "Grid.h"
+#include "Spirv.h"
 #include "polyloom/Support/Isl.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -17,14 +19,14 @@ using namespace llvm;
 
 namespace polyloom {
 
-static const char *const DeviceTriple = "nvptx64-nvidia-cuda";
+static const char *const DeviceTriple = "nvptx64-nvidia-cuda",
+                         *const SpirvTriple = "spirv64v1.0-unknown-unknown";
 /// Each takes up to 8 of the 4096 bytes that every device allows.
 constexpr size_t MaxParameters = 512;
 
-static const Target *findTarget() {
+static const Target *findTarget(const char *Name = DeviceTriple) {
   std::string Unused;
-  const Target *Found =
-      TargetRegistry::lookupTarget(Triple(DeviceTriple), Unused);
+  const Target *Found = TargetRegistry::lookupTarget(Triple(Name), Unused);
   return Found && Found->hasTargetMachine() ? Found : nullptr;
 }
 
@@ -36,17 +38,35 @@ bool Backend::rejects(StringRef Arch) {
               ->isCPUStringValid(Arch);
 }
 
-Backend::Backend(const Options &Opts) : Opts(Opts) {
-  const Target *Found = findTarget();
+/// A letter after the number would tie the code to one generation of cards, for
+/// instructions that no kernel uses.
+static StringRef portableArch(const Options &Opts) {
+  return StringRef(Opts.GpuArch).rtrim("af");
+}
+
+bool Backend::hasBackgroundCopies() const {
+  constexpr unsigned First = 80;
+  unsigned Number = 0;
+  return !IsOpenCl &&
+         !portableArch(Opts).split('_').second.getAsInteger(10, Number) &&
+         Number >= First;
+}
+
+Backend::Backend(const Options &Opts)
+    : Opts(Opts), IsOpenCl(Opts.Api == GpuApi::OpenCl) {
+  const char *Name = IsOpenCl ? SpirvTriple : DeviceTriple;
+  const Target *Found = findTarget(Name);
   if (!Found)
-    throw Unsupported("this compiler has no NVPTX back end");
+    throw Unsupported(std::string("this compiler has no ") +
+                      (IsOpenCl ? "SPIR-V" : "NVPTX") + " back end");
   // Each multiplication and addition then names its rounding, which keeps
   // ptxas from fusing them.
   TargetOptions Exact;
   Exact.AllowFPOpFusion = FPOpFusion::Strict;
   Machine.reset(Found->createTargetMachine(
-      Triple(DeviceTriple), Opts.GpuArch, "", Exact, std::nullopt, std::nullopt,
-      CodeGenOptLevel::Aggressive));
+      Triple(Name), IsOpenCl ? "" : portableArch(Opts), "", Exact, std::nullopt,
+      std::nullopt,
+      IsOpenCl ? CodeGenOptLevel::None : CodeGenOptLevel::Aggressive));
 }
 
 std::unique_ptr<Module> Backend::createModule(LLVMContext &Context) const {
@@ -56,9 +76,7 @@ std::unique_ptr<Module> Backend::createModule(LLVMContext &Context) const {
   return M;
 }
 
-static bool isKernel(const Function &F) {
-  return F.getCallingConv() == CallingConv::PTX_Kernel;
-}
+static bool isKernel(const Function &F) { return F.hasKernelCallingConv(); }
 
 static bool isMissing(const Function &F) {
   return F.isDeclaration() && F.getName().starts_with("__nv_");
@@ -104,7 +122,32 @@ void Backend::optimize(Module &M) const {
   Builder.registerFunctionAnalyses(Functions);
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Calls, Modules);
-  Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, Modules);
+  // An OpenCL driver optimizes for its own device. More passes here would make
+  // types and control flow that SPIR-V cannot express.
+  ModulePassManager Passes;
+  if (IsOpenCl)
+    cantFail(Builder.parsePassPipeline(
+        Passes, "function(sroa,early-cse,simplifycfg,adce)"));
+  else
+    Passes = Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
+  Passes.run(M, Modules);
+}
+
+static Type *passedAs(const Argument &A) {
+  Type *Ty = A.getType(), *Word = Type::getInt64Ty(Ty->getContext());
+  if (!isForOpenCl(*A.getParent()->getParent()))
+    return Ty->isIntegerTy() && !Ty->isIntegerTy(32) ? Word : Ty;
+  return A.hasNoAliasAttr() ? PointerType::get(Ty->getContext(), GlobalSpace)
+                            : Word;
+}
+
+static Value *received(IRBuilder<> &B, Argument &A, Type *Ty) {
+  if (A.getType()->isPointerTy())
+    return B.CreateAddrSpaceCast(&A, Ty);
+  if (Ty->isPointerTy() || Ty == A.getType())
+    return B.CreateBitOrPointerCast(&A, Ty);
+  return B.CreateBitCast(
+      B.CreateTrunc(&A, B.getIntNTy(Ty->getScalarSizeInBits())), Ty);
 }
 
 /// Replaces \p Old by a kernel without the parameters that have fallen out of
@@ -116,11 +159,10 @@ static SmallVector<unsigned> trimParameters(Function &Old) {
   SmallVector<AttributeSet> Attributes;
   for (Argument &A : Old.args())
     if (!A.use_empty()) {
-      bool Odd = A.getType()->isIntegerTy() && !A.getType()->isIntegerTy(32);
       Kept.push_back(A.getArgNo());
-      Types.push_back(Odd ? Type::getInt64Ty(Context) : A.getType());
-      Attributes.push_back(A.getType()->isPointerTy() ? A.getAttributes()
-                                                      : AttributeSet());
+      Types.push_back(passedAs(A));
+      Attributes.push_back(Types.back()->isPointerTy() ? A.getAttributes()
+                                                       : AttributeSet());
     }
   if (Kept.size() > MaxParameters)
     throw LimitExceeded{"a kernel has too many parameters"};
@@ -135,7 +177,7 @@ static SmallVector<unsigned> trimParameters(Function &Old) {
   IRBuilder<> B(&New->front(), New->front().begin());
   for (auto [Index, A] : zip(Kept, New->args()))
     Old.getArg(Index)->replaceAllUsesWith(
-        B.CreateTrunc(&A, Old.getArg(Index)->getType()));
+        received(B, A, Old.getArg(Index)->getType()));
   Old.eraseFromParent();
   return Kept;
 }
@@ -161,6 +203,17 @@ DeviceCode Backend::compile(const Module &Kernels) const {
       SmallVector<unsigned> &Kept = Code.Parameters[F->getName()];
       Kept = trimParameters(*F);
     }
+  if (IsOpenCl) {
+    for (Function &F : make_filter_range(*M, isKernel)) {
+      for (const Argument &A : F.args())
+        Code.Signatures += A.getType()->isPointerTy() ? 'm' : 'w';
+      Code.Signatures += ' ';
+    }
+    Code.Needs = needsOf(*M);
+    adaptToSpirv(*M);
+    if (raw_string_ostream OS(Problem); verifyModule(*M, &OS))
+      bug("a kernel for OpenCL is malformed: " + Problem);
+  }
   if (is_contained(Opts.GpuDumps, GpuDump::Ir))
     errs() << *M;
 
@@ -169,13 +222,14 @@ DeviceCode Backend::compile(const Module &Kernels) const {
   {
     legacy::PassManager Passes;
     if (Machine->addPassesToEmitFile(Passes, Printer, nullptr,
-                                     CodeGenFileType::AssemblyFile))
-      throw Unsupported("this compiler cannot print PTX");
+                                     IsOpenCl ? CodeGenFileType::ObjectFile
+                                              : CodeGenFileType::AssemblyFile))
+      throw Unsupported("this compiler cannot write the code of kernels");
     Passes.run(*M);
   }
-  Code.Ptx = Text.str();
-  if (is_contained(Opts.GpuDumps, GpuDump::Ptx))
-    errs() << Code.Ptx;
+  Code.Image = Text.str();
+  if (!IsOpenCl && is_contained(Opts.GpuDumps, GpuDump::Ptx))
+    errs() << Code.Image;
   return Code;
 }
 

@@ -1,4 +1,4 @@
-// A Backend turns the IR of kernels into PTX, with the NVPTX back end of the
+// A Backend turns the IR of kernels into PTX or SPIR-V, with a back end of the
 // host compiler.
 //
 // The back end is only ever looked up by name, since a host may lack it.
@@ -15,19 +15,24 @@
 namespace polyloom {
 
 struct DeviceCode {
-  std::string Ptx;
-  /// For each kernel, which of its parameters are left. Integers of other
-  /// widths than 32 bits have become 64 bits wide.
+  std::string Image;
+  /// For OpenCL, as polyloom_opencl_begin takes them.
+  std::string Signatures;
+  unsigned Needs = 0;
+  /// For each kernel, which of its parameters are left. Each is passed at the
+  /// start of 64 bits, to which integers are extended.
   llvm::StringMap<llvm::SmallVector<unsigned>> Parameters;
 };
 
 class Backend {
 public:
-  /// Throws Unsupported if the compiler has no NVPTX back end.
+  /// Throws Unsupported if the compiler lacks the back end.
   explicit Backend(const Options &Opts);
 
   /// Whether the compiler has the back end, but that lacks \p Arch.
   static bool rejects(llvm::StringRef Arch);
+
+  bool hasBackgroundCopies() const;
 
   std::unique_ptr<llvm::Module> createModule(llvm::LLVMContext &Context) const;
   /// Also prints the IR and the PTX, if the options ask for that.
@@ -38,6 +43,7 @@ private:
   void optimize(llvm::Module &M) const;
 
   const Options &Opts;
+  bool IsOpenCl;
   std::unique_ptr<llvm::TargetMachine> Machine;
 };
 

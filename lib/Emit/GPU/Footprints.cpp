@@ -23,15 +23,18 @@ static int64_t objectBytes(const Scop &S, const Array &A,
 
 static Footprint indirect(const Scop &S, const Array &A, const DataLayout &DL) {
   Footprint F;
-  F.CellBytes = F.ObjectBytes = objectBytes(S, A, DL);
-  if (A.Written || !F.ObjectBytes)
+  F.MayBeUnmapped = true;
+  F.Masked = A.Written;
+  F.HasSpan = A.K == Array::Memory && !A.Unbounded;
+  F.ObjectBytes = F.HasSpan ? 0 : objectBytes(S, A, DL);
+  if ((A.Written && A.Listed.empty()) || (!F.HasSpan && !F.ObjectBytes))
     throw Unsupported("which elements of " + A.Name + " it " +
                       (A.Written ? "writes" : "reads") +
                       " depends on the data");
   return F;
 }
 
-static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
+static Footprint inMemory(const Scop &S, unsigned Id) {
   const Array &A = S.Arrays[Id];
   Footprint F;
   append_range(F.Dims, seq<unsigned>(A.Extent.size()));
@@ -55,18 +58,19 @@ static Footprint inMemory(const Scop &S, unsigned Id, const DataLayout &DL) {
   }
   F.Masked = !Out.is_subset(Written);
   Add(Out, Written);
-  if (!MayRead.is_subset(Read.unite(Written))) {
-    F.ObjectBytes = objectBytes(S, A, DL);
-    if (!F.ObjectBytes)
-      throw Unsupported("it reads " + A.Name +
-                        " only under a condition, so not all of that "
-                        "may be there to copy");
-  }
+  F.MayBeUnmapped = !MayRead.is_subset(Read.unite(Written));
+  F.HasSpan = A.K == Array::Memory;
   if (!In.is_empty())
     F.In = In;
   if (!Out.is_empty())
     F.Out = Out;
   return F;
+}
+
+bool touchesBelow(const Scop &S, const ScheduleNode &N, unsigned ArrayId) {
+  return any_of(leavesOf(N), [&](const ScheduleNode *Leaf) {
+    return touches(S.Statements[Leaf->Stmt], ArrayId);
+  });
 }
 
 namespace {
@@ -80,11 +84,7 @@ struct Surroundings {
 
 static Surroundings surroundingsOf(const Scop &S, unsigned Id,
                                    const Plan &Map) {
-  auto Uses = [&](const ScheduleTree &N) {
-    return any_of(leavesOf(*N), [&](const ScheduleNode *Leaf) {
-      return touches(S.Statements[Leaf->Stmt], Id);
-    });
-  };
+  auto Uses = [&](const ScheduleTree &N) { return touchesBelow(S, *N, Id); };
   Surroundings Result;
   for (const ScheduleNode *N = Map.Root.get(); N;) {
     if (std::optional<unsigned> Index = Map.kernelAt(*N))
@@ -136,6 +136,9 @@ static Footprint temporary(const Scop &S, unsigned Id, const Plan &Map,
     return F;
 
   F.CellBytes = int64_t(DL.getTypeAllocSize(A.Ty));
+  F.GoesOnOnHost = any_of(Map.Kernels, [&](const Kernel &K) {
+    return K.OnHost && touchesBelow(S, *K.Root, Id);
+  });
   isl::map Live = usesOf(S, Id, Loops.take_front(Where.HostLoops)).reverse();
   isl::set Copies = Live.range().coalesce();
   for (unsigned Dim = 0; Dim < A.Depth; ++Dim)
@@ -157,7 +160,18 @@ Footprints footprintsOf(const Scop &S, const Plan &Map, const DataLayout &DL) {
                [Id = Id](const Statement &Stmt) { return touches(Stmt, Id); }))
       All[Id] = A.K == Array::Temporary ? temporary(S, Id, Map, DL)
                 : A.Indirect            ? indirect(S, A, DL)
-                                        : inMemory(S, Id, DL);
+                                        : inMemory(S, Id);
+  for (const Statement &Stmt : S.Statements)
+    for (const Access &A : Stmt.accesses())
+      All[A.ArrayId].IsReused |=
+          iteratorsOf(A, Stmt.depth()) + 1 != 1U << Stmt.depth();
+  for (const Kernel &K : Map.Kernels)
+    for (const Sweeps::Field &F :
+         K.Fused ? ArrayRef(K.Fused->Fields) : ArrayRef<Sweeps::Field>())
+      if (Footprint &Own = All[F.Cell.ArrayId]; F.Dims.empty())
+        Own = {/*Private=*/true};
+      else
+        Own.HasTwin |= K.Fused->Time != nullptr;
   return All;
 }
 

@@ -11,12 +11,13 @@ namespace polyloom {
 
 inline llvm::CallInst *callRuntime(CodeBuilder &B, llvm::StringRef Name,
                                    llvm::Type *Result,
-                                   llvm::ArrayRef<llvm::Value *> Arguments) {
+                                   llvm::ArrayRef<llvm::Value *> Arguments,
+                                   llvm::StringRef Api = "gpu") {
   llvm::SmallVector<llvm::Type *> Types(
       llvm::map_range(Arguments, std::mem_fn(&llvm::Value::getType)));
   llvm::CallInst *Call =
       B.CreateCall(B.module().getOrInsertFunction(
-                       ("polyloom_gpu_" + Name).str(),
+                       ("polyloom_" + Api + "_" + Name).str(),
                        llvm::FunctionType::get(Result, Types, false)),
                    Arguments);
   Call->setDoesNotThrow();

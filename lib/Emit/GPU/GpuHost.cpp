@@ -1,12 +1,14 @@
 #include "polyloom/Emit/GpuHost.h"
 
 #include "Backend.h"
+#include "Folds.h"
 #include "GpuCalls.h"
 #include "KernelEmitter.h"
 #include "Listing.h"
 #include "Runs.h"
-#include "Saving.h"
 #include "Slices.h"
+#include "Streaming.h"
+#include "polyloom/Emit/Loops.h"
 #include "polyloom/Emit/Outline.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -27,7 +29,7 @@ void screenForGpu(const Scop &S, const Function &Host, const Options &Opts) {
   if (!is_contained({Triple::x86_64, Triple::aarch64}, Target.getArch()) ||
       Host.getDataLayout().getPointerSizeInBits() != 64)
     throw Unsupported("only x86-64 and AArch64 programs can drive a GPU");
-  screenOperations(S, Opts.Libdevice);
+  screenOperations(S, Opts);
 }
 
 namespace {
@@ -36,9 +38,10 @@ namespace {
 class Launcher {
 public:
   Launcher(Values &V, DeviceScop &D, const Plan &Map, Value *Run,
-           Module &Device)
+           Module &Device, const Backend &Compiler)
       : V(V), B(V.B), D(D), Map(Map), Run(Run), Device(Device),
-        Like(HostArithmetic::of(B.function())) {}
+        Traits{HostArithmetic::of(B.function()),
+               Compiler.hasBackgroundCopies()} {}
 
   void emit(const ScheduleNode &N);
   /// Gives each launch the arguments that its kernel has kept.
@@ -46,6 +49,8 @@ public:
 
 private:
   void launch(unsigned Index);
+  void launch(unsigned Index, const Launch &L);
+  void launchOverTime(unsigned Index, const Sweeps &Fused);
 
   struct Site {
     std::string Kernel;
@@ -59,7 +64,7 @@ private:
   const Plan &Map;
   Value *Run;
   Module &Device;
-  HostArithmetic Like;
+  KernelTraits Traits;
   SmallVector<const Axis *> Around;
   std::vector<Site> Sites;
 };
@@ -69,10 +74,12 @@ private:
 /// The places of the list of arguments and of its length in a launch.
 constexpr unsigned ListOperand = 5, CountOperand = 6;
 
-void Launcher::launch(unsigned Index) {
+static std::string kernelName(unsigned Index) {
+  return "kernel" + std::to_string(Index);
+}
+
+void Launcher::launch(unsigned Index, const Launch &L) {
   const Kernel &K = Map.Kernels[Index];
-  std::string Name = "kernel" + std::to_string(Index);
-  Launch L = emitKernel(V, D, K, Device, Name, Like);
   Value *Blocks = B.slot(B.getInt64Ty(), L.Blocks.size());
   for (auto [Along, Count] : enumerate(L.Blocks))
     B.CreateStore(Count, B.CreateConstGEP1_64(B.getInt64Ty(), Blocks, Along));
@@ -81,12 +88,48 @@ void Launcher::launch(unsigned Index) {
                   {Run, B.getInt32(Index), Blocks, B.getInt32(K.Width),
                    B.getInt32(K.Height),
                    B.slot(B.getInt64Ty(), L.Arguments.size()), B.getInt32(0)});
-  Sites.push_back({Name, Call, L.Arguments});
+  Sites.push_back({kernelName(Index), Call, L.Arguments});
+}
+
+void Launcher::launch(unsigned Index) {
+  const Kernel &K = Map.Kernels[Index];
+  Launch L = emitKernel(V, D, K, Device, kernelName(Index), Traits);
+  if (K.Folds.empty())
+    return launch(Index, L);
+  L.Arguments.push_back(B.getInt32(false));
+  launch(Index, L);
+  L.Arguments.back() = B.getInt32(true);
+  for (Value *&Count : L.Blocks)
+    Count = B.least(Count, B.index(1));
+  launch(Index, L);
+}
+
+/// The last launch may have no steps, and only bring the results back.
+void Launcher::launchOverTime(unsigned Index, const Sweeps &Fused) {
+  IndexRange Times =
+      V.extent(rangesOf(V.S, *Map.Kernels[Index].Root, *Fused.Time, {}));
+  Value *First = B.floorDiv(Times.First, Fused.Steps);
+  Value *Last =
+      B.floorDiv(B.plus(B.plus(Times.First, Times.Count), -1), Fused.Steps);
+  Last = B.pick(B.CreateIsNull(Times.Count), B.index(-1),
+                B.CreateOr(B.minus(Last, First), 1));
+  B.coldLoop(B.index(0), Last, 1, [&](Value *Round) {
+    V.bind(originName(timeLevel(Fused)),
+           B.times(B.plus(First, Round), Fused.Steps));
+    V.bind(originName(copyLevel(Fused)), B.CreateAnd(Round, 1));
+    launch(Index);
+  });
 }
 
 void Launcher::emit(const ScheduleNode &N) {
-  if (std::optional<unsigned> Index = Map.kernelAt(N))
-    return launch(*Index);
+  if (std::optional<unsigned> Index = Map.kernelAt(N)) {
+    const Kernel &K = Map.Kernels[*Index];
+    if (K.Fused && K.Fused->Time)
+      launchOverTime(*Index, *K.Fused);
+    else if (!K.OnHost)
+      launch(*Index);
+    return;
+  }
   if (N.K == ScheduleNode::Sequence) {
     for (const ScheduleTree &Child : N.Children)
       emit(*Child);
@@ -139,62 +182,141 @@ static Bindings withOwnValues(Outline &Body) {
   return Both;
 }
 
-static void emitHost(Scop &S, const Placement &Where, GpuHost &Host,
-                     const Footprints &Prints, StringRef Name, StringRef Place,
-                     const Options &Opts) {
-  Function &Parent = *Where.Exit->getParent();
-  const Plan &Map = Host.Map;
-  Backend Compiler(Opts);
-  Outline Body(Parent, Name + ".polyloom.gpu",
-               Type::getInt32Ty(Parent.getContext()), S.Loc);
+namespace {
+/// Writes the function of a GpuHost.
+class HostEmitter {
+public:
+  HostEmitter(Scop &S, Function &Parent, GpuHost &Host, StringRef Name,
+              const Options &Opts)
+      : S(S), Host(Host), Map(Host.Map), Opts(Opts), Compiler(Opts),
+        Body(Parent, Name + ".polyloom.gpu",
+             Type::getInt32Ty(Parent.getContext()), S.Loc) {}
+
+  void emit(const Placement &Where, const Footprints &Prints, StringRef Place);
+
+private:
+  Values valuesOf(const Scop &Model);
+  CallInst *begin(StringRef Place);
+  void complete(CallInst &Begin, const DeviceCode &Code);
+  void runRest(Scop Model);
+
+  Scop &S;
+  GpuHost &Host;
+  const Plan &Map;
+  const Options &Opts;
+  Backend Compiler;
+  Outline Body;
   CodeBuilder &B = Body.builder();
-  Values V(S, B, Body.bindings());
+  SmallVector<Value *> Surveys;
+};
+} // namespace
+
+/// \p Model has the invariants of the Scop, and perhaps more.
+Values HostEmitter::valuesOf(const Scop &Model) {
+  Values V(Model, B, withOwnValues(Body));
   V.locate(S.Loc);
   V.computeInvariantsHere();
+  for (auto [Id, Found] : zip(Host.Surveyed, Surveys))
+    V.define(Id, Found);
+  return V;
+}
+
+/// The operands that depend on the compiled kernels are still to come.
+CallInst *HostEmitter::begin(StringRef Place) {
+  Constant *Null = ConstantPointerNull::get(B.getPtrTy());
+  Value *State =
+      new GlobalVariable(B.module(), B.getPtrTy(), false,
+                         GlobalValue::InternalLinkage, Null, "polyloom.state");
+  Value *Text = B.CreateGlobalString(Place);
+  Value *Count = B.getInt32(
+      Map.Kernels.size() - count_if(Map.Kernels, std::mem_fn(&Kernel::OnHost)));
+  Value *Exact = B.getInt32(hasExactArithmetic(S));
+  if (Opts.Api == GpuApi::OpenCl)
+    return callRuntime(
+        B, "begin", B.getPtrTy(),
+        {State, Text, Null, B.index(0), Null, Count, Exact, B.getInt32(0)},
+        "opencl");
+  // The dispatcher has found it worth starting.
+  return callRuntime(
+      B, "begin", B.getPtrTy(),
+      {State, Text, Null, Count, Exact, ConstantFP::get(B.getDoubleTy(), 1e9)});
+}
+
+void HostEmitter::complete(CallInst &Begin, const DeviceCode &Code) {
+  enum { Image = 2, Bytes, Signatures, Needs = 7 };
+  bool IsOpenCl = Opts.Api == GpuApi::OpenCl;
+  GlobalVariable *Kernels = B.CreateGlobalString(
+      Code.Image, IsOpenCl ? "polyloom.spirv" : "polyloom.ptx");
+  Begin.setArgOperand(Image, Kernels);
+  if (!IsOpenCl)
+    return;
+  Kernels->setAlignment(Align(4));
+  Begin.setArgOperand(Bytes, B.index(int64_t(Code.Image.size())));
+  Begin.setArgOperand(Signatures, B.CreateGlobalString(Code.Signatures));
+  Begin.setArgOperand(Needs, B.getInt32(Code.Needs));
+}
+
+void HostEmitter::runRest(Scop Model) {
+  for (const Kernel &K :
+       make_filter_range(Map.Kernels, std::mem_fn(&Kernel::OnHost))) {
+    Ast Code(Model, *K.Body, {});
+    Values V = valuesOf(Model);
+    Checks Unused(B, /*Numbered=*/false);
+    Memory Mem(V, Code);
+    Mem.allocate(Unused, 0, B.index(1));
+    emitLoops(V, Mem, Code);
+  }
+}
+
+void HostEmitter::emit(const Placement &Where, const Footprints &Prints,
+                       StringRef Place) {
+  for (unsigned Id : Host.Surveyed)
+    Surveys.push_back(Body.extraParameter(S.Invariants[Id].Ty));
+  DeviceArrays::Spans Spans;
+  for (unsigned Id : Host.Measured)
+    Spans[Id] = {Body.extraParameter(B.getInt64Ty()),
+                 Body.extraParameter(B.getInt64Ty())};
+  Values V = valuesOf(S);
   Checks Exits(B, /*Numbered=*/true);
   Ast Nothing(S, ScheduleNode{ScheduleNode::Sequence}, {});
-  DeviceArrays Arrays(V, Exits, Prints, Nothing);
-  Value *Saving = ConstantFP::get(B.getDoubleTy(), 1e9);
-  if (Map.CpuSeconds) {
-    Saving = emitSaving(V, Map, Arrays.traffic());
-    Exits.require(B.CreateFCmpOGT(Saving, ConstantFP::getZero(B.getDoubleTy())),
-                  "the GPU is not expected to be faster");
-  }
+  DeviceArrays Arrays(V, Exits, Prints, Spans, Nothing);
+  CallInst *Run = begin(Place);
+  Exits.require(B.CreateIsNotNull(Run), GpuHost::Missing);
 
-  Constant *Null = ConstantPointerNull::get(B.getPtrTy());
-  CallInst *Run = callRuntime(
-      B, "begin", B.getPtrTy(),
-      {new GlobalVariable(B.module(), B.getPtrTy(), false,
-                          GlobalValue::InternalLinkage, Null, "polyloom.state"),
-       B.CreateGlobalString(Place), /*Ptx=*/Null,
-       B.getInt32(Map.Kernels.size()), B.getInt32(hasExactArithmetic(S)),
-       Saving});
-  Exits.require(B.CreateIsNotNull(Run),
-                "the GPU is missing or not worth starting");
-  DeviceScop D = Arrays.allocate(Run);
-  std::unique_ptr<Module> Device = Compiler.createModule(Parent.getContext());
+  DeviceScop D =
+      Arrays.allocate(Run, /*HasAddresses=*/Opts.Api == GpuApi::Cuda);
+  std::unique_ptr<Module> Device = Compiler.createModule(B.getContext());
   for (const Kernel &K : Map.Kernels)
     if (K.Staged)
       addTiles(D, K, *Device);
+    else if (!K.Folds.empty())
+      D.Partials[&K] =
+          D.allocate(B, Run, "partial results", bytesForFolds(S, K), false);
   if (is_contained(Opts.GpuDumps, GpuDump::Code))
     printCode(D.Model, Map, Prints, errs());
-  Values OnDevice(D.Model, B, withOwnValues(Body));
-  OnDevice.computeInvariantsHere();
-  Arrays.copyIn(Run, OnDevice);
-  Launcher Launches(OnDevice, D, Map, Run, *Device);
-  Launches.emit(*Map.Root);
+  Values OnDevice = valuesOf(D.Model);
+  Launcher Launches(OnDevice, D, Map, Run, *Device, Compiler);
+  ArrayRef<ScheduleTree> Parts = Map.Root;
+  if (Map.Root->K == ScheduleNode::Sequence && !Map.kernelAt(*Map.Root))
+    Parts = Map.Root->Children;
+  // The arrays of later kernels cross while earlier ones run.
+  for (const ScheduleTree &Part : Parts) {
+    Arrays.copyIn(Run, OnDevice, *Part);
+    Launches.emit(*Part);
+  }
   Arrays.copyOut(Run, OnDevice);
   Exits.require(B.CreateIsNull(callRuntime(B, "end", B.getInt32Ty(), {Run})),
                 "the GPU fails");
 
-  Arrays.reportErrors();
+  runRest(Arrays.hostModel());
   for (auto [Old, Id] : Where.LiveOuts)
     B.CreateStore(Arrays.liveOut(Id), Body.extraParameter());
+  Arrays.finish();
   B.CreateRet(B.getInt32(0));
 
   DeviceCode Code = Compiler.compile(*Device);
   Launches.complete(Code);
-  Run->setArgOperand(2, B.CreateGlobalString(Code.Ptx, "polyloom.ptx"));
+  complete(*Run, Code);
   Host.Reasons = Exits.reasons();
   Host.Body.reset(Body.finish(Host.LiveIns));
 }
@@ -205,15 +327,23 @@ GpuHost emitGpuHost(Scop &S, const Placement &Where, Plan Map, StringRef Name,
   Footprints Prints = Isl.phase("working out the transfers", [&] {
     return footprintsOf(S, Host.Map, Where.Exit->getDataLayout());
   });
-  for (const auto &[Id, F] : Prints)
-    if (F.ObjectBytes && !F.Private && !S.Arrays[Id].Indirect)
-      Host.Objects.push_back({Id, F.ObjectBytes});
+  for (auto [Id, I] : enumerate(S.Invariants))
+    if (I.K == Invariant::Survey)
+      Host.Surveyed.push_back(Id);
+  for (const auto &[Id, F] : Prints) {
+    if (F.HasSpan)
+      Host.Measured.push_back(Id);
+    if (int Trips =
+            F.In.has_value() + F.Out.has_value() + F.Masked + F.GoesOnOnHost)
+      Host.Traffic.push_back({F.Box, Trips * F.CellBytes});
+  }
   if (!Opts.GpuDumps.empty())
     errs() << "// " << Place << "\n";
   Isl.phase("code generation for the GPU", [&] {
     if (is_contained(Opts.GpuDumps, GpuDump::Schedule))
       printMapping(S, Host.Map, errs());
-    emitHost(S, Where, Host, Prints, Name, Place, Opts);
+    HostEmitter(S, *Where.Exit->getParent(), Host, Name, Opts)
+        .emit(Where, Prints, Place);
   });
   return Host;
 }

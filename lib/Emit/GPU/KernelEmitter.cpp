@@ -1,8 +1,10 @@
 #include "KernelEmitter.h"
 
+#include "Folds.h"
 #include "Grid.h"
 #include "Product.h"
 #include "Slices.h"
+#include "Streaming.h"
 #include "polyloom/Emit/Loops.h"
 #include "polyloom/Emit/Outline.h"
 
@@ -18,6 +20,11 @@ namespace polyloom {
 
 SmallVector<GridLoop, 3> gridOf(const Scop &S, const Kernel &K) {
   SmallVector<GridLoop, 3> Grid;
+  if (K.Fused) {
+    for (auto [Dim, Places] : enumerate(K.Fused->Strip))
+      Grid.push_back({{{}, Places}, placesOf(S, *K.Fused, Dim)});
+    return Grid;
+  }
   for (const Axis *A : K.band())
     Grid.push_back({*A});
   if (K.isContraction()) {
@@ -37,7 +44,7 @@ SmallVector<GridLoop, 3> gridOf(const Scop &S, const Kernel &K) {
 }
 
 ScheduleTree threadBody(const Scop &S, const Kernel &K) {
-  if (K.isContraction())
+  if (K.isContraction() || K.Fused)
     return ScheduleNode::sequence({});
   return K.Staged ? slicedBody(S, K) : ScheduleTree(K.Root, K.Body);
 }
@@ -104,7 +111,7 @@ void GridEmitter::planes(Value *Count) {
       bind(Index, B.CreateURem(Rest, Length));
       Rest = B.CreateUDiv(Rest, Length);
     }
-    bind(0, Rest);
+    bind(0, B.times(Rest, Grid[0].Along.Step));
     plane(0);
   });
 }
@@ -116,10 +123,10 @@ static void markStores(Values &V, const DeviceScop &D) {
   for (Instruction &I : instructions(F))
     if (auto *Store = dyn_cast<StoreInst>(&I))
       Stores.push_back(Store);
-  for (auto [Base, Distance] : D.Masks)
+  for (auto [Id, Distance] : D.Masks)
     for (StoreInst *Store : Stores) {
       Value *Cell = Store->getPointerOperand();
-      if (getUnderlyingObject(Cell, 0) != V.invariant(Base))
+      if (getUnderlyingObject(Cell, 0) != V.invariant(V.S.Arrays[Id].Bases[0]))
         continue;
       IRBuilder<> B(Store);
       Type *Bits = B.getIntNTy(
@@ -153,8 +160,21 @@ static void thinOut(CodeBuilder &B, const Kernel &K,
                  B.floorDiv(B.plus(Inner, Rounds - 1), Rounds), Inner);
 }
 
+/// Each block has a partial result. The threads along x are the most likely to
+/// find their work in one round.
+static void capBlocks(CodeBuilder &B, std::array<Value *, 3> &Blocks) {
+  constexpr int64_t MostAlongX = 32;
+  Value *Left = B.index(MaxFoldingBlocks);
+  bool IsLine = Blocks[GridY] == B.index(1);
+  for (Value *&Count : Blocks) {
+    Count = B.least(
+        Count, &Count == Blocks.data() && !IsLine ? B.index(MostAlongX) : Left);
+    Left = B.CreateUDiv(Left, B.most(Count, B.index(1)));
+  }
+}
+
 Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
-                  const Twine &Name, const HostArithmetic &Like) {
+                  const Twine &Name, const KernelTraits &Traits) {
   SmallVector<GridLoop, 3> Grid = gridOf(D.Model, K);
   SmallVector<IndexRange, 3> Extents;
   Launch L;
@@ -167,7 +187,11 @@ Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
                                      Loop.Along.Step),
                      Blocks);
   }
-  thinOut(Host.B, K, L.Blocks);
+  Value *Planes = L.Blocks[GridZ];
+  if (K.Folds.empty())
+    thinOut(Host.B, K, L.Blocks);
+  else
+    capBlocks(Host.B, L.Blocks);
   ScheduleTree Tree = threadBody(D.Model, K);
   Ast Code = loopsOf(D.Model, K, *Tree, Grid);
 
@@ -186,17 +210,25 @@ Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
   B.NoWrap = true;
   auto Inside = [&] {
     if (K.isContraction())
-      emitProduct(V, Mem, K, Grid.end()[-2].Along, Grid.back().Along);
+      emitProduct(V, Mem, K, Grid.end()[-2].Along, Grid.back().Along,
+                  Traits.CopiesInBackground);
+    else if (K.Fused)
+      emitSweeps(V, Mem, D, K);
     else if (K.Staged)
       emitSlices(V, Mem, Code, D, K);
     else
       emitLoops(V, Mem, Code);
   };
-  GridEmitter{V, K, Grid, Extents, Inside}.planes(L.Blocks[GridZ]);
+  auto Loops = [&] { GridEmitter{V, K, Grid, Extents, Inside}.planes(Planes); };
+  if (K.Folds.empty())
+    Loops();
+  else
+    emitFolds(V, Mem, K, V.invariant(D.Partials.at(&K)),
+              B.CreateIsNotNull(Body.extraParameter(B.getInt32Ty())), Loops);
   B.CreateRetVoid();
 
   markStores(V, D);
-  lowerOperations(B.function(), Like,
+  lowerOperations(B.function(), Traits.Like,
                   D.Errors ? V.invariant(*D.Errors) : nullptr);
   for (Instruction &I : instructions(B.function()))
     for (Use &Operand : I.operands())
@@ -205,7 +237,8 @@ Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K, Module &Device,
 
   Function *F = Body.finish(L.Arguments);
   F->setLinkage(Function::ExternalLinkage);
-  F->setCallingConv(CallingConv::PTX_Kernel);
+  F->setCallingConv(isForOpenCl(Device) ? CallingConv::SPIR_KERNEL
+                                        : CallingConv::PTX_Kernel);
   F->setConvergent();
   F->addFnAttr("nvvm.reqntid", formatv("{0},{1},1", K.Width, K.Height).str());
   for (auto [Parameter, Argument] : zip(F->args(), L.Arguments))

@@ -23,10 +23,17 @@ ScheduleTree threadBody(const Scop &S, const Kernel &K);
 Ast loopsOf(Scop &S, const Kernel &K, const ScheduleNode &Body,
             llvm::ArrayRef<GridLoop> Grid);
 
+struct KernelTraits {
+  HostArithmetic Like;
+  /// Whether the device copies to shared memory while its threads go on.
+  bool CopiesInBackground;
+};
+
 struct Launch {
   /// The blocks along x, y and z.
   std::array<llvm::Value *, 3> Blocks;
-  /// The host's value for each parameter.
+  /// The host's value for each parameter. A kernel with folds has one more,
+  /// which says whether the launch is the final one.
   llvm::SmallVector<llvm::Value *> Arguments;
 };
 
@@ -34,7 +41,7 @@ struct Launch {
 /// \p D, and has the origins of the loops on the host.
 Launch emitKernel(Values &Host, DeviceScop &D, const Kernel &K,
                   llvm::Module &Device, const llvm::Twine &Name,
-                  const HostArithmetic &Like);
+                  const KernelTraits &Traits);
 
 } // namespace polyloom
 

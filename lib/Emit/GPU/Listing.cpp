@@ -18,6 +18,14 @@ static void printIndented(StringRef Text, unsigned Indent, raw_ostream &OS) {
     OS.indent(Indent) << Line << "\n";
 }
 
+static std::string noteOn(const Kernel &K) {
+  if (K.Fused && K.Fused->Time)
+    return formatv(" // one launch for {0} time steps", K.Fused->Steps);
+  if (!K.Folds.empty())
+    return " // and again with one block, to join the partial results";
+  return K.OnHost ? " // the host runs it instead, after the copies" : "";
+}
+
 static void printNode(const Scop &S, const Plan &Map, const ScheduleTree &N,
                       unsigned Indent, raw_ostream &OS) {
   std::string Text;
@@ -26,8 +34,8 @@ static void printNode(const Scop &S, const Plan &Map, const ScheduleTree &N,
   if (std::optional<unsigned> Index = Map.kernelAt(*N)) {
     const Kernel &K = Map.Kernels[*Index];
     OS.indent(Indent + 2) << formatv(
-        "kernel{0}, {1} loops in threads, blocks of {2} x {3}\n", *Index,
-        K.band().size() + 2 * K.isContraction(), K.Width, K.Height);
+        "kernel{0}, {1} loops in threads, blocks of {2} x {3}{4}\n", *Index,
+        gridOf(S, K).size(), K.Width, K.Height, noteOn(K));
     return printIndented(Text, Indent + 2, OS);
   }
   printIndented(StringRef(Text).split('\n').first, Indent, OS);
@@ -61,8 +69,8 @@ static void printHost(const Scop &S, const Plan &Map, const ScheduleNode &N,
   unsigned Indent = 2 * Around.size() + 2;
   if (std::optional<unsigned> Index = Map.kernelAt(N)) {
     const Kernel &K = Map.Kernels[*Index];
-    OS.indent(Indent) << formatv("kernel{0}<<<grid, dim3({1}, {2})>>>();\n",
-                                 *Index, K.Width, K.Height);
+    OS.indent(Indent) << formatv("kernel{0}<<<grid, dim3({1}, {2})>>>();{3}\n",
+                                 *Index, K.Width, K.Height, noteOn(K));
     return;
   }
   if (N.K == ScheduleNode::Loop) {
@@ -115,6 +123,24 @@ static void printStaging(const Scop &S, const Kernel &K, raw_ostream &OS) {
     printCopy(S, "// stage", T.ArrayId, T.Cells, OS);
 }
 
+static void printSweeps(const Scop &S, const Sweeps &All, raw_ostream &OS) {
+  OS << "  // for each row of the strip, with a barrier after it:\n";
+  for (const Sweeps::Sweep &Each : All.InOrder) {
+    std::string What =
+        "load " + S.Arrays[All.Fields[Each.FieldId].Cell.ArrayId].Name + ";";
+    if (Each.Stmt) {
+      const Statement &Stmt = S.Statements[*Each.Stmt];
+      What = S.sourceOf(Stmt, SmallVector<std::string>(
+                                  map_range(Stmt.Loops, [&](unsigned Loop) {
+                                    return S.Loops[Loop].Name;
+                                  })));
+    }
+    OS << formatv("  {0} // {1} rows behind; {2} in registers, {3} shared{4}\n",
+                  What, Each.Lag, Each.OwnRows, Each.SharedRows,
+                  Each.IsStored ? "; stored" : "");
+  }
+}
+
 static void printKernel(Scop &S, const Kernel &K, raw_ostream &OS) {
   SmallVector<GridLoop, 3> Grid = gridOf(S, K);
   for (auto [Index, Loop] : enumerate(Grid)) {
@@ -123,7 +149,7 @@ static void printKernel(Scop &S, const Kernel &K, raw_ostream &OS) {
     std::string Scale =
         Loop.Along.Step > 1 ? itostr(Loop.Along.Step) + " * " : "";
     std::string Start = " + " + Scale + "blockIdx." + Name;
-    if (Rank < 2 && !K.isContraction())
+    if (Rank < 2 && !K.isContraction() && !K.Fused)
       Start += std::string(" + threadIdx.") + Name;
     if (Index == 0 && Rank > 2)
       OS << "  // The first " << Rank - 1 << " loops count as one along z.\n";
@@ -134,6 +160,8 @@ static void printKernel(Scop &S, const Kernel &K, raw_ostream &OS) {
   raw_string_ostream Lines(Body);
   if (K.isContraction())
     printProduct(S, K, Lines);
+  if (K.Fused)
+    printSweeps(S, *K.Fused, Lines);
   if (K.Staged)
     printStaging(S, K, Lines);
   loopsOf(S, K, *threadBody(S, K), Grid).print(Lines);

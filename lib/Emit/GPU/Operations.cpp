@@ -1,5 +1,7 @@
 #include "Operations.h"
 
+#include "Grid.h"
+#include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/Operands.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -23,7 +25,8 @@ static bool isExact(const CallInst &Call) {
   if (is_contained({Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimumnum,
                     Intrinsic::maximumnum},
                    Id))
-    return Call.hasNoSignedZeros() || any_of(Call.args(), [&](const Use &U) {
+    return Call.hasNoSignedZeros() || Call.getMetadata(AnyZeroMark) ||
+           any_of(Call.args(), [&](const Use &U) {
              const auto *C = dyn_cast<ConstantFP>(U);
              return C && !C->isNaN() &&
                     (!C->isZero() ||
@@ -43,7 +46,7 @@ static bool isExact(const CallInst &Call) {
 }
 
 /// Why the operation \p N cannot run on the device, or nothing.
-static std::string objectionTo(const Node &N, StringRef Libdevice) {
+static std::string objectionTo(const Node &N, const Options &Opts) {
   const Instruction &I = *N.Operation;
   if (I.getOpcode() == Instruction::FRem)
     return "the GPU has no exact floating-point remainder";
@@ -56,20 +59,23 @@ static std::string objectionTo(const Node &N, StringRef Libdevice) {
   if (!Call->hasApproxFunc() || Call->mayWriteToMemory())
     return "the GPU's " + Name +
            " gives other bits; -fapprox-func -fno-math-errno allows that";
-  if (!sys::fs::is_regular_file(Libdevice))
-    return Name + " needs CUDA's libdevice, which is not at " +
-           Libdevice.str() + "; set -polyloom-gpu-libdevice";
+  if (Opts.Api == GpuApi::Cuda && !sys::fs::is_regular_file(Opts.Libdevice))
+    return Name + " needs CUDA's libdevice, which is not at " + Opts.Libdevice +
+           "; set -polyloom-gpu-libdevice";
   return "";
 }
 
-void screenOperations(const Scop &S, StringRef Libdevice) {
+void screenOperations(const Scop &S, const Options &Opts) {
   for (const Statement &Stmt : S.Statements)
     for (const Node &N : Stmt.Nodes) {
       if (N.Operation)
-        if (std::string Why = objectionTo(N, Libdevice); !Why.empty())
+        if (std::string Why = objectionTo(N, Opts); !Why.empty())
           throw Unsupported(Why);
+      unsigned Bits = N.Ty->isIntegerTy() ? N.Ty->getIntegerBitWidth() : 0;
       if (N.Ty->isFloatTy() || N.Ty->isDoubleTy() || N.Ty->isPointerTy() ||
-          (N.Ty->isIntegerTy() && N.Ty->getIntegerBitWidth() <= 64))
+          (Opts.Api == GpuApi::Cuda
+               ? Bits && Bits <= 64
+               : is_contained({1U, 8U, 16U, 32U, 64U}, Bits)))
         continue;
       std::string Name;
       raw_string_ostream(Name) << *N.Ty;
@@ -89,6 +95,15 @@ HostArithmetic HostArithmetic::of(const Function &F) {
       Host, F.getFnAttribute("target-cpu").getValueAsString(),
       F.getFnAttribute("target-features").getValueAsString()));
   return {Features->checkFeatures("+fma") || Features->checkFeatures("+fma4")};
+}
+
+static std::string libraryNameOf(const CallInst &Call) {
+  std::string Name(mathNameOf(Call));
+  bool IsFloat = Call.getType()->isFloatTy();
+  if (!isForOpenCl(*Call.getModule()))
+    return "__nv_" + Name + (IsFloat ? "f" : "");
+  return "_Z" + std::to_string(Name.size()) + Name +
+         std::string(Call.arg_size(), IsFloat ? 'f' : 'd');
 }
 
 static Value *lowered(CallInst &Call, const HostArithmetic &Like,
@@ -111,10 +126,8 @@ static Value *lowered(CallInst &Call, const HostArithmetic &Like,
   } else if (Id == Intrinsic::fmuladd) {
     return B.CreateFAdd(B.CreateFMul(Operands[0], Operands[1]), Operands[2]);
   } else if (!isExact(Call)) {
-    StringRef Suffix = Ty->isFloatTy() ? "f" : "";
     return B.CreateCall(Call.getModule()->getOrInsertFunction(
-                            ("__nv_" + mathNameOf(Call) + Suffix).str(),
-                            Call.getFunctionType()),
+                            libraryNameOf(Call), Call.getFunctionType()),
                         Operands);
   }
   return B.CreateIntrinsic(Ty, Id, Operands);
@@ -126,6 +139,9 @@ void lowerOperations(Function &Kernel, const HostArithmetic &Like,
     I->setDebugLoc(DebugLoc());
     if (!Like.Fuses && isa<FPMathOperator>(I))
       I->setHasAllowContract(false);
+    // By itself, that makes no host approximate a quotient or a root.
+    if (isa<FPMathOperator>(I) && !I->hasAllowReassoc())
+      I->setHasApproxFunc(false);
     auto *Call = dyn_cast<CallInst>(I);
     if (Call && !Call->isInlineAsm() &&
         Call->getCalledFunction()->getParent() != Kernel.getParent()) {

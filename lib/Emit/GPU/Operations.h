@@ -4,12 +4,13 @@
 #define POLYLOOM_EMIT_GPU_OPERATIONS_H
 
 #include "polyloom/Model/Scop.h"
+#include "polyloom/Support/Options.h"
 
 namespace polyloom {
 
 /// Throws Unsupported unless each operation of \p S has such a form, or the
-/// IR allows the approximation that the file \p Libdevice has.
-void screenOperations(const Scop &S, llvm::StringRef Libdevice);
+/// IR allows the approximation that the device's math library has.
+void screenOperations(const Scop &S, const Options &Opts);
 
 struct HostArithmetic {
   /// Whether the host's code generator makes one operation of llvm.fmuladd.

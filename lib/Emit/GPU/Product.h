@@ -16,9 +16,10 @@
 namespace polyloom {
 
 /// For the current steps of \p Rows and \p Columns, whose origins follow those
-/// of the loops around the body of \p K.
+/// of the loops around the body of \p K. With \p InBackground, the operands
+/// that are plain reads go to shared memory by cp.async.
 void emitProduct(Values &V, Memory &Mem, const Kernel &K, const Axis &Rows,
-                 const Axis &Columns);
+                 const Axis &Columns, bool InBackground);
 
 } // namespace polyloom
 

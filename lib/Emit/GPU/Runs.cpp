@@ -83,6 +83,10 @@ SmallVector<Range, 2> rangesOf(const Scop &S, const ScheduleNode &N,
         relationOf(Instances, {A.At.at(Leaf->Stmt).on(Instances.space())})
             .range()));
   }
+  return rangesOf(S, Positions);
+}
+
+SmallVector<Range, 2> rangesOf(const Scop &S, const isl::set &Positions) {
   SmallVector<Range, 2> Ranges;
   for (const isl::basic_set &Part : disjunctsOf(Positions.coalesce()))
     Ranges.push_back({lowestOf(Part, 0).coalesce().gist_params(S.Context),

@@ -19,6 +19,8 @@ void forRuns(
 isl::set instancesWithin(const Scop &S, const ScheduleNode &Leaf,
                          llvm::ArrayRef<const Axis *> Around);
 
+/// Ranges that cover \p Positions, a set of one dimension.
+llvm::SmallVector<Range, 2> rangesOf(const Scop &S, const isl::set &Positions);
 /// Ranges that cover the positions along \p A of the statements below \p N, in
 /// the current positions of the loops \p Around.
 llvm::SmallVector<Range, 2> rangesOf(const Scop &S, const ScheduleNode &N,

@@ -1,5 +1,8 @@
-#include "Saving.h"
+// Works out at run time whether a nest is faster on the GPU.
 
+#include "polyloom/Emit/GpuHost.h"
+
+#include "GpuCalls.h"
 #include "Runs.h"
 
 using namespace llvm;
@@ -22,7 +25,8 @@ static double densityOf(const isl::set &Domain) {
   return Most;
 }
 
-Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
+GpuEstimate emitEstimate(Values &V, const GpuHost &Host) {
+  const Plan &Map = Host.Map;
   CodeBuilder &B = V.B;
   auto Number = [&](double X) { return ConstantFP::get(B.getDoubleTy(), X); };
   auto Count = [&](const ScheduleNode &N, const Axis &A) {
@@ -33,11 +37,19 @@ Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
     Sum = B.CreateFAdd(Sum, B.CreateFMul(X, Number(Factor)));
   };
   Value *OnCpu = Number(0), *OnGpu = Number(RunSeconds);
-  Add(OnGpu, Bytes, 1 / BytesPerSecond);
+  for (const auto &[Box, Bytes] : Host.Traffic) {
+    Value *Cells = Number(1);
+    for (const Range &Side : Box)
+      Cells = B.CreateFMul(
+          Cells, B.CreateSIToFP(V.extent(Side).Count, B.getDoubleTy()));
+    Add(OnGpu, Cells, double(Bytes) / BytesPerSecond);
+  }
   for (const Kernel &K : Map.Kernels) {
     Value *Launches = Number(1);
     for (const Axis *A : K.host())
       Launches = B.CreateFMul(Launches, Count(*K.Body, *A));
+    if (K.Fused && K.Fused->Time)
+      Add(Launches, Count(*K.Body, *K.Fused->Time), 1 / double(K.Fused->Steps));
     Add(OnGpu, Launches, LaunchSeconds);
 
     for (const auto &[Stmt, P] : K.Times) {
@@ -57,8 +69,14 @@ Value *emitSaving(Values &V, const Plan &Map, Value *Bytes) {
       Add(OnGpu, B.CreateFDiv(Instances, Threads), P.Seconds);
     }
   }
-  Add(OnCpu, OnGpu, -Margin);
-  return OnCpu;
+  Value *Saving = OnCpu;
+  Add(Saving, OnGpu, -Margin);
+  return {OnCpu, Saving};
+}
+
+Value *emitIsReady(Values &V, Value *Seconds) {
+  return V.B.CreateIsNotNull(
+      callRuntime(V.B, "ready", V.B.getInt32Ty(), Seconds));
 }
 
 } // namespace polyloom

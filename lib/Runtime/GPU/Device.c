@@ -1,10 +1,10 @@
-// The driver, the context, and the modules and memory that outlive a run.
+// The modules, queues and memory that outlive a run.
 
-#include "State.h"
+#include "Api.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,171 +12,130 @@
 static const double StartSeconds = 0.3;
 enum { MaxIdleBlocks = 32 };
 
-/// The kernels of a nest, or the error that loading them gave.
-typedef struct {
-  unsigned long long Epoch;
-  bool Tried;
-  CUresult Result;
-  CUfunction Kernels[];
-} Module;
-
-DriverCalls PolyloomCuda;
-int PolyloomGridLimits[3];
-
-/// Guards all that follows, and each Module.
+/// Guards all that follows, and each Device and Module.
 static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
 static double Forgone;
-static _Atomic enum { Untried, Starting, Missing, Started, Forked } Driver;
-static CUdevice Device;
-static size_t TotalBytes;
-static CUcontext Context;
-static unsigned long long Epoch;
-static Channel *IdleChannels;
-/// The most recently used comes first.
-static Block *IdleBlocks;
+/// Those whose start has been tried: CUDA, OpenCL or both.
+static Api *Tried[2];
 
 /// The thread that held the lock is not in the child of a fork, and a driver
 /// that the parent has started does not work there.
 static void afterFork(void) {
   pthread_mutex_init(&Lock, NULL);
-  if (Driver == Starting || Driver == Started)
-    Driver = Forked;
+  for (int Index = 0; Index < 2 && Tried[Index]; ++Index)
+    if (Tried[Index]->Driver != Missing)
+      Tried[Index]->Driver = Forked;
 }
 
 __attribute__((constructor)) static void watchForks(void) {
   pthread_atfork(NULL, NULL, afterFork);
 }
 
-bool polyloomPaysToStart(double Saving) {
+int32_t polyloom_gpu_ready(double Saving) {
   pthread_mutex_lock(&Lock);
   Forgone += Saving;
-  bool Pays = Forgone >= StartSeconds;
+  bool IsReady = Forgone >= StartSeconds;
   pthread_mutex_unlock(&Lock);
-  return Pays;
+  return IsReady;
 }
 
-static void find(Run *R, void *Library, const char *Symbol, void *Slot) {
+void polyloomResolve(Run *R, void *Library, const char *Symbol, void *Slot,
+                     const char *Version) {
   void *Address = dlsym(Library, Symbol);
   memcpy(Slot, (const void *)&Address, sizeof Address);
-  if (!Address && !R->Failed)
-    polyloomFail(R, "the driver is older than CUDA 12: it lacks %s", Symbol);
+  if (!Address)
+    polyloomFail(R, "the driver is older than %s: it lacks %s", Version,
+                 Symbol);
 }
 
-static bool start(Run *R) {
-  void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (!Library) {
-    polyloomFail(R, "there is no CUDA driver (%s)", dlerror());
-    return false;
-  }
-#define FIND(Name, Suffix, Parameters)                                         \
-  find(R, Library, "cu" #Name #Suffix, (void *)&PolyloomCuda.Name);
-  POLYLOOM_DRIVER_CALLS(FIND)
-#undef FIND
-  if (!CUDA(R, Init, 0) || !CUDA(R, DeviceGet, &Device, 0))
-    return false;
-  for (unsigned Axis = 0; Axis < 3; ++Axis)
-    if (!CUDA(R, DeviceGetAttribute, &PolyloomGridLimits[Axis],
-              AttributeMaxGridX + Axis, Device))
-      return false;
-  return CUDA(R, DeviceTotalMem, &TotalBytes, Device);
+int polyloomNamedDevice(Run *R, int Count) {
+  const char *Text = getenv("POLYLOOM_GPU_DEVICE");
+  if (!Text || !*Text)
+    return 0;
+  char *End = NULL;
+  errno = 0;
+  long Number = strtol(Text, &End, 10);
+  if (!*End && !errno && Number >= 0)
+    return (int)(Number % Count);
+  polyloomFail(R, "POLYLOOM_GPU_DEVICE is '%s', not a number from 0 on", Text);
+  return 0;
 }
 
-/// Forgets \p List, whose memory on the device is gone or is to go.
-static void drop(Block *List, bool Frees) {
+/// Forgets \p List, and frees its memory on the device \p Through an Api.
+static void drop(Block *List, const Api *Through) {
   for (Block *Next; List; List = Next) {
     Next = List->Next;
-    if (Frees)
-      PolyloomCuda.MemFree(List->Address);
+    if (Through)
+      Through->Free(List);
     free(List);
   }
 }
 
-/// The program may have reset the primary context, and all in it, since the
-/// last run. The context then has another identity, or none.
-static bool enter(Run *R) {
-  unsigned long long Id = 0;
-  if (!Context || PolyloomCuda.CtxGetId(Context, &Id) || Id != Epoch) {
-    CUcontext Primary = NULL;
-    if (!CUDA(R, DevicePrimaryCtxRetain, &Primary, Device) ||
-        !CUDA(R, CtxGetId, Primary, &Id))
-      return false;
-    if (Id != Epoch) {
-      drop(IdleBlocks, false);
-      IdleBlocks = NULL;
-      for (Channel *Next; IdleChannels; IdleChannels = Next) {
-        Next = IdleChannels->Next;
-        free(IdleChannels);
-      }
-    }
-    Context = Primary;
-    Epoch = Id;
+void polyloomForget(Device *D) {
+  drop(D->IdleBlocks, NULL);
+  D->IdleBlocks = NULL;
+  for (Channel *Next; D->IdleChannels; D->IdleChannels = Next) {
+    Next = D->IdleChannels->Next;
+    free(D->IdleChannels);
   }
-  R->Epoch = Epoch;
-  return R->Entered = CUDA(R, CtxPushCurrent, Context);
 }
 
-static void *zeroed(Run *R, size_t Bytes) {
-  void *Memory = calloc(1, Bytes);
-  if (!Memory)
-    polyloomFail(R, "the host is out of memory");
-  return Memory;
-}
-
-static bool load(Run *R, void **State, const char *Ptx, int Kernels) {
-  if (!*State)
-    *State = zeroed(R, sizeof(Module) + Kernels * sizeof(CUfunction));
+static bool load(Run *R, void **State) {
   Module *M = *State;
-  if (!M)
-    return false;
-  if (!M->Tried || M->Epoch != Epoch) {
-    CUmodule Loaded = NULL;
-    M->Result = PolyloomCuda.ModuleLoadData(&Loaded, Ptx);
-    for (int Index = 0; Index < Kernels && !M->Result; ++Index) {
-      char Name[32];
-      snprintf(Name, sizeof Name, "kernel%d", Index);
-      M->Result =
-          PolyloomCuda.ModuleGetFunction(&M->Kernels[Index], Loaded, Name);
-    }
-    // Any other error would only come again, after as long a compilation.
-    M->Tried = M->Result != ErrorOutOfMemory;
-    M->Epoch = Epoch;
+  while (M && M->On != R->On)
+    M = M->Next;
+  if (!M) {
+    M = polyloomZeroed(R, sizeof *M + R->Source.Kernels * sizeof(void *));
+    if (!M)
+      return false;
+    M->Next = *State;
+    M->On = R->On;
+    *State = M;
   }
+  if (!M->IsSettled || M->Epoch != R->Epoch) {
+    M->IsSettled = true;
+    M->Failure[0] = 0;
+    M->Epoch = R->Epoch;
+    R->Through->Load(R, M);
+  }
+  if (M->Failure[0])
+    polyloomFail(R, "%s", M->Failure);
   R->Kernels = M->Kernels;
-  return polyloomCheck(R, "loading the kernels", M->Result);
+  return !R->Failed;
 }
 
-/// The stream does not wait for those of the program, nor they for it.
 static void takeChannel(Run *R) {
-  Channel *C = IdleChannels ? IdleChannels : zeroed(R, sizeof *C);
-  if (!C)
+  Device *D = R->On;
+  R->Link =
+      D->IdleChannels ? D->IdleChannels : polyloomZeroed(R, sizeof(Channel));
+  if (!R->Link)
     return;
-  IdleChannels = C->Next;
-  R->Link = C;
-  CUstream Stream = NULL;
-  void *Staging = NULL;
-  if (!C->Stream && CUDA(R, StreamCreate, &Stream, StreamNonBlocking))
-    C->Stream = Stream;
-  if (!C->Staging && CUDA(R, MemAllocHost, &Staging, 2 * StagingBytes))
-    C->Staging = Staging;
+  D->IdleChannels = R->Link->Next;
+  R->Through->Connect(R, R->Link);
 }
 
-void polyloomOpen(Run *R, void **State, const char *Ptx, int Kernels) {
+void polyloomOpen(Run *R, void **State) {
+  Api *Through = R->Through;
   pthread_mutex_lock(&Lock);
-  if (Driver == Untried) {
-    Driver = Starting;
-    Driver = start(R) ? Started : Missing;
+  if (Through->Driver == Untried) {
+    Through->Driver = Starting;
+    Tried[Tried[0] != NULL] = Through;
+    Through->Driver = Through->Start(R) ? Started : Missing;
   }
-  if (Driver == Forked)
+  if (Through->Driver == Forked)
     polyloomFail(R, "the process was forked after its parent started the GPU");
-  R->Failed = Driver != Started;
-  if (!R->Failed && enter(R) && load(R, State, Ptx, Kernels))
+  R->Failed = Through->Driver != Started;
+  R->On = R->Failed ? NULL : Through->Enter(R);
+  if (R->On)
+    R->Epoch = R->On->Epoch;
+  if (R->On && !R->Failed && load(R, State))
     takeChannel(R);
   pthread_mutex_unlock(&Lock);
 }
 
-static Block *takeIdle(size_t Bytes) {
+static Block *takeIdle(Device *D, size_t Bytes) {
   Block **Best = NULL;
-  for (Block **At = &IdleBlocks; *At; At = &(*At)->Next)
+  for (Block **At = &D->IdleBlocks; *At; At = &(*At)->Next)
     if ((*At)->Capacity >= Bytes && (*At)->Capacity / 2 <= Bytes &&
         (!Best || (*At)->Capacity < (*Best)->Capacity))
       Best = At;
@@ -187,25 +146,24 @@ static Block *takeIdle(size_t Bytes) {
 }
 
 static Block *allocate(Run *R, size_t Bytes) {
-  Block *New = zeroed(R, sizeof *New);
+  Block *New = polyloomZeroed(R, sizeof *New);
   if (!New)
     return NULL;
   New->Capacity = Bytes;
-  CUresult Result = PolyloomCuda.MemAlloc(&New->Address, Bytes);
-  if (Result == ErrorOutOfMemory && IdleBlocks) {
-    drop(IdleBlocks, true);
-    IdleBlocks = NULL;
-    Result = PolyloomCuda.MemAlloc(&New->Address, Bytes);
+  while (!R->Through->Allocate(R, New, R->On->IdleBlocks)) {
+    if (R->Failed) {
+      free(New);
+      return NULL;
+    }
+    drop(R->On->IdleBlocks, R->Through);
+    R->On->IdleBlocks = NULL;
   }
-  if (polyloomCheck(R, "cuMemAlloc", Result))
-    return New;
-  free(New);
-  return NULL;
+  return New;
 }
 
 void polyloomAddBlock(Run *R, size_t Bytes) {
   pthread_mutex_lock(&Lock);
-  Block *Found = takeIdle(Bytes);
+  Block *Found = takeIdle(R->On, Bytes);
   if (!Found)
     Found = allocate(R, Bytes);
   pthread_mutex_unlock(&Lock);
@@ -215,37 +173,38 @@ void polyloomAddBlock(Run *R, size_t Bytes) {
   }
 }
 
-/// Keeps \p List for later runs, but leaves three quarters of the device's
-/// memory to others.
-static void keep(Block *List) {
-  Block **At = &List;
+/// Keeps the blocks of \p R for later runs, but leaves three quarters of the
+/// device's memory to others.
+static void keep(Run *R) {
+  Device *D = R->On;
+  Block **At = &R->Blocks;
   while (*At)
     At = &(*At)->Next;
-  *At = IdleBlocks;
-  IdleBlocks = List;
+  *At = D->IdleBlocks;
+  D->IdleBlocks = R->Blocks;
   size_t Count = 0, Bytes = 0;
-  for (At = &IdleBlocks; *At; At = &(*At)->Next) {
+  for (At = &D->IdleBlocks; *At; At = &(*At)->Next) {
     Bytes += (*At)->Capacity;
-    if (++Count > MaxIdleBlocks || Bytes > TotalBytes / 4)
+    if (++Count > MaxIdleBlocks || Bytes > D->TotalBytes / 4)
       break;
   }
-  drop(*At, true);
+  drop(*At, R->Through);
   *At = NULL;
 }
 
 void polyloomClose(Run *R) {
-  if (!R->Entered)
+  if (!R->On)
     return;
   pthread_mutex_lock(&Lock);
-  if (R->Epoch != Epoch) {
-    drop(R->Blocks, false);
+  if (R->Epoch != R->On->Epoch) {
+    drop(R->Blocks, NULL);
     free(R->Link);
   } else if (R->Link) {
-    keep(R->Blocks);
-    R->Link->Next = IdleChannels;
-    IdleChannels = R->Link;
+    keep(R);
+    R->Link->Next = R->On->IdleChannels;
+    R->On->IdleChannels = R->Link;
   }
   pthread_mutex_unlock(&Lock);
-  CUcontext Popped = NULL;
-  PolyloomCuda.CtxPopCurrent(&Popped);
+  if (R->Through->Leave)
+    R->Through->Leave(R);
 }

@@ -1,6 +1,6 @@
 // One run of a nest from begin to end, and what it says when it fails.
 
-#include "State.h"
+#include "Api.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -37,6 +37,8 @@ static bool isNews(const char *Cause) {
 }
 
 void polyloomFail(Run *R, const char *Format, ...) {
+  if (R->Failed)
+    return;
   char Cause[512];
   va_list Arguments;
   va_start(Arguments, Format);
@@ -55,13 +57,11 @@ void polyloomFail(Run *R, const char *Format, ...) {
     fprintf(stderr, "polyloom: %s: running on the CPU: %s\n", R->Place, Cause);
 }
 
-bool polyloomCheck(Run *R, const char *Call, CUresult Result) {
-  const char *Name = NULL;
-  if (Result && !PolyloomCuda.GetErrorName(Result, &Name))
-    polyloomFail(R, "%s gave %s", Call, Name);
-  else if (Result)
-    polyloomFail(R, "%s gave error %u", Call, Result);
-  return !Result;
+void *polyloomZeroed(Run *R, size_t Bytes) {
+  void *Memory = calloc(1, Bytes);
+  if (!Memory)
+    polyloomFail(R, "the host is out of memory");
+  return Memory;
 }
 
 static double now(void) {
@@ -70,19 +70,25 @@ static double now(void) {
   return (double)Time.tv_sec + 1e-9 * (double)Time.tv_nsec;
 }
 
-void polyloomAdvance(Run *R, Phase Next) {
-  for (; R->Now < Next; ++R->Now) {
-    // A fault in a kernel shows here, before any result is taken.
-    if (R->Now == Computing)
-      (void)CUDA(R, StreamSynchronize, R->Link->Stream);
-    else
-      polyloomFlush(R);
-    if (R->Traces) {
-      double Start = R->PhaseStart;
-      R->PhaseStart = now();
-      R->Seconds[R->Now] = R->PhaseStart - Start;
-    }
+static void turnTo(Run *R, Phase Next) {
+  if (R->Traces) {
+    double Start = R->PhaseStart;
+    R->PhaseStart = now();
+    R->Seconds[R->Now] += R->PhaseStart - Start;
   }
+  R->Now = Next;
+}
+
+void polyloomAdvance(Run *R, Phase Next) {
+  if (R->Now == Next)
+    return;
+  polyloomFlush(R);
+  if (R->Now < CopyingOut && Next >= CopyingOut) {
+    turnTo(R, Computing);
+    // A fault in a kernel shows here, before any result is taken.
+    R->Through->Wait(R, ForKernels);
+  }
+  turnTo(R, Next);
 }
 
 /// Whether this thread's arithmetic is the device's: rounded to nearest, with
@@ -99,37 +105,44 @@ static bool computesLikeDevice(bool Exact) {
 #endif
 }
 
-static Run *begin(void **State, const char *Place, const char *Ptx, int Kernels,
-                  bool Exact) {
-  Run New = {.Place = Place, .Traces = isSet("POLYLOOM_GPU_TRACE")};
-  Run *R = malloc(sizeof *R);
-  if (!R)
-    polyloomFail(&New, "the host is out of memory");
-  else if (!computesLikeDevice(Exact))
+Run *polyloomBegin(Api *Through, Code Source, void **State, const char *Place,
+                   bool Exact) {
+  int Errno = errno;
+  Run New = {.Place = Place,
+             .Through = Through,
+             .Source = Source,
+             .Traces = isSet("POLYLOOM_GPU_TRACE")};
+  Run *R = polyloomZeroed(&New, sizeof *R);
+  if (!computesLikeDevice(Exact))
     polyloomFail(&New, "this thread has changed its floating-point mode");
-  else
-    polyloomOpen(&New, State, Ptx, Kernels);
+  if (!New.Failed)
+    polyloomOpen(&New, State);
   if (!R || New.Failed) {
     polyloomClose(&New);
     free(R);
-    return NULL;
+    R = NULL;
+  } else {
+    *R = New;
   }
-  *R = New;
-  if (R->Traces) {
+  if (R && R->Traces) {
     fprintf(stderr, "polyloom: %s: begin\n", Place);
     R->PhaseStart = now();
   }
+  errno = Errno;
   return R;
 }
 
-Run *polyloom_gpu_begin(void **State, const char *Place, const char *Ptx,
-                        int32_t Kernels, int32_t Exact, double Saving) {
+uint64_t polyloom_gpu_find(Run *R, const char *Name, void *Host, int64_t Bytes,
+                           int32_t Use) {
+  if (R->Failed || Bytes <= 0 || !R->Through->Find)
+    return 0;
   int Errno = errno;
-  Run *R = polyloomPaysToStart(Saving)
-               ? begin(State, Place, Ptx, Kernels, Exact)
-               : NULL;
+  uint64_t Address = R->Through->Find(R, Host, Bytes, Use & ArrayIsReused);
+  R->WritesInPlace |= Address && Use & ArrayIsWritten;
+  if (Address && R->Traces)
+    fprintf(stderr, "polyloom: in place %s: %zu bytes\n", Name, (size_t)Bytes);
   errno = Errno;
-  return R;
+  return Address;
 }
 
 uint64_t polyloom_gpu_allocate(Run *R, const char *Name, int64_t Bytes,
@@ -144,9 +157,10 @@ uint64_t polyloom_gpu_allocate(Run *R, const char *Name, int64_t Bytes,
     New->Name = Name;
     New->Masked = Masked;
   }
-  if (Masked)
-    (void)CUDA(R, MemsetD8Async, New->Address + Bytes, 0, Bytes,
-               R->Link->Stream);
+  if (!R->Failed && Masked) {
+    R->Through->ClearMask(R, New);
+    R->Through->Wait(R, ForCopies);
+  }
   errno = Errno;
   return R->Failed ? 0 : New->Address;
 }
@@ -154,25 +168,22 @@ uint64_t polyloom_gpu_allocate(Run *R, const char *Name, int64_t Bytes,
 void polyloom_gpu_launch(Run *R, int32_t Kernel, const int64_t *Blocks,
                          int32_t Width, int32_t Height, uint64_t *Arguments,
                          int32_t Count) {
-  unsigned Grid[3];
+  Launch L = {R->Kernels[Kernel], Kernel, {0}, Width, Height, Arguments, Count};
   for (int Axis = 0; Axis < 3; ++Axis) {
     if (Blocks[Axis] <= 0)
       return;
-    int Limit = PolyloomGridLimits[Axis];
-    Grid[Axis] = Blocks[Axis] < Limit ? Blocks[Axis] : Limit;
+    int Limit = R->On->GridLimits[Axis];
+    L.Grid[Axis] = Blocks[Axis] < Limit ? Blocks[Axis] : Limit;
   }
   int Errno = errno;
   polyloomAdvance(R, Computing);
-  void *Parameters[Count + 1];
-  for (int Index = 0; Index < Count; ++Index)
-    Parameters[Index] = &Arguments[Index];
-  Parameters[Count] = NULL;
-  if (CUDA(R, LaunchKernel, R->Kernels[Kernel], Grid[0], Grid[1], Grid[2],
-           Width, Height, 1, 0, R->Link->Stream, Parameters, NULL) &&
-      R->Traces)
+  if (!R->Failed)
+    R->Through->Launch(R, &L);
+  R->Committed |= !R->Failed && R->WritesInPlace;
+  if (!R->Failed && R->Traces)
     fprintf(stderr,
             "polyloom: launch kernel%d: %u x %u x %u blocks of %d x %d\n",
-            Kernel, Grid[0], Grid[1], Grid[2], Width, Height);
+            Kernel, L.Grid[0], L.Grid[1], L.Grid[2], Width, Height);
   errno = Errno;
 }
 
@@ -180,10 +191,7 @@ int32_t polyloom_gpu_end(Run *R) {
   int Errno = errno;
   polyloomAdvance(R, Finished);
   bool Failed = R->Failed;
-  // Kernels may still be at work on the memory that the next run will get.
-  if (Failed)
-    PolyloomCuda.StreamSynchronize(R->Link->Stream);
-  else if (R->Traces)
+  if (!Failed && R->Traces)
     fprintf(stderr,
             "polyloom: %s: end: in %.6f s, kernels %.6f s, out %.6f s\n",
             R->Place, R->Seconds[CopyingIn], R->Seconds[Computing],

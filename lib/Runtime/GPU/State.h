@@ -3,17 +3,28 @@
 #ifndef POLYLOOM_RUNTIME_GPU_STATE_H
 #define POLYLOOM_RUNTIME_GPU_STATE_H
 
-#include "Driver.h"
 #include "Interface.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
-enum { StagingBytes = 4 << 20, MaxPieces = 32768 };
+enum { StagingBytes = 4 << 20, MaxPieces = 32768, MaxDevices = 64 };
+
+typedef struct Api Api;
+
+/// The kernels of a nest, as the compiler has left them.
+typedef struct {
+  const void *Image;
+  size_t Bytes;
+  const char *Signatures;
+  int Kernels, Needs;
+} Code;
 
 /// Device memory. A run uses Bytes of it, and as many again if Masked.
 typedef struct Block {
   struct Block *Next;
-  CUdeviceptr Address;
+  uint64_t Address;
+  void *Handle;
   size_t Capacity, Bytes;
   const char *Name;
   bool Masked;
@@ -22,29 +33,59 @@ typedef struct Block {
 /// Bytes that are adjacent both on the host and on the device.
 typedef struct {
   char *Host;
-  CUdeviceptr Device;
+  uint64_t Device;
   size_t Bytes;
+  bool MayBeUnmapped;
 } Piece;
 
 typedef enum { CopyingIn, Computing, CopyingOut, Finished } Phase;
+typedef enum { ForCopies, ForKernels } Queue;
 
 /// What a run needs of its own, and the next run takes over.
 typedef struct Channel {
   struct Channel *Next;
-  CUstream Stream;
-  /// Pinned memory: StagingBytes for data, and as many for its mask.
+  /// They wait neither for each other nor for those of the program.
+  void *Queues[2];
+  /// StagingBytes for data, and as many for its mask.
   char *Staging;
   Piece Pieces[MaxPieces];
 } Channel;
 
+typedef struct {
+  void *Context;
+  /// It changes if the program resets the context, and all in it.
+  unsigned long long Epoch;
+  size_t TotalBytes;
+  int GridLimits[3];
+  Channel *IdleChannels;
+  /// The most recently used comes first.
+  Block *IdleBlocks;
+} Device;
+
+/// The kernels of a nest on one device.
+typedef struct Module {
+  struct Module *Next;
+  const Device *On;
+  unsigned long long Epoch;
+  /// Whether another try would come to the same.
+  bool IsSettled;
+  /// Empty if they are loaded.
+  char Failure[256];
+  void *Kernels[];
+} Module;
+
 struct Run {
   const char *Place;
-  /// The identity of the context that it runs in.
+  Api *Through;
+  Code Source;
+  Device *On;
   unsigned long long Epoch;
-  const CUfunction *Kernels;
+  /// What the Api is to restore in the calling thread.
+  unsigned ThreadMode;
+  void *const *Kernels;
   Channel *Link;
   Block *Blocks;
-  bool Entered, Failed, Traces;
+  bool Failed, Traces, WritesInPlace;
   /// Whether the host's data may have changed, so that there is no way back.
   bool Committed;
   Phase Now;
@@ -57,34 +98,34 @@ struct Run {
   const Block *StagedIn;
 };
 
-/// These do not change once a run has been opened.
-extern DriverCalls PolyloomCuda;
-extern int PolyloomGridLimits[3];
-
 // Device.c: what all runs share.
 
-/// Whether runs that save \p Saving seconds have paid for starting the driver.
-bool polyloomPaysToStart(double Saving);
-/// Makes the context current, and gives \p R its kernels and its channel.
-void polyloomOpen(Run *R, void **State, const char *Ptx, int Kernels);
+/// Gives \p R its device, its kernels and its channel.
+void polyloomOpen(Run *R, void **State);
+/// Puts the address of \p Symbol into \p Slot. The driver's \p Version has it.
+void polyloomResolve(Run *R, void *Library, const char *Symbol, void *Slot,
+                     const char *Version);
+/// Which of \p Count devices POLYLOOM_GPU_DEVICE names.
+int polyloomNamedDevice(Run *R, int Count);
+/// Forgets what was kept for \p D, since its context is a new one.
+void polyloomForget(Device *D);
 /// Adds a block to the front of those of \p R, unless \p R fails.
 void polyloomAddBlock(Run *R, size_t Bytes);
-/// Takes back all that \p R was given. Its stream must be idle.
+/// Takes back all that \p R was given. Its queues must be idle.
 void polyloomClose(Run *R);
 
 // Run.c: failures and phases.
 
+/// Null if the nest is to run on the CPU.
+Run *polyloomBegin(Api *Through, Code Source, void **State, const char *Place,
+                   bool Exact);
 /// Fails \p R and says why, or ends the program if the CPU cannot take over.
+/// Only the first failure counts.
 void polyloomFail(Run *R, const char *Format, ...)
     __attribute__((format(printf, 2, 3)));
-/// Fails \p R unless \p Result is a success.
-bool polyloomCheck(Run *R, const char *Call, CUresult Result);
-/// Completes the phases before \p Next.
+void *polyloomZeroed(Run *R, size_t Bytes);
+/// Completes as much as must precede the phase \p Next.
 void polyloomAdvance(Run *R, Phase Next);
-
-/// Calls the driver unless R has failed, and tells whether all is well.
-#define CUDA(R, Name, ...)                                                     \
-  (!(R)->Failed && polyloomCheck(R, "cu" #Name, PolyloomCuda.Name(__VA_ARGS__)))
 
 // Transfer.c
 

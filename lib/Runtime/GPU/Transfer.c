@@ -4,31 +4,55 @@
 // that lie close on the device travel together, with their gaps, through a
 // buffer that mirrors that range; only the pieces touch the program's memory.
 
-#include "State.h"
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+
+#include "Api.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 /// A gap costs less than another transfer up to about this size.
 enum { MaxGap = 32 << 10, LargePiece = 1 << 20 };
 
-static bool contains(const Block *B, CUdeviceptr Address) {
+static bool contains(const Block *B, uint64_t Address) {
   return Address - B->Address < B->Bytes;
 }
 
-/// Returns once the copy is complete.
-static bool transfer(Run *R, const char *Name, const char *Part, Piece P) {
-  CUstream Stream = R->Link->Stream;
+/// Returns once the copy is complete, or false if it has failed or could not
+/// begin. If \p IsDirect, it is to or from the program's own memory.
+static bool transfer(Run *R, const Block *B, Piece P, bool IsDirect) {
   bool In = R->Now == CopyingIn;
-  if (!(In ? CUDA(R, MemcpyHtoDAsync, P.Device, P.Host, P.Bytes, Stream)
-           : CUDA(R, MemcpyDtoHAsync, P.Host, P.Device, P.Bytes, Stream)) ||
-      !CUDA(R, StreamSynchronize, Stream))
+  if (R->Failed || !R->Through->Copy(R, B, P, /*MayRetry=*/IsDirect))
     return false;
-  if (R->Traces)
+  R->Committed |= IsDirect && !In;
+  R->Through->Wait(R, ForCopies);
+  if (R->Traces && !R->Failed)
     fprintf(stderr, "polyloom: copy %s %s%s: %zu bytes\n", In ? "in" : "out",
-            Name, Part, P.Bytes);
-  return true;
+            B->Name, contains(B, P.Device) ? "" : "'s mask", P.Bytes);
+  return !R->Failed;
+}
+
+/// Has the system make the copy, which gives an error in place of a fault.
+static bool tryToRead(Run *R, char *To, char *From, size_t Bytes) {
+  struct iovec Target = {To, Bytes}, Source = {From, Bytes};
+  ssize_t Done = process_vm_readv(getpid(), &Target, 1, &Source, 1, 0);
+  if (Done < 0 && errno != EFAULT)
+    polyloomFail(R, "process_vm_readv failed: %s", strerror(errno));
+  return Done == (ssize_t)Bytes;
+}
+
+static void readMapped(Run *R, char *To, Piece P) {
+  if (tryToRead(R, To, P.Host, P.Bytes))
+    return;
+  size_t Page = sysconf(_SC_PAGESIZE);
+  for (size_t Done = 0, Step; Done < P.Bytes && !R->Failed; Done += Step) {
+    Step = Page - (uintptr_t)(P.Host + Done) % Page;
+    tryToRead(R, To + Done, P.Host + Done,
+              Step < P.Bytes - Done ? Step : P.Bytes - Done);
+  }
 }
 
 static void sendStaged(Run *R) {
@@ -38,16 +62,20 @@ static void sendStaged(Run *R) {
   if (First == End || R->Failed)
     return;
   Piece All = {R->Link->Staging, First->Device,
-               End[-1].Device + End[-1].Bytes - First->Device};
+               End[-1].Device + End[-1].Bytes - First->Device, false};
   if (R->Now == CopyingIn) {
     for (const Piece *P = First; P != End; ++P)
-      memcpy(All.Host + (P->Device - All.Device), P->Host, P->Bytes);
-    transfer(R, B->Name, "", All);
+      if (P->MayBeUnmapped)
+        readMapped(R, All.Host + (P->Device - All.Device), *P);
+      else
+        memcpy(All.Host + (P->Device - All.Device), P->Host, P->Bytes);
+    transfer(R, B, All, false);
     return;
   }
-  Piece Mask = {All.Host + StagingBytes, All.Device + B->Bytes, All.Bytes};
-  if (!transfer(R, B->Name, "", All) ||
-      (B->Masked && !transfer(R, B->Name, "'s mask", Mask)))
+  Piece Mask = {All.Host + StagingBytes, All.Device + B->Bytes, All.Bytes,
+                false};
+  if (!transfer(R, B, All, false) ||
+      (B->Masked && !transfer(R, B, Mask, false)))
     return;
   R->Committed = true;
   for (const Piece *P = First; P != End; ++P) {
@@ -75,7 +103,7 @@ static void stage(Run *R, const Block *B, Piece P) {
 }
 
 /// The block of \p Address, which is most often that of the last piece.
-static const Block *blockOf(const Run *R, CUdeviceptr Address) {
+static const Block *blockOf(const Run *R, uint64_t Address) {
   if (R->StagedIn && contains(R->StagedIn, Address))
     return R->StagedIn;
   const Block *B = R->Blocks;
@@ -91,17 +119,16 @@ static void finishPiece(Run *R) {
     return;
   const Block *B = blockOf(R, P.Device);
   bool Out = R->Now == CopyingOut;
-  if (P.Bytes >= LargePiece && !(Out && B->Masked)) {
+  if (P.Bytes >= LargePiece && !P.MayBeUnmapped && !(Out && B->Masked)) {
     sendStaged(R);
-    R->Committed |= Out && !R->Failed;
-    transfer(R, B->Name, "", P);
-    return;
+    if (transfer(R, B, P, true) || R->Failed)
+      return;
   }
   for (size_t Done = 0; Done < P.Bytes; Done += StagingBytes) {
     size_t Left = P.Bytes - Done;
     stage(R, B,
           (Piece){P.Host + Done, P.Device + Done,
-                  Left < StagingBytes ? Left : StagingBytes});
+                  Left < StagingBytes ? Left : StagingBytes, P.MayBeUnmapped});
   }
 }
 
@@ -127,9 +154,14 @@ static void copy(Run *R, Phase When, Piece P) {
 }
 
 void polyloom_gpu_copy_in(Run *R, void *Host, uint64_t Device, int64_t Bytes) {
-  copy(R, CopyingIn, (Piece){Host, Device, Bytes > 0 ? Bytes : 0});
+  copy(R, CopyingIn, (Piece){Host, Device, Bytes > 0 ? Bytes : 0, false});
+}
+
+void polyloom_gpu_copy_in_mapped(Run *R, void *Host, uint64_t Device,
+                                 int64_t Bytes) {
+  copy(R, CopyingIn, (Piece){Host, Device, Bytes > 0 ? Bytes : 0, true});
 }
 
 void polyloom_gpu_copy_out(Run *R, void *Host, uint64_t Device, int64_t Bytes) {
-  copy(R, CopyingOut, (Piece){Host, Device, Bytes > 0 ? Bytes : 0});
+  copy(R, CopyingOut, (Piece){Host, Device, Bytes > 0 ? Bytes : 0, false});
 }

@@ -3,7 +3,10 @@
 #include "Planner.h"
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Model/Records.h"
 #include "polyloom/Model/Sizes.h"
+
+#include "llvm/IR/Type.h"
 
 using namespace llvm;
 
@@ -19,8 +22,9 @@ constexpr double PacedOperations = 10;
 /// A grid so many times as wide as an iterator's range would mostly be idle.
 constexpr int64_t MaxGridWaste = 8;
 /// The side of each thread's tile of a contraction, and the depth of its
-/// slices: for two operands of narrow numbers, which leave registers to spare,
-/// and for others. Thinner slices would be mostly barriers.
+/// slices: for two operands of narrow numbers or of doubles, which the
+/// registers just hold, and for others. Thinner slices would be mostly
+/// barriers.
 constexpr int64_t LargeThreadTile = 8, LargeTileDepth = 8, ThreadTile = 4,
                   ThreadTileDepth = 16, LeastSliceDepth = 4;
 constexpr unsigned NarrowBits = 32;
@@ -34,6 +38,11 @@ static bool isNarrow(const Array &A, size_t Dim) {
     return false;
   const Range &R = A.Extent[Dim - A.Depth];
   return R.High.sub(R.Low).max_val().lt(MaxInterleaving);
+}
+
+static bool isSkewed(const ScheduleNode &Loop, unsigned Stmt) {
+  const Position &At = Loop.Axes[0].At.at(Stmt);
+  return At.Dim && !At.isPlain();
 }
 
 /// How many accesses of \p Stmt make neighbours along \p A touch cells that are
@@ -131,12 +140,45 @@ GpuPlanner::Subplan GpuPlanner::kernel(const Task &T, ArrayRef<Axis> Band,
     }
     Launches = std::max(Launches, Steps);
   }
-  return {K.Root, {K}, Launches * LaunchSeconds + Seconds};
+  return {K.Root,
+          {K},
+          Launches * (K.Folds.empty() ? 1 : 2) * LaunchSeconds + Seconds,
+          Launches};
 }
 
+/// With or without sharing the cells that whole loops fold their values into.
 GpuPlanner::Subplan GpuPlanner::threads(const Task &T) {
+  SmallVector<unsigned> Folds;
+  for (unsigned Stmt : T.Stmts) {
+    const Statement &Each = S.Statements[Stmt];
+    unsigned Free = T.freeDims(S, Stmt);
+    if (Free && !(iteratorsOf(Each.Write, Each.depth()) & Free) &&
+        isFold(Each) && !endingDims(S, Each) &&
+        count_if(T.Stmts,
+                 [&](unsigned Other) {
+                   return touches(S.Statements[Other], Each.Write.ArrayId);
+                 }) == 1 &&
+        none_of(T.Above, [&](const ScheduleNode *Loop) {
+          return isSkewed(*Loop, Stmt);
+        }))
+      Folds.push_back(Stmt);
+  }
+  Subplan Apart = threads(T, {});
+  if (Folds.empty())
+    return Apart;
+  Task Loose = T;
+  erase_if(Loose.Open, [&](unsigned Id) {
+    return Deps[Id].Accumulates && is_contained(Folds, Deps[Id].Source);
+  });
+  Subplan Shared = threads(Loose, Folds);
+  return Shared.Seconds < Apart.Seconds ? Shared : Apart;
+}
+
+GpuPlanner::Subplan GpuPlanner::threads(const Task &T,
+                                        ArrayRef<unsigned> Folds) {
   SmallVector<Axis, 4> Band = parallelAxes(T);
   Kernel K{};
+  K.Folds.assign(Folds.begin(), Folds.end());
   for (unsigned Stmt : T.Stmts)
     K.Times[Stmt] =
         !Band.empty() && scattered(Stmt, Band.back()) ? Scattered : Coalesced;
@@ -160,16 +202,16 @@ GpuPlanner::Subplan GpuPlanner::threads(const Task &T) {
 /// The largest tile for each thread that the registers hold, and the deepest
 /// slices of which two fit into shared memory. False if none do.
 static bool sizeProduct(ScheduleNode::Product &P, const Operands &Parts,
-                        double Shorter) {
+                        const Type *Cell, double Shorter) {
   auto Count = int64_t(Parts.Rows.size() + Parts.Columns.size());
-  bool Large = Parts.Bits <= NarrowBits && Count == 2 &&
+  bool Large = (Parts.Bits <= NarrowBits || Cell->isDoubleTy()) && Count == 2 &&
                Shorter >= LargeThreadTile * ProductThreads;
   P.TileRows = P.TileColumns = Large ? LargeThreadTile : ThreadTile;
   P.BlockRows = P.BlockColumns = P.TileRows * ProductThreads;
   for (P.BlockDepth = Large ? LargeTileDepth : ThreadTileDepth;
        P.BlockDepth >= LeastSliceDepth; P.BlockDepth /= 2)
-    if (2 * Count * P.BlockDepth * (P.BlockRows + SharedPadding) * Parts.Bits /
-            CHAR_BIT <=
+    if (2 * Count * P.BlockDepth *
+            (P.BlockRows * Parts.Bits / CHAR_BIT + SharedPadding) <=
         SharedBytes)
       return true;
   return false;
@@ -179,10 +221,7 @@ GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
   unsigned Stmt = T.Stmts[0], Free = T.freeDims(S, Stmt);
   const Statement &Update = S.Statements[Stmt];
   unsigned Depths = Free & ~Cost.Infos[Stmt].Accesses.back().Moves;
-  auto Skews = [&](const ScheduleNode *Loop) {
-    return Loop->Axes[0].At.at(Stmt).Dim &&
-           !Loop->Axes[0].At.at(Stmt).isPlain();
-  };
+  auto Skews = [&](const ScheduleNode *Loop) { return isSkewed(*Loop, Stmt); };
   if (!Cost.Rules.AllowsRegisterTiles || !Cost.Rules.AllowsTiles ||
       T.Stmts.size() > 1 || popcount(Depths) != 1 || Update.Guard ||
       Update.Domain.n_basic_set() != 1 || Update.Domain.involves_locals() ||
@@ -216,7 +255,7 @@ GpuPlanner::Subplan GpuPlanner::contraction(const Task &T) {
           std::min(volume(Stmt, 1U << P.Row), volume(Stmt, 1U << P.Column));
       if (!Parts || Shorter < ProductThreads ||
           volume(Stmt, Depths) < LeastProductDepth ||
-          !sizeProduct(N.Shape, *Parts, Shorter))
+          !sizeProduct(N.Shape, *Parts, Update.Write.Ty, Shorter))
         continue;
       Band.erase(Band.begin() + Column);
       Band.erase(Band.begin() + Row);

@@ -39,6 +39,10 @@ static SmallVector<StringRef> summarize(const Plan &Map) {
   if (any_of(Map.Kernels,
              [&](const Kernel &K) { return any_of(K.host(), IsFront); }))
     Words.push_back("skewed");
+  if (any_of(Map.Kernels, [](const Kernel &K) { return K.Fused.has_value(); }))
+    Words.push_back("fused");
+  if (any_of(Map.Kernels, [](const Kernel &K) { return !K.Folds.empty(); }))
+    Words.push_back("reduced");
   bool Contracts = any_of(Map.Kernels, std::mem_fn(&Kernel::isContraction));
   if (Contracts ||
       any_of(Map.Kernels, [](const Kernel &K) { return K.Staged.has_value(); }))

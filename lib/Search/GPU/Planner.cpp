@@ -1,5 +1,7 @@
 #include "Planner.h"
 
+#include "SweepFusion.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -11,6 +13,10 @@ constexpr double ExpansionPenalty = 8;
 constexpr double WavefrontSlowdown = 2;
 /// A grid has two axes, which with time make the most that a wavefront sums.
 constexpr size_t MaxWavefrontAxes = 3;
+/// The most kernels that are tried as one pipeline.
+constexpr size_t MaxPipeline = 8;
+/// The host's pace in a serial loop.
+constexpr StatementTime OnTheHost = {1.5e-9, 1};
 
 GpuPlanner::GpuPlanner(const CostModel &Cost, DependenceGraph &Deps)
     : Cost(Cost), S(Cost.S), Deps(Deps), Finder(Cost, Deps, Candidate::Best),
@@ -76,6 +82,61 @@ GpuPlanner::Subplan GpuPlanner::hostLoop(const Task &T, const Axis &A) {
   return Inside;
 }
 
+/// \p Plain as one kernel of sweeps, if it is that. \p OverTime says that its
+/// root is a loop on the host.
+GpuPlanner::Subplan GpuPlanner::fused(const Subplan &Plain, bool OverTime) {
+  std::optional<FusedKernel> Found =
+      Plain.Tree && Cost.Rules.AllowsTiles && !endsOnData(S)
+          ? fuseSweeps(S, Plain.Kernels,
+                       OverTime ? &Plain.Tree->Axes[0] : nullptr)
+          : std::nullopt;
+  if (!Found)
+    return {};
+  Kernel &K = Found->K;
+  K.Body = (K.Root = Plain.Tree).get();
+  for (const Kernel &Part : Plain.Kernels)
+    K.Times.insert(Part.Times.begin(), Part.Times.end());
+  for (StatementTime &Pace : make_second_range(K.Times))
+    Pace.Seconds *= Found->Share;
+  double Launches = Plain.Launches / double(Plain.Kernels.size()) /
+                    double(K.Fused.value().Steps);
+  return {K.Root,
+          {K},
+          (Plain.Seconds - Plain.Launches * LaunchSeconds) * Found->Share +
+              Launches * LaunchSeconds,
+          Launches};
+}
+
+/// A child that is a sequence is a kernel, and must not be flattened.
+static GpuPlanner::Subplan inTurn(ArrayRef<GpuPlanner::Subplan> Parts) {
+  if (Parts.size() == 1)
+    return Parts[0];
+  auto Node = std::make_shared<ScheduleNode>();
+  Node->K = ScheduleNode::Sequence;
+  GpuPlanner::Subplan All{Node, {}, 0};
+  for (const GpuPlanner::Subplan &Part : Parts) {
+    Node->Children.push_back(Part.Tree);
+    append_range(All.Kernels, Part.Kernels);
+    All.Seconds += Part.Seconds;
+    All.Launches += Part.Launches;
+  }
+  return All;
+}
+
+void GpuPlanner::fuseNeighbours(std::vector<Subplan> &Parts) {
+  for (size_t First = 0; First < Parts.size(); ++First)
+    for (size_t Count = std::min(Parts.size() - First, MaxPipeline); Count > 1;
+         --Count) {
+      Subplan Plain = inTurn(ArrayRef(Parts).slice(First, Count));
+      if (Subplan One = fused(Plain, false); One.Seconds < Plain.Seconds) {
+        auto Start = Parts.begin() + ptrdiff_t(First);
+        *Start = One;
+        Parts.erase(Start + 1, Start + ptrdiff_t(Count));
+        break;
+      }
+    }
+}
+
 GpuPlanner::Subplan GpuPlanner::component(const Task &T) {
   Subplan Best = threads(T);
   auto Offer = [&](Subplan P) {
@@ -103,8 +164,12 @@ GpuPlanner::Subplan GpuPlanner::component(const Task &T) {
     return all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); });
   });
   for (const Axis &A : Serial)
-    if (!Settled())
-      Offer(hostLoop(T, A));
+    if (!Settled()) {
+      Subplan Steps = hostLoop(T, A);
+      Offer(Steps);
+      if (T.Above.empty())
+        Offer(fused(Steps, true));
+    }
   if (!Serial.empty() && !Settled())
     for (const Axis &A : wavefronts(T, Serial[0])) {
       Subplan Front = hostLoop(T, A);
@@ -145,17 +210,30 @@ GpuPlanner::Subplan GpuPlanner::sequence(const Task &T) {
     while (Runs.size() > 1 && TryJoin())
       continue;
   }
-  if (Runs.size() == 1)
-    return Runs[0].P;
+  std::vector<Subplan> Parts;
+  for (const Run &R : Runs)
+    Parts.push_back(R.P);
+  if (T.Above.empty())
+    fuseNeighbours(Parts);
+  return inTurn(Parts);
+}
 
-  // A child that is a sequence is a kernel, and must not be flattened.
-  auto Node = std::make_shared<ScheduleNode>();
-  Node->K = ScheduleNode::Sequence;
-  Subplan All{Node, {}, 0};
-  for (const Run &R : Runs) {
-    Node->Children.push_back(R.P.Tree);
-    append_range(All.Kernels, R.P.Kernels);
-    All.Seconds += R.P.Seconds;
+/// One thread of a GPU is far slower than the host, which so takes the serial
+/// loops at the end, such as an ordered sum of terms.
+GpuPlanner::Subplan GpuPlanner::run() {
+  Subplan All = sequence(Finder.whole());
+  auto Last = All.Kernels.rbegin();
+  for (auto K = Last;
+       K != All.Kernels.rend() && K->Around.empty() && !K->worksInBlocks(); ++K)
+    if (any_of(make_first_range(K->Times),
+               [&](unsigned Stmt) { return S.Statements[Stmt].depth(); }))
+      Last = K + 1;
+  for (Kernel &K : make_range(All.Kernels.rbegin(), Last)) {
+    K.OnHost = true;
+    for (auto &[Stmt, Pace] : K.Times) {
+      All.Seconds -= volume(Stmt) * (Pace.Seconds - OnTheHost.Seconds);
+      Pace = OnTheHost;
+    }
   }
   return All;
 }

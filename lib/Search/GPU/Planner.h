@@ -20,11 +20,11 @@ public:
   struct Subplan {
     ScheduleTree Tree;
     std::vector<Kernel> Kernels;
-    double Seconds = HUGE_VAL;
+    double Seconds = HUGE_VAL, Launches = 0;
   };
 
   GpuPlanner(const CostModel &Cost, DependenceGraph &Deps);
-  Subplan run() { return sequence(Finder.whole()); }
+  Subplan run();
 
   /// At the typical size: the product of the counts of the iterators \p Dims.
   double volume(unsigned Stmt, unsigned Dims = ~0U) const;
@@ -36,11 +36,14 @@ private:
   Subplan sequence(const Task &T);
   Subplan component(const Task &T);
   Subplan hostLoop(const Task &T, const Axis &A);
+  Subplan fused(const Subplan &Plain, bool OverTime);
+  void fuseNeighbours(std::vector<Subplan> &Parts);
   llvm::SmallVector<Axis, 4> axesOf(const Task &T);
   llvm::SmallVector<Axis, 2> wavefronts(const Task &T, const Axis &Outer);
 
   // Bands.cpp: one kernel.
   Subplan threads(const Task &T);
+  Subplan threads(const Task &T, llvm::ArrayRef<unsigned> Folds);
   Subplan contraction(const Task &T);
   llvm::SmallVector<Axis, 4> parallelAxes(const Task &T);
   unsigned scattered(unsigned Stmt, const Axis &A) const;

@@ -111,8 +111,8 @@ static Staging slice(const Scop &S, const Kernel &K, const ScheduleNode &Loop,
 std::optional<Staging> planStaging(const CostModel &Cost, const Kernel &K) {
   const Scop &S = Cost.S;
   const ScheduleNode *Loop = longestLoop(Cost, K);
-  if (!Cost.Rules.AllowsTiles || K.isContraction() || K.band().size() != 1 ||
-      !Loop)
+  if (!Cost.Rules.AllowsTiles || K.isContraction() || !K.Folds.empty() ||
+      K.band().size() != 1 || !Loop)
     return std::nullopt;
   for (int64_t Steps : SliceSteps) {
     Staging Plan = slice(S, K, *Loop, Steps);

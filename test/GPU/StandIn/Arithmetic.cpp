@@ -1,4 +1,4 @@
-// The results of PTX's arithmetic. Approximations are computed in full.
+// The results of PTX's arithmetic. An approximation is off in its last bit.
 
 #include "Program.h"
 
@@ -118,8 +118,9 @@ uint64_t compute(const Instruction &I, const uint64_t *Registers) {
   if (I.Op == Opcode::Cvt)
     return convert(I, X);
   if (I.Ty.Kind == 'f')
-    return I.Ty.Bits == 32 ? computeReal<float>(I, X, Y, Z)
-                           : computeReal<double>(I, X, Y, Z);
+    return (I.Ty.Bits == 32 ? computeReal<float>(I, X, Y, Z)
+                            : computeReal<double>(I, X, Y, Z)) ^
+           I.Approximates;
 
   bool Signed = I.Ty.Kind == 's';
   uint64_t A = extended(X, I.Ty), B = extended(Y, I.Ty);

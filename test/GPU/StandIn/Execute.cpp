@@ -1,15 +1,21 @@
 // Runs a launch one thread at a time, each up to its next barrier.
 
-#include "Program.h"
+#include "Warps.h"
 
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <optional>
 #include <random>
 
 namespace standin {
 
 char *DeviceMemory::at(uint64_t Address, uint64_t Bytes) {
+  if (auto Next = Mapped.upper_bound(Address);
+      Next != Mapped.begin() &&
+      Address + Bytes <= std::prev(Next)->first + std::prev(Next)->second)
+    return reinterpret_cast<char *>(
+        Address); // NOLINT(performance-no-int-to-ptr)
   uint64_t Index = Address >> Shift, Offset = Address - (Index << Shift);
   if (Index >= Allocations.size() || Offset + Bytes > Allocations[Index].size())
     fault(std::to_string(Bytes) + " bytes at offset " + std::to_string(Offset) +
@@ -20,38 +26,65 @@ char *DeviceMemory::at(uint64_t Address, uint64_t Bytes) {
 namespace {
 class Machine {
 public:
-  Machine(const Launch &L, DeviceMemory &Memory)
-      : K(*L.Of), Memory(Memory), Parameters(L.Parameters) {}
+  Machine(const Launch &L, DeviceMemory &Memory, Warps *Counter)
+      : K(*L.Of), Memory(Memory), Counter(Counter), Parameters(L.Parameters) {}
 
   /// Returns where the thread goes on after a barrier, or zero at its end.
   size_t run(size_t Next, uint64_t *Registers);
   void beginBlock() { Shared.assign(K.SharedBytes, DeviceMemory::Poison); }
 
-  uint64_t Loads = 0;
-
 private:
+  char *locate(const Instruction &I, bool IsShared, uint64_t Address,
+               unsigned Bytes);
+  void beginCopy(const Instruction &I, const uint64_t *Registers);
   void access(const Instruction &I, uint64_t *Registers);
 
   const Kernel &K;
   DeviceMemory &Memory;
+  Warps *Counter;
   std::vector<uint64_t> Parameters;
   std::vector<char> Shared;
+  struct Copy {
+    char *To;
+    const char *From;
+    size_t Bytes;
+  };
+  /// By the registers of the thread that has yet to wait for them.
+  std::map<const uint64_t *, std::vector<Copy>> Copies;
 };
 } // namespace
+
+char *Machine::locate(const Instruction &I, bool IsShared, uint64_t Address,
+                      unsigned Bytes) {
+  if (Address & (Bytes - 1))
+    fault("a misaligned access of " + std::to_string(Bytes) + " bytes");
+  if (IsShared && (Address >= Shared.size() || Address + Bytes > Shared.size()))
+    fault("an access outside shared memory");
+  if (Counter)
+    Counter->note(I, IsShared, Address, Bytes);
+  return IsShared ? &Shared[Address] : Memory.at(Address, Bytes);
+}
+
+/// Until the thread waits for it, its target holds neither the old nor the new.
+void Machine::beginCopy(const Instruction &I, const uint64_t *Registers) {
+  size_t Bytes = Registers[I.Operands[2]];
+  char *To = locate(I, true, Registers[I.Operands[0]] + I.Offset, Bytes);
+  std::memset(To, DeviceMemory::Poison, Bytes);
+  Copies[Registers].push_back(
+      {To, locate(I, false, Registers[I.Operands[1]] + I.SecondOffset, Bytes),
+       Bytes});
+}
 
 void Machine::access(const Instruction &I, uint64_t *Registers) {
   uint64_t Address = Registers[I.Operands[0]] + I.Offset;
   unsigned Each = I.Ty.Bits / 8, Bytes = Each * I.Width;
-  if (Address & (Bytes - 1))
-    fault("a misaligned access of " + std::to_string(Bytes) + " bytes");
   char *At = nullptr;
-  if (I.Space == Instruction::Global) {
-    At = Memory.at(Address, Bytes);
-    Loads += I.Op == Opcode::Ld ? I.Width : 0;
-  } else if (I.Space == Instruction::Shared) {
-    if (Address >= Shared.size() || Address + Bytes > Shared.size())
-      fault("an access outside shared memory");
-    At = &Shared[Address];
+  if (I.Space != Instruction::Param) {
+    bool IsShared = I.Space == Instruction::Shared;
+    At = locate(I, IsShared, Address, Bytes);
+    if (Counter && I.Op == Opcode::Ld)
+      (IsShared ? Counter->Sums.SharedBytes : Counter->Sums.LoadedBytes) +=
+          Bytes;
   } else {
     if (Address % 8 + Bytes > K.ParameterBytes.at(Address / 8))
       fault("an access outside a parameter");
@@ -75,6 +108,14 @@ size_t Machine::run(size_t Next, uint64_t *Registers) {
       continue;
     if (I.Op < Opcode::Pack) {
       Registers[I.Operands[0]] = compute(I, Registers);
+      if (Counter && I.Ty.Kind == 'f')
+        Counter->Sums.Products += I.Op == Opcode::Mul || I.Op == Opcode::Fma;
+    } else if (I.Op == Opcode::Cp) {
+      beginCopy(I, Registers);
+    } else if (I.Op == Opcode::Wait) {
+      for (const Copy &Each : Copies[Registers])
+        std::memcpy(Each.To, Each.From, Each.Bytes);
+      Copies.erase(Registers);
     } else if (I.Op == Opcode::Ld || I.Op == Opcode::St) {
       access(I, Registers);
     } else if (I.Op == Opcode::Bra) {
@@ -112,7 +153,7 @@ static std::vector<uint64_t> indicesOf(const std::array<unsigned, 3> &Sizes) {
   return All;
 }
 
-uint64_t execute(const Launch &L, DeviceMemory &Memory) {
+void execute(const Launch &L, DeviceMemory &Memory, Counts *Sums) {
   // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   static std::minstd_rand Random;
   std::vector<uint64_t> Blocks = indicesOf(L.Grid),
@@ -122,7 +163,8 @@ uint64_t execute(const Launch &L, DeviceMemory &Memory) {
   std::copy(L.Grid.begin(), L.Grid.end(), &Initial[Nctaid]);
   std::vector<std::vector<uint64_t>> Files(
       L.Of->HasBarrier ? Threads.size() : 1, Initial);
-  Machine M(L, Memory);
+  std::optional<Warps> Counter;
+  Machine M(L, Memory, Sums ? &Counter.emplace(*Sums) : nullptr);
   std::shuffle(Blocks.begin(), Blocks.end(), Random);
   for (uint64_t Block : Blocks) {
     M.beginBlock();
@@ -134,14 +176,17 @@ uint64_t execute(const Launch &L, DeviceMemory &Memory) {
         uint64_t *Registers = Files[L.Of->HasBarrier ? Thread : 0].data();
         locate(Registers + Tid, Thread, L.Block);
         locate(Registers + Ctaid, Block, L.Grid);
+        if (Counter)
+          Counter->beginThread(Thread);
         size_t Stop = M.run(From, Registers);
         if (Thread != Threads[0] && Stop != Resume)
           fault("the threads of a block do not all reach a barrier");
         Resume = Stop;
       }
+      if (Counter)
+        Counter->settle();
     } while (Resume);
   }
-  return M.Loads;
 }
 
 } // namespace standin

@@ -67,9 +67,12 @@ static bool applyModifier(Instruction &I, const std::string &Word) {
     I.Saturates = true;
   else if (Word == "NaN")
     I.KeepsNaN = true;
+  else if (Word == "approx" || Word == "full")
+    I.Approximates = true;
   else
-    return std::strstr(" rn lo global nc to uni sync r wrap approx full ",
-                       (" " + Word + " ").c_str());
+    return std::strstr(
+        " rn lo global nc to uni sync r wrap async ca cg wait_all ",
+        (" " + Word + " ").c_str());
   return true;
 }
 
@@ -80,7 +83,7 @@ static Instruction decode(const std::string &Name) {
       "neg",      "abs",  "min",  "max", "sqrt", "rcp",  "rsqrt", "ex2", "lg2",
       "copysign", "and",  "or",   "xor", "not",  "shl",  "shr",   "shf", "bfe",
       "bfi",      "prmt", "popc", "clz", "brev", "setp", "selp",  "",    "",
-      "ld",       "st",   "bra",  "bar", "ret"};
+      "ld",       "st",   "bra",  "bar", "ret",  "cp"};
   auto Has = [&](const char *Part) {
     return Name.find(Part) != std::string::npos;
   };
@@ -93,7 +96,7 @@ static Instruction decode(const std::string &Name) {
   if (Found == Names.end())
     fault("unknown instruction " + Name);
   Instruction I{};
-  I.Op = Opcode(Found - Names.begin());
+  I.Op = Has(".wait_all") ? Opcode::Wait : Opcode(Found - Names.begin());
   while (std::getline(Parts, Word, '.'))
     if (!applyModifier(I, Word) && !(Word == "ftz" && Has(".approx")))
       fault("unknown modifier in " + Name);
@@ -107,7 +110,7 @@ namespace {
 class Parser {
 public:
   explicit Parser(const char *Ptx) : Tokens(tokenize(Ptx)) {}
-  std::map<std::string, Kernel> run();
+  Module run();
 
 private:
   const std::string &next() {
@@ -201,8 +204,10 @@ void Parser::instruction() {
     if (I.Op == Opcode::Bra) {
       Branches[K.Code.size()] = Word;
     } else if (Word == "[") {
-      I.Operands[0] = registerOf(next());
-      I.Offset = accept("+") ? std::stoll(next()) : 0;
+      size_t Index = I.Op == Opcode::Cp ? Count++ : 0;
+      I.Operands[Index] = registerOf(next());
+      (Index ? I.SecondOffset : I.Offset) =
+          accept("+") ? std::stoll(next()) : 0;
     } else if (Word == "{" && I.Op == Opcode::Mov) {
       I.Op = Count ? Opcode::Pack : Opcode::Unpack;
     } else if (!std::strchr(",]{}", Word[0])) {
@@ -238,8 +243,8 @@ void Parser::body() {
     K.Code[From].Offset = int64_t(Labels.at(Label));
 }
 
-std::map<std::string, Kernel> Parser::run() {
-  std::map<std::string, Kernel> Kernels;
+Module Parser::run() {
+  Module All;
   while (At < Tokens.size())
     if (accept(".shared")) {
       sharedVariable();
@@ -247,18 +252,17 @@ std::map<std::string, Kernel> Parser::run() {
       std::string Name = next();
       signature();
       body();
-      Kernels[Name] = K;
-    } else if (accept(".version") || accept(".target") ||
-               accept(".address_size")) {
+      All.Kernels[Name] = K;
+    } else if (accept(".target")) {
+      All.Target = next();
+    } else if (accept(".version") || accept(".address_size")) {
       ++At;
     } else if (!accept(".visible")) {
       fault("unknown directive " + next());
     }
-  return Kernels;
+  return All;
 }
 
-std::map<std::string, Kernel> parse(const char *Ptx) {
-  return Parser(Ptx).run();
-}
+Module parse(const char *Ptx) { return Parser(Ptx).run(); }
 
 } // namespace standin

@@ -18,7 +18,8 @@ namespace standin {
 enum class Opcode : uint8_t {
   Mov, Cvt, Add, Sub, Mul, Mad, Fma, Div, Rem, Neg, Abs, Min, Max, Sqrt, Rcp,
   Rsqrt, Ex2, Lg2, Copysign, And, Or, Xor, Not, Shl, Shr, Shf, Bfe, Bfi, Prmt,
-  Popc, Clz, Brev, Setp, Selp, Pack, Unpack, Ld, St, Bra, Bar, Ret
+  Popc, Clz, Brev, Setp, Selp, Pack, Unpack, Ld, St, Bra, Bar, Ret,
+  Cp, Wait
 };
 // clang-format on
 
@@ -40,14 +41,16 @@ struct Instruction {
   /// One of n, z, m and p, if it rounds to an integer.
   char Integral = 0;
   uint8_t Outcomes = 0, Width = 1;
-  bool Left = false, Clamps = false, Saturates = false, KeepsNaN = false;
+  bool Left = false, Clamps = false, Saturates = false, KeepsNaN = false,
+       Approximates = false;
   /// It runs if the register Guard is not zero, or with Negated if it is.
   bool Negated = false;
   uint32_t Guard;
   /// Registers. An address comes first; the members of a vector are adjacent.
   std::array<uint32_t, 5> Operands = {};
-  /// Added to the address; or the instruction that a branch goes to.
-  int64_t Offset = 0;
+  /// Added to the address; or the instruction that a branch goes to. A copy has a
+  /// second address, and then its size.
+  int64_t Offset = 0, SecondOffset = 0;
 };
 
 /// The first registers. Each has x, y and z.
@@ -69,7 +72,12 @@ struct Kernel {
   bool HasBarrier = false;
 };
 
-std::map<std::string, Kernel> parse(const char *Ptx);
+struct Module {
+  /// As in `.target sm_90a`.
+  std::string Target;
+  std::map<std::string, Kernel> Kernels;
+};
+Module parse(const char *Ptx);
 
 /// The result of an instruction that only computes.
 uint64_t compute(const Instruction &I, const uint64_t *Registers);
@@ -82,9 +90,11 @@ inline uint64_t extended(uint64_t Bits, Type Ty) {
 
 /// Addresses that mean nothing to the host: allocation N starts at N << Shift.
 struct DeviceMemory {
-  static constexpr unsigned Shift = 40;
+  static constexpr unsigned Shift = 48;
   static constexpr char Poison = '\xcb';
   std::vector<std::vector<char>> Allocations{1};
+  /// The bytes of each range of the host's memory that kernels can reach.
+  std::map<uint64_t, uint64_t> Mapped;
 
   /// Faults unless the bytes lie in one allocation.
   char *at(uint64_t Address, uint64_t Bytes);
@@ -97,9 +107,21 @@ struct Launch {
   std::vector<uint64_t> Parameters;
 };
 
+struct Counts {
+  /// What threads load from global and from shared memory.
+  uint64_t LoadedBytes = 0, SharedBytes = 0;
+  /// Floating-point products, fused or not.
+  uint64_t Products = 0;
+  /// The 32-byte sectors of each warp's accesses, and the distinct ones of each
+  /// launch.
+  uint64_t Transactions = 0, Sectors = 0;
+  /// The passes beyond the first that accesses to shared memory need.
+  uint64_t Conflicts = 0;
+};
+
 /// Runs the blocks, and their threads between barriers, in a shuffled order.
-/// Returns the number of values loaded from global memory.
-uint64_t execute(const Launch &L, DeviceMemory &Memory);
+/// Warps are counted only if there are \p Sums.
+void execute(const Launch &L, DeviceMemory &Memory, Counts *Sums);
 
 } // namespace standin
 
