@@ -86,6 +86,22 @@ KERNEL double ordered(int n, const double (*a)[n], double (*restrict out)[n]) {
   return sum;
 }
 
+// What the two arms read of a[i][j] is a temporary that only the device needs.
+KERNEL double orderedLater(int n, double (*restrict a)[n],
+                           double (*restrict b)[n]) {
+  double last = 1;
+  // GPU: offloaded
+  for (int i = 0; i < n - 1; i++)
+    for (int j = 2; j < n - 2; j++) {
+      if (j % 2 == 0)
+        last = a[i][j] / 2;
+      else
+        a[i + 1][j + 1] = (a[j][i + 1] - b[j + 2][i + 1]) / 4;
+      b[i][j] = (b[i][j - 1] + a[i][j]) / 4;
+    }
+  return last;
+}
+
 DRIVER static float *withZeros(int count) {
   static const float Choices[] = {0.0f, -0.0f, NAN, -1.5f, -2.0f};
   float *cells = floats(count);
@@ -110,5 +126,8 @@ DRIVER int main(void) {
     TRY(stored(n, doubles(1), (void *)doubles(all)));
     TRY(residuals(2, n, (void *)doubles(all), doubles(2)));
     TRY(printf("%a\n", ordered(n, (void *)doubles(all), (void *)doubles(all))));
+    if (n < 100)
+      TRY(printf("%a\n",
+                 orderedLater(n, (void *)doubles(all), (void *)doubles(all))));
   }
 }

@@ -114,6 +114,19 @@ KERNEL void scratch(int n, double *restrict a, double *restrict row) {
   }
 }
 
+// isl writes the extent of w with fractions.
+KERNEL void digits(unsigned n, unsigned m, unsigned first,
+                   unsigned char *restrict out,
+                   const unsigned char *restrict in,
+                   const unsigned char *restrict w) {
+  // GPU
+  for (unsigned i = 0; i < n; i++)
+    for (unsigned j = 0; j < m; j++) {
+      int t = i * 3 + j + first;
+      out[j] = in[i * 100 + j] - w[t / 10 % 10 + t % 10];
+    }
+}
+
 DRIVER static double **rows(int n) {
   static double *table[70];
   for (int i = n; i-- > 0;) {
@@ -137,6 +150,7 @@ DRIVER int main(void) {
   }
   for (int n = 0; n < 6; n++)
     TRY(fiveLoops(n, (void *)ints(n * n * n * n * n)));
+  TRY(digits(9, 70, 5, bytes(70), bytes(900), bytes(19)));
   TRY(banded(100000, (void *)floats(500000), floats(100000)));
   // So many blocks that each does the work of several.
   TRY(clamped(1031, floats(1031 * 1031), floats(1031 * 1031)));

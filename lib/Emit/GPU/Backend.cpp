@@ -219,13 +219,18 @@ DeviceCode Backend::compile(const Module &Kernels) const {
 
   SmallString<0> Text;
   raw_svector_ostream Printer(Text);
-  {
-    legacy::PassManager Passes;
-    if (Machine->addPassesToEmitFile(Passes, Printer, nullptr,
-                                     IsOpenCl ? CodeGenFileType::ObjectFile
-                                              : CodeGenFileType::AssemblyFile))
+  auto Write = [&](legacy::PassManager &Passes, CodeGenFileType Form) {
+    if (Machine->addPassesToEmitFile(Passes, Printer, nullptr, Form))
       throw Unsupported("this compiler cannot write the code of kernels");
     Passes.run(*M);
+  };
+  if (IsOpenCl) {
+    withSpirvPasses([&](legacy::PassManager &Passes) {
+      Write(Passes, CodeGenFileType::ObjectFile);
+    });
+  } else {
+    legacy::PassManager Passes;
+    Write(Passes, CodeGenFileType::AssemblyFile);
   }
   Code.Image = Text.str();
   if (!IsOpenCl && is_contained(Opts.GpuDumps, GpuDump::Ptx))

@@ -331,6 +331,9 @@ Scop DeviceArrays::hostModel() {
       restate(Model, Id,
               B.CreatePtrAdd(L.Result, B.times(L.Offset, -F.CellBytes)),
               nullptr, L.Strides);
+    } else if (S.Arrays[Id].K == Array::Temporary) {
+      // The host has no use for it, and must not find room for it.
+      Model.Arrays[Id].K = Array::Memory;
     }
   return Model;
 }

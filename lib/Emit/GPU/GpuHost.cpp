@@ -260,6 +260,10 @@ void HostEmitter::runRest(Scop Model) {
   for (const Kernel &K :
        make_filter_range(Map.Kernels, std::mem_fn(&Kernel::OnHost))) {
     Ast Code(Model, *K.Body, {});
+    // By now the results are on the host, so nothing may fail.
+    if (!all_of(make_second_range(Code.temporaries()),
+                std::mem_fn(&Storage::InRegisters)))
+      bug("the loops after the kernels need memory");
     Values V = valuesOf(Model);
     Checks Unused(B, /*Numbered=*/false);
     Memory Mem(V, Code);

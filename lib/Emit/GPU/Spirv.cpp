@@ -6,6 +6,10 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Pass.h"
+#include "llvm/Support/BuryPointer.h"
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -130,6 +134,25 @@ void adaptToSpirv(Module &Kernels) {
       }
     }
   }
+}
+
+/// The back end has one table for the whole process. It keeps the labels of
+/// past modules in there by the address of their machine functions, and would
+/// give them to a new function at the same address. So those are never freed.
+void withSpirvPasses(function_ref<void(legacy::PassManager &)> Run) {
+  struct Keeper : legacy::PassManager {
+    void add(Pass *New) override {
+      if (New->getPassName() == "Free MachineFunction")
+        delete New;
+      else
+        legacy::PassManager::add(New);
+    }
+  };
+  static std::mutex Table;
+  std::lock_guard Lock(Table);
+  auto *Passes = new Keeper;
+  BuryPointer(Passes);
+  Run(*Passes);
 }
 
 } // namespace polyloom

@@ -37,7 +37,7 @@ static bool isNarrow(const Array &A, size_t Dim) {
   if (Dim < A.Depth)
     return false;
   const Range &R = A.Extent[Dim - A.Depth];
-  return R.High.sub(R.Low).max_val().lt(MaxInterleaving);
+  return R.High.sub(R.Low).floor().max_val().lt(MaxInterleaving);
 }
 
 static bool isSkewed(const ScheduleNode &Loop, unsigned Stmt) {

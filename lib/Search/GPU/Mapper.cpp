@@ -22,7 +22,7 @@ static SizeTest sizeTestFor(const Scop &S, unsigned Main, int64_t Least) {
     SizeTest::Extent Length(S, Main, 1U << Dim);
     if (!parametersOf(Length.Count).empty())
       Test.Extents.push_back(Length);
-    else if (isl::val Fixed = Length.Count.max_val(); Fixed.is_int())
+    else if (isl::val Fixed = Length.Count.floor().max_val(); Fixed.is_int())
       Test.LeastVolume = divideCeilSigned(Test.LeastVolume, toInt(Fixed));
   }
   if (Test.Extents.empty() && Test.LeastVolume > 1)
