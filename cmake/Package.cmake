@@ -31,4 +31,3 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, libllvm${llvm}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "libomp-${llvm}-dev, lld-${llvm}, llvm-${llvm}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${llvm}, llvm-${llvm}-dev")
-include(CPack)

@@ -1,7 +1,9 @@
 find_package(Python3 QUIET COMPONENTS Interpreter)
-find_program(POLYLOOM_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+find_program(POLYLOOM_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
+  /usr/lib/llvm-22/bin)
 find_program(POLYLOOM_FILECHECK FileCheck
-  PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+  PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm
+  NO_DEFAULT_PATH)
 
 if(Python3_Interpreter_FOUND AND POLYLOOM_LIT AND POLYLOOM_FILECHECK)
   add_custom_target(check-polyloom

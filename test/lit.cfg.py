@@ -100,16 +100,18 @@ preload = sanitizer_runtimes()
 hosts = output / "hosts"
 hosts.mkdir(parents=True, exist_ok=True)
 config.environment["PATH"] = os.pathsep.join(
-    [str(hosts), str(tools), config.environment["PATH"]])
+    [str(hosts), str(tools), str(tools.parent / "libexec/llvm"),
+     config.environment["PATH"]])
 for host in ["clang", "clang++", "opt", "flang"]:
     install_host(host, tools / host)
 offer("flang", (tools / "flang").exists(), "install flang-22")
 
-has_rustc = "LLVM version: 22." in (answer("rustc", "-vV") or "")
+major = (answer(clang, "-dumpversion") or "").split(".")[0]
+has_rustc = f"LLVM version: {major}." in (answer("rustc", "-vV") or "")
 if "address" in params.get("sanitize", ""):
     offer("rustc", False, "it hangs or crashes with ASan's runtime preloaded")
 else:
-    offer("rustc", has_rustc, "no rustc with LLVM 22 (1.95) is on PATH")
+    offer("rustc", has_rustc, f"no rustc with LLVM {major} is on PATH")
 if has_rustc:
     install_host("rustc", answer("rustc", "--print=sysroot") + "/bin/rustc")
 
@@ -131,6 +133,9 @@ offer("aarch64-c", has_header("gnu/stubs-lp64.h", aarch64[0]),
       "install libc6-dev-arm64-cross")
 offer("aarch64-cxx", has_header("bits/c++config.h", aarch64[0]),
       "install libstdc++-12-dev-arm64-cross")
+offer("wine", x86 and shutil.which("wine")
+      and shutil.which("x86_64-w64-mingw32-gcc"),
+      "install wine, wine64 and gcc-mingw-w64-x86-64-win32")
 offer("wabt", shutil.which("wasm-interp"), "install wabt")
 offer("lld", (tools / "ld.lld").exists(), "install lld-22")
 offer("openmp", links("-fopenmp"), "install libomp-22-dev")

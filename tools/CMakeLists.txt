@@ -4,13 +4,14 @@ add_library(PolyloomDriver STATIC
   drivers/Clang.cpp drivers/Installation.cpp drivers/Launchers.cpp
   drivers/Polly.cpp drivers/Process.cpp drivers/Request.cpp drivers/Rust.cpp
   drivers/CommandLine.cpp drivers/Link.cpp drivers/RustCommand.cpp
-  ../lib/Support/Options.cpp)
+  ../lib/Support/Names.cpp ../lib/Support/Options.cpp ../lib/Support/Text.cpp)
 set_target_properties(PolyloomDriver PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(PolyloomDriver PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(PolyloomDriver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(PolyloomDriver PUBLIC
   POLYLOOM_VERSION="${PROJECT_VERSION}"
+  POLYLOOM_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
   POLYLOOM_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 target_compile_options(PolyloomDriver PUBLIC -fno-rtti
   -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
@@ -34,7 +35,7 @@ endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/ToolLinks.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS polyloom/*.cpp)
-add_program(polyloom ${sources})
+add_program(polyloom ${sources} ../lib/Support/RunProfile.cpp)
 
 add_custom_target(update-options
   COMMAND polyloom options > ${PROJECT_SOURCE_DIR}/docs/options.md VERBATIM)

@@ -13,7 +13,8 @@ test_packages=(
   make automake meson ccache distcc dpkg-dev file graphviz
 )
 if [[ $(uname -m) == x86_64 ]]; then
-  test_packages+=(libc6-dev-i386 lib32gcc-12-dev)
+  test_packages+=(libc6-dev-i386 lib32gcc-12-dev wine wine64
+    gcc-mingw-w64-x86-64-win32)
 fi
 
 say() {

@@ -6,6 +6,7 @@
 #include "Stacks.h"
 #include "Stages.h"
 #include "polyloom/Model/Effects.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -333,7 +334,7 @@ static bool isReadAfter(const Region &R, const Pointers &Object) {
   for (size_t Next = 0; Next != After.size(); ++Next) {
     const auto Stop = find_if(*After[Next], [&](const Instruction &I) {
       return Readers.contains(&I) || (Renews && &I == Start) ||
-             (I.isLifetimeStartOrEnd() && I.getOperand(0) == Start);
+             (I.isLifetimeStartOrEnd() && markedBy(I) == Start);
     });
     if (Stop == After[Next]->end())
       After.insert_range(successors(After[Next]));

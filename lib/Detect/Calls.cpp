@@ -1,5 +1,8 @@
 #include "Calls.h"
 
+#include "polyloom/Detect/Language.h"
+#include "polyloom/Support/Names.h"
+
 #include "Accesses.h"
 #include "Allocations.h"
 #include "Callees.h"
@@ -33,8 +36,15 @@ static bool mustEnd(const Function &F) {
 
 std::string calleeOf(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  return Callee ? "'" + demangle(Callee->getName()) + "'"
-                : "a function through a pointer";
+  if (!Callee)
+    return "a function through a pointer";
+  // In C++ the parameters tell overloads apart.
+  Language Source = languageOf(*Callee->getParent());
+  return "'" +
+         (Source == Language::C
+              ? demangle(Callee->getName())
+              : sourceName(Callee->getName(), Source == Language::Fortran)) +
+         "'";
 }
 
 bool isOrderedCall(const Instruction &I) {

@@ -1,6 +1,7 @@
 // Chooses the regions to model, from the outside in.
 
 #include "polyloom/Detect/Detect.h"
+#include "polyloom/Support/Versions.h"
 
 #include "Allocations.h"
 #include "Calls.h"
@@ -49,7 +50,15 @@ static Refusal refusalFor(const Failure &Limit, const DebugLoc &Loc) {
   return {Refusal::Limit, Loc, Limit.str()};
 }
 
+/// A loop without a tag takes any options.
+static bool hasOtherOptions(const Loop &L, const Options &Opts) {
+  return ownOptionsOf(L).value_or(Opts.OwnText) != Opts.OwnText;
+}
+
 static bool isCandidate(const Loop &L, const Options &Opts) {
+  if (hasOtherOptions(L, Opts))
+    return any_of(L,
+                  [&](const Loop *Inner) { return isCandidate(*Inner, Opts); });
   return (Opts.takesSingleLoops() || !L.isInnermost() || divisionsOfFlat(L) ||
           (!Opts.keepsLoops() && isHeldBack(L))) &&
          !getBooleanLoopAttribute(&L, VisitedLoop);
@@ -61,7 +70,24 @@ static std::optional<Refusal> screen(const Loop &L, const Options &Opts) {
         {"it is more than " + std::to_string(Opts.MaxDepth) + " loops deep",
          "max-depth"},
         locationOf(L));
+  if (any_of(L.getLoopsInPreorder(),
+             [&](const Loop *Each) { return hasOtherOptions(*Each, Opts); }))
+    return Refusal{Refusal::OtherOptions, locationOf(L)};
   return screen(L, /*WithEffects=*/!Opts.keepsLoops());
+}
+
+std::vector<Miss> singleLoopsOf(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr unsigned LeastIterations = 64;
+  std::vector<Miss> All;
+  for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(F)))
+    if (L->isInnermost() && !getBooleanLoopAttribute(L, VisitedLoop) &&
+        FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantMaxTripCount(
+            L) - 1 >=
+            LeastIterations - 1)
+      All.push_back(
+          {locationOf(*L), screen(*L, /*WithEffects=*/false)
+                               .value_or(Refusal{Refusal::SingleLoop})});
+  return All;
 }
 
 bool hasPlausibleNest(Function &F, FunctionAnalysisManager &FAM,
@@ -272,7 +298,7 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
   Result.Where.Funclet = funcletOf(R);
   InvariantTable Invariants(S, R, AA, H);
   Symbols Syms(R, Invariants, H);
-  scope_exit Tell([&] { HasPositions = Syms.hasPositions(); });
+  auto Tell = make_scope_exit([&] { HasPositions = Syms.hasPositions(); });
   AffineForms Forms(S, Syms, Opts);
   Domains Doms(S, R, Syms, Forms, H, Opts);
   Doms.proveGuesses();
@@ -321,7 +347,7 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
   }
   for (Instruction *I : R.instructions())
     if (I->isLifetimeStartOrEnd())
-      if (auto *Local = dyn_cast<AllocaInst>(I->getOperand(0)))
+      if (auto *Local = dyn_cast<AllocaInst>(markedBy(*I)))
         Result.Where.Locals.push_back(Local);
   return Result;
 }

@@ -1,5 +1,6 @@
 #include "Folding.h"
 
+#include "llvm/ADT/APSInt.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -70,7 +70,8 @@ unsigned InvariantTable::quotient(const Polynomial &P, int64_t Divisor) {
 
 bool InvariantTable::mayDivide() const {
   const Triple &Target = R.exit()->getModule()->getTargetTriple();
-  return !H.KeepsLoops && (Target.isX86_64() || Target.isAArch64());
+  return !H.KeepsLoops &&
+         (Target.getArch() == Triple::x86_64 || Target.isAArch64());
 }
 
 unsigned InvariantTable::ratio(const Polynomial &P, const Polynomial &Divisor) {

@@ -366,7 +366,7 @@ std::optional<ExitForm> Symbols::exitOf(const Loop &L, BasicBlock *From) {
 std::optional<Symbol> Symbols::backEdgesOf(const Loop &L) {
   if (!Counting.insert(&L).second)
     return std::nullopt;
-  scope_exit Done([&] { Counting.erase(&L); });
+  auto Done = make_scope_exit([&] { Counting.erase(&L); });
   std::optional<Symbol> Result;
   for (BasicBlock *From : R.exitsOf(L)) {
     std::optional<ExitForm> Exit = exitOf(L, From);

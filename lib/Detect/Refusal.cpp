@@ -79,6 +79,9 @@ static const Wording Wordings[] = {
      "it calls {0}, whose vector version rounds differently, and the order of "
      "the loops decides which version LLVM takes"},
     {"FillsOnce", "it only fills arrays, once in a run of the program"},
+    {"OtherOptions", "a loop in it comes from a function with other options"},
+    {"SingleLoop", "it is a single loop, which is left to LLVM's vectorizer; "
+                   "-polyloom-parallel can give it threads"},
     {"Limit", "{0}"},
     {"InternalError", "Polyloom met an internal error: {0}"},
 };

@@ -6,6 +6,7 @@
 #include "Region.h"
 #include "polyloom/Detect/Detect.h"
 #include "polyloom/Detect/Language.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -522,7 +523,7 @@ static void gatherArguments(Function &F) {
         Stores.push_back(Store);
       else if (I.isLifetimeStartOrEnd())
         erase_if(Stores, [&](Instruction *Earlier) {
-          return getUnderlyingObject(Earlier->getOperand(1)) == I.getOperand(0);
+          return getUnderlyingObject(Earlier->getOperand(1)) == markedBy(I);
         });
     for (Instruction *Store : Stores)
       Store->moveBefore(Call.getIterator());

@@ -14,7 +14,7 @@ using namespace llvm::PatternMatch;
 
 namespace polyloom {
 
-constexpr unsigned MaxNesting = 200, MaxNeeds = 64;
+constexpr unsigned MaxSymbolDepth = 200, MaxNeeds = 64;
 /// isl would spend its budget on more quotients in one value.
 constexpr unsigned MaxDivisions = 8;
 
@@ -58,7 +58,7 @@ Symbol Symbols::evaluate(Value *V, const Loop *Scope) {
   SaveAndRestore Deeper(Nesting, Nesting + 1);
   Symbol Result;
   try {
-    Result = Nesting < MaxNesting ? compute(V, Scope) : opaque(V);
+    Result = Nesting < MaxSymbolDepth ? compute(V, Scope) : opaque(V);
     if (Result.Requires.size() > MaxNeeds ||
         divisionsIn(Result.P) > MaxDivisions)
       Result = opaque(V);
@@ -539,12 +539,12 @@ std::optional<Predicate> Symbols::logic(Instruction &I, const Loop *Scope,
 std::optional<Predicate> Symbols::predicate(Value *V, const Loop *Scope,
                                             bool Plain) {
   spend(Invariants.ctx());
-  SaveAndRestore Deeper(Nesting, Nesting + MaxNesting / 16);
+  SaveAndRestore Deeper(Nesting, Nesting + MaxSymbolDepth / 16);
   if (auto *Known = dyn_cast<ConstantInt>(V))
     return Predicate{
         make(Condition{Condition::NonNegative, Known->isOne() ? 0 : -1})};
   if (auto *I = dyn_cast<Instruction>(V);
-      I && Nesting < MaxNesting &&
+      I && Nesting < MaxSymbolDepth &&
       (R.defines(I) || !H.Taken.contains(I->getParent()))) {
     try {
       if (std::optional<Predicate> Result = logic(*I, Scope, Plain))

@@ -5,6 +5,7 @@
 #include "Routines.h"
 #include "polyloom/Model/Placement.h"
 #include "polyloom/Model/Worksharing.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -381,7 +382,7 @@ static void findFlatLoops(ArrayRef<Loop *> Loops, FunctionAnalysisManager &FAM,
         SE.forgetAllLoops();
       const SCEV *Count = SE.getExitCount(L, L->getLoopLatch());
       Instruction *Entry = L->getLoopPreheader()->getTerminator();
-      SCEVExpander Expander(SE, "flat");
+      SCEVExpander Expander = expanderOf(SE, "flat");
       if (!isa<SCEVCouldNotCompute>(Count) &&
           Count->getType()->getScalarSizeInBits() <= 64 &&
           !(L->isInnermost() && isOneRow(*Parts, Count, SE)) &&

@@ -2,6 +2,7 @@
 // that it calls, for the passes that follow the plugin.
 
 #include "polyloom/Dispatch/Dispatcher.h"
+#include "polyloom/Emit/Attributes.h"
 
 #include "Chunks.h"
 #include "ShortLoops.h"
@@ -9,7 +10,6 @@
 #include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Model/AnyZero.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -129,42 +129,6 @@ static void joinParent(Function &Parent, ArrayRef<Function *> Added,
   Parent.addFnAttr(Attribute::NoInline);
   for (Function *F : Added)
     F->setComdat(Parent.getComdat());
-}
-
-/// Removes from \p Changed and its callers the attributes that new code breaks.
-static void weakenAttributes(Function &Changed, bool CallsLibrary,
-                             bool WritesGlobals) {
-  // An accumulator in an array is read where the old code only wrote.
-  auto Weaken = [&](auto &Holder) {
-    MemoryEffects Effects = Holder.getMemoryEffects();
-    for (IRMemLocation Where : MemoryEffects::locations())
-      if (isModSet(Effects.getModRef(Where)))
-        Effects |= MemoryEffects(Where, ModRefInfo::ModRef);
-    // So LLVM classes the floating-point control register, and the heap.
-    Effects |= MemoryEffects::inaccessibleMemOnly();
-    if (CallsLibrary)
-      Effects |= MemoryEffects::errnoMemOnly();
-    if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
-      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown()
-                                            : Effects);
-    for (unsigned Index = 0; Index < Holder.arg_size(); ++Index)
-      Holder.removeParamAttr(Index, Attribute::WriteOnly);
-    Holder.removeFnAttr(Attribute::Speculatable);
-    if (CallsLibrary || WritesGlobals)
-      for (Attribute::AttrKind Kind : {Attribute::NoFree, Attribute::NoSync})
-        Holder.removeFnAttr(Kind);
-  };
-  SmallSetVector<Function *, 8> Affected;
-  Affected.insert(&Changed);
-  for (size_t Next = 0; Next != Affected.size();) {
-    Function *F = Affected[Next++];
-    Weaken(*F);
-    for (User *U : F->users())
-      if (auto *Call = dyn_cast<CallBase>(U)) {
-        Weaken(*Call);
-        Affected.insert(Call->getFunction());
-      }
-  }
 }
 
 void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,

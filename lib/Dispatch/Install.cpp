@@ -37,12 +37,12 @@ public:
   ProfileLines(CodeBuilder &B, const Dispatcher &D, const std::string &Place)
       : B(B) {
     if (D.hasGpu()) {
-      Gpu.emplace(B, Place + GpuSuffix, D.GpuReasons);
+      Gpu.emplace(B, D, Place + GpuSuffix, /*ForGpu=*/true);
       GpuFailure = B.slot(B.getInt32Ty());
       B.CreateStore(B.getInt32(0), GpuFailure);
     }
     if (!D.Reasons.empty())
-      Cpu.emplace(B, Place, D.Reasons, D.Record, D.VariantNames);
+      Cpu.emplace(B, D, Place, /*ForGpu=*/false);
   }
 
   void start() {
@@ -83,7 +83,8 @@ static Value *callDispatcher(CodeBuilder &B, const Dispatcher &D,
                              Value *IsLarge, ArrayRef<Value *> Arguments) {
   // The old loops then get the registers that they would have had without it.
   if (const Triple &Target = B.module().getTargetTriple();
-      Target.isOSLinux() && (Target.isX86_64() || Target.isAArch64()))
+      Target.isOSLinux() &&
+      (Target.getArch() == Triple::x86_64 || Target.isAArch64()))
     D.Body->setCallingConv(CallingConv::PreserveMost);
   // The call counts as rare, so that small sizes do not pay for its spills.
   return B.chooseValue(

@@ -80,10 +80,11 @@ void stopWatch(CodeBuilder &B, Value *Watch, const Options &Opts) {
   B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(B.getPtrTy(), Watch)), Timed,
                  Done, MDBuilder(B.getContext()).createUnlikelyBranchWeights());
   B.SetInsertPoint(Timed);
+  CallInst *Stop = callShared(B, Opts.Profile ? "stopAndCount" : "stopWatch",
+                              B.getVoidTy(), Watch);
   // Calls that are not timed then keep their registers.
-  callShared(B, Opts.Profile ? "stopAndCount" : "stopWatch", B.getVoidTy(),
-             Watch)
-      ->setCallingConv(CallingConv::PreserveMost);
+  if (B.module().getTargetTriple().isOSLinux())
+    Stop->setCallingConv(CallingConv::PreserveMost);
   B.CreateBr(Done);
   B.SetInsertPoint(Done);
 }

@@ -2,6 +2,9 @@
 
 #include "polyloom/Model/Placement.h"
 
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstrTypes.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -60,6 +63,41 @@ void inheritAttributes(Function &New, const Function &Parent) {
     New.addFnAttr(Attribute::NoImplicitFloat);
   if (Parent.hasSection())
     New.setSection(Parent.getSection());
+}
+
+void weakenAttributes(Function &Changed, bool CallsLibrary,
+                      bool WritesGlobals) {
+  // An accumulator in an array is read where the old code only wrote.
+  auto Weaken = [&](auto &Holder) {
+    MemoryEffects Effects = Holder.getMemoryEffects();
+    for (IRMemLocation Where : MemoryEffects::locations())
+      if (isModSet(Effects.getModRef(Where)))
+        Effects |= MemoryEffects(Where, ModRefInfo::ModRef);
+    // So LLVM classes the floating-point control register, and the heap.
+    Effects |= MemoryEffects::inaccessibleMemOnly();
+    if (CallsLibrary)
+      Effects |= MemoryEffects::errnoMemOnly();
+    if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
+      Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown()
+                                            : Effects);
+    for (unsigned Index = 0; Index < Holder.arg_size(); ++Index)
+      Holder.removeParamAttr(Index, Attribute::WriteOnly);
+    Holder.removeFnAttr(Attribute::Speculatable);
+    if (CallsLibrary || WritesGlobals)
+      for (Attribute::AttrKind Kind : {Attribute::NoFree, Attribute::NoSync})
+        Holder.removeFnAttr(Kind);
+  };
+  SmallSetVector<Function *, 8> Affected;
+  Affected.insert(&Changed);
+  for (size_t Next = 0; Next != Affected.size();) {
+    Function *F = Affected[Next++];
+    Weaken(*F);
+    for (User *U : F->users())
+      if (auto *Call = dyn_cast<CallBase>(U)) {
+        Weaken(*Call);
+        Affected.insert(Call->getFunction());
+      }
+  }
 }
 
 } // namespace polyloom

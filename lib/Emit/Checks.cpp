@@ -53,7 +53,7 @@ Value *Checks::checkedProduct(Value *X, Value *Y) {
   }
   Value *Product = nullptr;
   if (const Triple &Target = B.module().getTargetTriple();
-      Target.isX86_64() || Target.isAArch64()) {
+      Target.getArch() == Triple::x86_64 || Target.isAArch64()) {
     Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
     Product = B.CreateExtractValue(Pair, 0);
     Exact = B.both(Exact, B.CreateNot(B.CreateExtractValue(Pair, 1)));

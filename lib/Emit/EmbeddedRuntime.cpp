@@ -1,5 +1,6 @@
 #include "polyloom/Emit/EmbeddedRuntime.h"
 
+#include "Libraries.h"
 #include "polyloom/Emit/Attributes.h"
 #include "polyloom/Support/Failure.h"
 
@@ -56,6 +57,7 @@ static std::unique_ptr<Module> openRuntime(const Module &M) {
     bug("the runtime is unreadable: " + toString(Runtime.takeError()));
   (*Runtime)->setTargetTriple(M.getTargetTriple());
   (*Runtime)->setDataLayout(M.getDataLayout());
+  renameForSystem(**Runtime);
   return std::move(*Runtime);
 }
 
@@ -115,7 +117,10 @@ static void readFunction(Function &F) {
         Variables.push_back(Slot);
     } else if (isa<CallInst>(I) && !isa<IntrinsicInst>(I)) {
       retarget(cast<CallInst>(I));
-      if (Value *Result = x86InstructionFor(cast<CallInst>(I))) {
+      Value *Result = answerTo(cast<CallInst>(I));
+      if (!Result)
+        Result = x86InstructionFor(cast<CallInst>(I));
+      if (Result) {
         I.replaceAllUsesWith(Result);
         I.eraseFromParent();
       }
@@ -166,8 +171,7 @@ static void adoptSymbols(Module &Runtime, Module &M) {
         Own && !G->hasLocalLinkage()) {
       G->replaceAllUsesWith(Own);
     } else if (auto *F = dyn_cast<Function>(G)) {
-      F->replaceAllUsesWith(
-          Function::Create(F->getFunctionType(), F->getLinkage(), Name, M));
+      F->replaceAllUsesWith(declareLike(*F, M));
     } else {
       auto *Variable = cast<GlobalVariable>(G);
       Variable->removeFromParent();
@@ -176,7 +180,8 @@ static void adoptSymbols(Module &Runtime, Module &M) {
         Variable->setLinkage(GlobalValue::PrivateLinkage);
       } else {
         Variable->setLinkage(GlobalValue::LinkOnceODRLinkage);
-        Variable->setComdat(M.getOrInsertComdat(Name));
+        if (M.getTargetTriple().supportsCOMDAT())
+          Variable->setComdat(M.getOrInsertComdat(Name));
       }
       M.insertGlobalVariable(Variable);
     }

@@ -130,6 +130,26 @@ isl::map namedPairs(const Dependence &D) {
       .set_range_tuple(statementName(D.Sink));
 }
 
+bool isCarried(const Scop &S, const Dependence &D, unsigned Id) {
+  const Statement &Source = S.Statements[D.Source];
+  unsigned Dim = find(Source.Loops, Id) - Source.Loops.begin();
+  return Dim < S.commonDepth(D.Source, D.Sink) &&
+         !equated(D.Pairs, Dim).is_subset(equated(D.Pairs, Dim + 1));
+}
+
+std::string describe(const Scop &S, const Dependence &D) {
+  auto End = [&](unsigned Stmt, bool Writes) {
+    const DebugLoc &Loc = S.Statements[Stmt].Loc;
+    return (Writes ? "write" : "read") +
+           (Loc && Loc.getLine() ? " in line " + std::to_string(Loc.getLine())
+                                 : "");
+  };
+  return "the dependence on " +
+         (D.ArrayId ? S.Arrays[*D.ArrayId].Name : "errno") + " from the " +
+         End(D.Source, D.K != Dependence::Anti) + " to the " +
+         End(D.Sink, D.K != Dependence::Flow);
+}
+
 void printDependences(const Scop &S, ArrayRef<Dependence> Deps,
                       raw_ostream &OS) {
   static const char *const Kinds[] = {"flow", "anti", "output"};
@@ -144,10 +164,7 @@ void printDependences(const Scop &S, ArrayRef<Dependence> Deps,
     });
     bool Carries = false, OnlyAccumulates = true, Reorderable = true;
     for (const Dependence &D : Deps) {
-      const Statement &Source = S.Statements[D.Source];
-      unsigned Dim = find(Source.Loops, Id) - Source.Loops.begin();
-      if (Dim >= S.commonDepth(D.Source, D.Sink) ||
-          equated(D.Pairs, Dim).is_subset(equated(D.Pairs, Dim + 1)))
+      if (!isCarried(S, D, Id))
         continue;
       Carries = true;
       OnlyAccumulates &= D.Accumulates;

@@ -16,7 +16,6 @@ namespace polyloom {
 
 constexpr int64_t FormatVersion = 1;
 /// The parsers of JSON and of isl recurse on brackets.
-constexpr int MaxNesting = 64;
 constexpr unsigned MaxTimeDims = 64;
 
 /// Rows has the coordinates that the nodes above give each statement.
@@ -89,15 +88,6 @@ static json::Array arraysOf(const Scop &S) {
   for (json::Object &Each : make_second_range(Arrays))
     List.push_back(std::move(Each));
   return List;
-}
-
-bool nestsTooDeeply(StringRef Text) {
-  int Depth = 0;
-  return any_of(Text, [&](char C) {
-    Depth += StringRef("([{").contains(C) - StringRef(")]}").contains(C);
-    Depth = std::max(Depth, 0);
-    return Depth > MaxNesting;
-  });
 }
 
 static std::string textOf(const json::Object &File) {
@@ -291,7 +281,6 @@ static Timing readStatement(const Scop &S, unsigned Index, const Field &Entry) {
 }
 
 std::vector<Timing> readJScop(const Scop &S, StringRef Text) {
-  Text.consume_front("\xef\xbb\xbf");
   if (nestsTooDeeply(Text))
     throw JScopError{"", "it nests brackets more than " + itostr(MaxNesting) +
                              " deep"};

@@ -370,7 +370,8 @@ std::string findViolation(const Scop &S, ArrayRef<Dependence> Deps,
         if (const char *How =
                 check(D, *From, *To, Team, Private, InMemory, Folding))
           return "the dependence from " + statementName(D.Source) + " to " +
-                 statementName(D.Sink) + " is broken: " + How;
+                 statementName(D.Sink) + " is broken: " + How + " (it is " +
+                 describe(S, D) + ")";
       }
   }
   return "";

@@ -452,7 +452,7 @@ template <> struct yaml::MappingTraits<ScheduleTree> {
       }
       N.K = ScheduleNode::Kind(Kind - Kinds);
     }
-    StringRef Key = Kinds[N.K];
+    const char *Key = Kinds[N.K].data();
     if (N.K == ScheduleNode::Sequence) {
       Y.mapRequired(Key, N.Children);
       expectText(Y, !N.Children.empty(), "a sequence must not be empty");
@@ -487,7 +487,7 @@ template <> struct yaml::ScalarEnumerationTraits<InstructionSet> {
   static void enumeration(IO &Y, InstructionSet &Set) {
     for (InstructionSet Each :
          {InstructionSet::Own, InstructionSet::Avx2, InstructionSet::Avx512})
-      Y.enumCase(Set, nameOf(Each), Each);
+      Y.enumCase(Set, nameOf(Each).str().c_str(), Each);
   }
 };
 
@@ -527,6 +527,7 @@ template <> struct yaml::MappingTraits<NestText> {
     expectText(Y, Version == TextVersion,
                formatv("this Polyloom reads version {0}, not {1}", TextVersion,
                        Version));
+    Y.mapOptional("file", D.Unit, "");
     Y.mapRequired("function", D.Function);
     Y.mapOptional("nest", D.Nest, "");
 
@@ -605,7 +606,6 @@ template <typename T> static std::string yamlOf(const Scop &S, T Value) {
 namespace polyloom {
 
 PlanFile::PlanFile(StringRef Contents) {
-  Contents.consume_front("\xef\xbb\xbf");
   copy_if(Contents, std::back_inserter(Text), [](char C) { return C != '\r'; });
   if (!json::isUTF8(Text) || StringRef(Text).contains('\0'))
     throw Unsupported("it is not text in UTF-8");
@@ -635,7 +635,7 @@ std::string writeMapping(const Scop &S, const Plan &Gpu) {
 }
 
 std::string writePlans(StringRef Function, StringRef Nest, const Scop &S,
-                       const Decision &Order, const Plan *Gpu) {
+                       const Decision &Order, const Plan *Gpu, StringRef Unit) {
   std::string Legend;
   raw_string_ostream OS(Legend);
   for (unsigned Index = 0; Index < S.Parameters.size(); ++Index)
@@ -650,7 +650,7 @@ std::string writePlans(StringRef Function, StringRef Nest, const Scop &S,
     OS << "# " << statementName(Index) << ": " << S.sourceOf(Stmt, Iterators)
        << "\n";
   }
-  NestText D{{Function.str(), Nest.str(), Order.Rewrites},
+  NestText D{{Function.str(), Nest.str(), Order.Rewrites, Unit.str()},
              Order.Chosen,
              !Order.Short.Counts.empty(),
              Order.Timed.has_value()};

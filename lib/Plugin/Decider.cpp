@@ -1,5 +1,6 @@
 #include "Decider.h"
 
+#include "Guidance.h"
 #include "Remarks.h"
 
 #include "polyloom/Emit/GpuHost.h"
@@ -37,13 +38,18 @@ void warnOfStrayPlans(const Module &M, const PlanFile &Given,
   if (!Opts.PlanPath.empty() && Given.headers().empty())
     warnAboutPlans(M.getContext(), Opts, "no plan was read from it");
   for (const PlanFile::Header &H : Given.headers())
-    if (const Function *F = M.getFunction(H.Function); !F || F->isDeclaration())
+    if (const Function *F = M.getFunction(H.Function);
+        H.isFor(unitOf(M)) && (!F || F->isDeclaration()))
       warnAboutPlans(M.getContext(), Opts,
                      "there is no function '" + H.Function + "' to plan");
 }
 
 void Decider::refuse(const Twine &Path, const Twine &Why) const {
   F.getContext().emitError("polyloom: " + Path + ": " + Why);
+}
+
+bool Decider::isForThis(const PlanFile::Header &H) const {
+  return H.Function == F.getName() && H.isFor(unitOf(*F.getParent()));
 }
 
 bool Decider::leavesStreams() const {
@@ -72,7 +78,7 @@ Decider::decide(Scop &S, const Placement &Where,
   std::string Path;
   const PlanFile::Header *Text = nullptr;
   for (const PlanFile::Header &H : Given.headers())
-    if (H.Function == F.getName() && (H.Nest.empty() || H.Nest == Nest)) {
+    if (isForThis(H) && (H.Nest.empty() || H.Nest == Nest)) {
       Path = Opts.PlanPath + ": " + Nest + " of " + H.Function;
       if (std::exchange(Text, &H))
         return refuse(Path, "it has two documents"), std::nullopt;
@@ -102,7 +108,8 @@ Decider::decide(Scop &S, const Placement &Where,
     Scop Source = S;
     Decision Order =
         choosePlans(S, *F.getParent(), Target, Rules, Isl,
-                    {Impose, Dropped, Opts.Trace ? &Log : nullptr});
+                    {Impose, Dropped, Opts.Trace ? &Log : nullptr,
+                     Opts.Profile || Remarks::showsMisses(F.getContext())});
     bool IsNew = !Order.Chosen.empty() && !Order.Chosen.back().Team &&
                  Order.Serial.Needs == InstructionSet::Own &&
                  !Order.Serial.OnTrial;
@@ -126,13 +133,34 @@ Decider::decide(Scop &S, const Placement &Where,
   return std::nullopt;
 }
 
+std::vector<std::string>
+Decider::plansAsText(const Scop &S, const Decision &Order, bool HasGpu) const {
+  Decision One = Order;
+  One.Timed.reset();
+  One.Short = {};
+  auto Text = [&](std::vector<Plan> Plans) {
+    for (Plan &P : Plans) {
+      P.Sizes = {};
+      P.OddStrides.clear();
+      P.OnTrial = false;
+    }
+    One.Chosen = std::move(Plans);
+    return writePlans(F.getName(), Nests.back(), S, One, nullptr,
+                      unitOf(*F.getParent()));
+  };
+  std::vector<std::string> All = {Text({})};
+  All.resize(1 + HasGpu);
+  for (const Plan &P : Order.Chosen)
+    All.push_back(Text({P}));
+  return All;
+}
+
 Plan Decider::mapToGpu(const Scop &S, const Decision &OnCpu) {
   if (Mapping == "")
     throw Unsupported("its schedule comes from a file");
   try {
     if (!Target.HasHeap)
-      throw Unsupported(
-          "the GPU's runtime needs Linux and its C library's heap");
+      throw Unsupported("the GPU's runtime needs the C library's heap");
     screenForGpu(S, F, Opts);
     Plan Rival = OnCpu.Serial;
     if (!OnCpu.Chosen.empty())
@@ -154,7 +182,7 @@ Plan Decider::mapToGpu(const Scop &S, const Decision &OnCpu) {
 void Decider::warnOfUnused() const {
   Files.warnOfUnused();
   for (const PlanFile::Header &H : Given.headers())
-    if (H.Function == F.getName() &&
+    if (isForThis(H) &&
         (H.Nest.empty() ? Nests.empty() : !is_contained(Nests, H.Nest)))
       warnAboutPlans(F.getContext(), Opts,
                      "a plan for " + H.Function + " is for no nest; it has " +

@@ -40,10 +40,15 @@ public:
   /// The plan for a GPU of the nest that was decided last, which competes with
   /// \p OnCpu. Throws a Failure if there is none.
   Plan mapToGpu(const Scop &S, const Decision &OnCpu);
+  /// For each variant of that nest, from the old loops on, a document that has
+  /// it run at all sizes. That of a GPU is empty.
+  std::vector<std::string> plansAsText(const Scop &S, const Decision &Order,
+                                       bool HasGpu) const;
   /// Warns of plans and files that are for the function, but for no nest of it.
   void warnOfUnused() const;
 
 private:
+  bool isForThis(const PlanFile::Header &H) const;
   void refuse(const llvm::Twine &Path, const llvm::Twine &Why) const;
 
   llvm::Function &F;

@@ -46,7 +46,7 @@ static SmallVector<BasicBlock *> blocksOf(const Placement &Where) {
 }
 
 PreservedAnalyses DotPass::run(Function &F, FunctionAnalysisManager &FAM) {
-  if (!Opts.admits(F.getName()) || F.isDeclarationForLinker() ||
+  if (!admits(Opts, F) || F.isDeclarationForLinker() ||
       FAM.getResult<LoopAnalysis>(F).empty())
     return PreservedAnalyses::all();
   std::vector<Miss> Misses;

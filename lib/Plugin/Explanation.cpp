@@ -26,8 +26,7 @@ static void addLines(Details &D, StringRef Key,
     D.emplace_back(Key, Line.substr(2));
 }
 
-/// The sizes from which on the serial variant runs.
-static std::string sizesOf(const Scop &S, const SizeTest &Test) {
+std::string sizesOf(const Scop &S, const SizeTest &Test) {
   SmallVector<std::string> Terms, Factors;
   for (const SizeTest::Extent &E : Test.Extents) {
     std::string Count = parenthesized(textOf(S, E.Count));

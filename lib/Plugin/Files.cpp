@@ -35,10 +35,11 @@ void writeFile(LLVMContext &Context, const std::string &Path, StringRef Text) {
 }
 
 std::string readFile(const std::string &Path) {
-  auto File = MemoryBuffer::getFile(Path);
-  if (!File)
-    throw Unsupported(File.getError().message());
-  return (*File)->getBuffer().str();
+  constexpr unsigned MaxMiB = 16;
+  Expected<std::string> Text = readText(Path, MaxMiB);
+  if (!Text)
+    throw Unsupported(llvm::toString(Text.takeError()));
+  return *Text;
 }
 
 std::string loopsNameOf(const Placement &Where, FunctionAnalysisManager &FAM) {

@@ -1,51 +1,49 @@
-// The pipeline, from IR to IR.
+#include "Optimize.h"
 
 #include "Decider.h"
-#include "Passes.h"
-#include "Remarks.h"
 
-#include "polyloom/Detect/ColdCode.h"
-#include "polyloom/Detect/OtherFiles.h"
 #include "polyloom/Dispatch/Dispatcher.h"
-#include "polyloom/Emit/EmbeddedRuntime.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace polyloom {
 
-constexpr const char *NoGain = "no schedule is expected to be faster; "
-                               "-polyloom-force transforms it anyway";
+/// How many times its budgets a function gets that a profile shows to be hot.
+constexpr uint64_t HotBudgets = 4;
+
+static std::string noGain(StringRef Why) {
+  return ("no schedule is expected to be faster" +
+          Twine(Why.empty() ? "" : ": ") + Why +
+          "; -polyloom-force transforms it anyway")
+      .str();
+}
 
 namespace {
 
 class FunctionOptimizer {
 public:
   FunctionOptimizer(Function &F, FunctionAnalysisManager &FAM,
-                    const Machine &Target, ProfileSummaryInfo &Heat,
-                    const Options &Opts, const PlanFile &Given, Remarks &Report,
-                    uint64_t &Transformed)
-      : F(F), FAM(FAM), Heat(Heat), Opts(Opts), Report(Report),
-        Transformed(Transformed), Target(Target),
-        Plans(F, FAM, Target, Opts, Given, Isl) {}
+                    const Machine &Target, const Options &Opts,
+                    const FunctionWork &Work, ModuleWork &Shared)
+      : F(F), FAM(FAM), Opts(Opts), Work(Work), Shared(Shared),
+        Report(Work.Report), Target(Target),
+        Plans(F, FAM, Target, Opts, Shared.Given, Isl) {}
 
-  /// Appends its new functions to \p Added.
-  void run(SmallVectorImpl<Function *> &Added);
-  bool isThreadPlatform() const { return Target.IsThreadPlatform; }
+  void run();
 
 private:
   void optimize(Scop &S, const Placement &Where);
   void transform(Scop &S, const Placement &Where, Decision &Order);
+  void describeLast(const Scop &S, const Decision &Order, const Plan *Gpu);
   std::list<Ast> loopsFor(Scop &S, Decision &Order);
   bool mayEmit() const {
-    return Opts.CodeGen && Transformed < Opts.BisectLimit;
+    return Opts.CodeGen && Shared.Transformed < Opts.BisectLimit;
   }
   bool isCold(const Placement &Where);
   void keepFusing(Fusing &Settled);
@@ -57,12 +55,13 @@ private:
 
   Function &F;
   FunctionAnalysisManager &FAM;
-  ProfileSummaryInfo &Heat;
   const Options &Opts;
+  const FunctionWork &Work;
+  ModuleWork &Shared;
   Remarks &Report;
-  uint64_t &Transformed;
   const Machine &Target;
-  IslContext Isl{Opts.Budget, Opts.FunctionBudget};
+  uint64_t Budgets = Work.Guided.isHot() ? HotBudgets : 1;
+  IslContext Isl{Budgets * Opts.Budget, Budgets * Opts.FunctionBudget};
   Decider Plans;
   /// They wait to be installed until all nests have been detected.
   std::vector<Dispatcher> Dispatchers;
@@ -71,13 +70,13 @@ private:
 } // namespace
 
 bool FunctionOptimizer::isCold(const Placement &Where) {
-  if (!Heat.hasProfileSummary() || !F.getEntryCount())
+  if (!Shared.Heat.hasProfileSummary() || !F.getEntryCount())
     return false;
   Function &Copy = *Where.Exit->getParent();
   Copy.setEntryCount(F.getEntryCount().value());
   BlockFrequencyInfo &Counts = FAM.getResult<BlockFrequencyAnalysis>(Copy);
   return all_of(Where.Latches, [&](Instruction *Latch) {
-    return Heat.isColdBlock(Latch->getParent(), &Counts);
+    return Shared.Heat.isColdBlock(Latch->getParent(), &Counts);
   });
 }
 
@@ -87,12 +86,22 @@ void FunctionOptimizer::optimize(Scop &S, const Placement &Where) {
     return Report.missed(S.Loc, "Cold",
                          "the profile shows that it hardly runs");
   if (!Target.CanReport && (Opts.Verify || Opts.Profile))
-    return Report.missed(S.Loc, "Freestanding",
-                         "reporting on it at run time needs the C library");
+    return Report.missed(
+        S.Loc, "Freestanding",
+        "reporting on it at run time needs the C library of Linux");
   if (!Target.HasHeap && (needsRowCheck(S) || Opts.Verify))
     return Report.missed(S.Loc, "Freestanding",
                          "checking it at run time needs the C library's heap");
 
+  if (!Work.Guided.Sizes.empty())
+    if (auto Seen = Work.Guided.Sizes.find(loopsNameOf(Where, FAM));
+        Seen != Work.Guided.Sizes.end()) {
+      S.SeenSize = Seen->second;
+      Report.note(S.Loc, "Guided",
+                  "planned for loops of about " +
+                      std::to_string(int64_t(Seen->second)) +
+                      " iterations, as the profile has them");
+    }
   if (std::optional<Decision> Order = Plans.decide(S, Where, dropped(S)))
     transform(S, Where, *Order);
   else if (S.Statements.empty())
@@ -124,7 +133,7 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
     Dispatchers.push_back(Isl.phase("code generation", [&] {
       return emitDispatcher(S, Where, Variants, Order.Timed, F.getName(), Opts);
     }));
-    ++Transformed;
+    ++Shared.Transformed;
   };
   try {
     Dispatch();
@@ -135,6 +144,8 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
     Dispatch();
   }
 
+  if (Opts.Profile && (Gpu || !Code.empty()))
+    describeLast(S, Order, Gpu ? &Gpu->Map : nullptr);
   if (!Code.empty()) {
     Report.optimized(S, Order, Dispatchers.back().Reasons);
     if (Opts.Explain)
@@ -146,15 +157,35 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
     Report.notOffloaded(S.Loc, NoGpu);
 }
 
+/// Tells the last dispatcher what its profile is to say of it.
+void FunctionOptimizer::describeLast(const Scop &S, const Decision &Order,
+                                     const Plan *Gpu) {
+  Dispatcher &D = Dispatchers.back();
+  D.Facts = locatedAt(Work.Facts, userLocation(S.Loc));
+  D.Facts.Loops = loopsNameOf(D.Where, FAM);
+  D.Facts.Optimized = true;
+  D.Facts.Verdict = Order.Chosen.empty() ? "" : Order.summary();
+  if (Gpu)
+    D.Facts.Verdict += (Order.Chosen.empty() ? "" : "; ") + Gpu->description();
+  D.Facts.Gain = Order.Serial.Gain;
+  if (!D.Record)
+    return;
+  // Plans are for the code as it is before a link.
+  if (!D.Facts.Hash.empty())
+    D.VariantPlans = Plans.plansAsText(S, Order, Gpu);
+  D.VariantPlans.resize(D.VariantNames.size());
+  D.Facts.Variants = int64_t(D.VariantNames.size()) - 1;
+}
+
 /// The loops of each plan that stays chosen. If none does, a remark says why.
 std::list<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
-  auto None = [&](StringRef Name, const char *Why) {
+  auto None = [&](StringRef Name, const std::string &Why) {
     Report.missed(S.Loc, Name, Why);
     Order.Chosen.clear();
     return std::list<Ast>();
   };
   if (Order.Chosen.empty())
-    return None("NoGain", NoGain);
+    return None("NoGain", noGain(Order.Bottleneck));
   if (!mayEmit())
     return None("NoCodeGen", Opts.CodeGen ? "it is past -polyloom-bisect-limit"
                                           : "-polyloom-codegen is off");
@@ -194,11 +225,13 @@ static void sortByPlace(std::vector<Dispatcher> &Dispatchers, Function &F) {
   });
 }
 
-void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
+void FunctionOptimizer::run() {
   if (Plans.leavesStreams() && onlyStreams(F, FAM)) {
     for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(F)))
       if (!L->isInnermost() && !getBooleanLoopAttribute(L, VisitedLoop))
-        Report.missed(locationOf(*L), "NoGain", NoGain);
+        Report.missed(
+            locationOf(*L), "NoGain",
+            noGain("it passes once over its arrays, which LLVM does as well"));
     return;
   }
   FunctionCopy Copy(F, FAM, Opts);
@@ -223,92 +256,15 @@ void FunctionOptimizer::run(SmallVectorImpl<Function *> &Added) {
     keepFusing(*Settled);
   finishFunction(F, Dispatchers, FAM, Opts);
   for (const Dispatcher &D : Dispatchers) {
-    Added.append(D.Callees);
-    Added.push_back(D.Body);
+    Shared.Added.append(D.Callees);
+    Shared.Added.push_back(D.Body);
   }
 }
 
-/// Why no nest of \p F is touched, or nothing.
-static std::string exemptionOf(const Function &F, const Options &Opts) {
-  if (F.hasOptNone() || F.hasOptSize())
-    return "its function is compiled for size or without optimization; use -O2 "
-           "or -O3";
-  if (StringRef Why = Machine::unfitness(F); !Why.empty())
-    return Why.str();
-  if (F.hasFnAttribute(Attribute::StrictFP))
-    return Refusal{Refusal::StrictFloatingPoint}.message(*F.getParent());
-  if (F.isPresplitCoroutine() || F.hasGC() || F.callsFunctionThatReturnsTwice())
-    return "its function is a coroutine, collects garbage or calls setjmp";
-  if (!Opts.admits(F.getName()))
-    return "-polyloom-only-func or -polyloom-skip-func excludes its function";
-  if (Opts.skipsColdCode() && isInlinedEverywhere(F))
-    return "the file of 'main' has inlined all its calls of this function";
-  return "";
-}
-
-PreservedAnalyses OptimizePass::run(Module &M, ModuleAnalysisManager &MAM) {
-  FunctionAnalysisManager &FAM =
-      MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  ProfileSummaryInfo &Heat = MAM.getResult<ProfileSummaryAnalysis>(M);
-  bool Listening =
-      M.getContext().getLLVMRemarkStreamer() ||
-      M.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(name());
-  PlanFile Given = loadPlans(M.getContext(), Opts);
-  warnOfStrayPlans(M, Given, Opts);
-  uint64_t Transformed = 0;
-  SmallVector<Function *> Added;
-  bool LacksThreads = false;
-  // Reading a processor's model takes as long as a simple nest does.
-  DenseMap<std::pair<AttributeSet, CallingConv::ID>, Machine> Targets;
-  for (Function *F : optimizationOrder(M, FAM, Opts)) {
-    if (F->isDeclarationForLinker() || isImported(*F) || !Takes(*F))
-      continue;
-    Remarks Report(*F);
-    std::vector<Miss> Misses;
-    std::string Exempt = Inactive.empty() ? exemptionOf(*F, Opts) : Inactive;
-    if (!Exempt.empty()) {
-      if (Listening)
-        for (Loop *L : reverse(FAM.getResult<LoopAnalysis>(*F)))
-          if (!L->isInnermost())
-            Report.missed(locationOf(*L), "Inactive", Exempt);
-    } else if (hasPlausibleNest(*F, FAM, Opts, Misses)) {
-      auto [Target, IsNew] = Targets.try_emplace(
-          {F->getAttributes().getFnAttrs(), F->getCallingConv()});
-      if (IsNew)
-        Target->second = Machine::of(*F, FAM, Opts);
-      FunctionOptimizer Optimizer(*F, FAM, Target->second, Heat, Opts, Given,
-                                  Report, Transformed);
-      Optimizer.run(Added);
-      LacksThreads |= Opts.Parallel && !Optimizer.isThreadPlatform() &&
-                      !isInterruptHandler(*F);
-    }
-    for (const Miss &Each : Misses)
-      Report.missed(Each);
-    Report.flush(ReportsMisses);
-  }
-  if (LacksThreads && ReportsMisses)
-    M.getContext().diagnose(DiagnosticInfoGeneric(
-        "-polyloom-parallel needs a hosted build for Linux on x86 or AArch64; "
-        "the code stays serial",
-        DS_Warning));
-  if (!Transformed)
-    return PreservedAnalyses::all();
-  mergeTwins(Added, FAM);
-  linkSharedRuntime(M);
-  // New functions make it stale, and no later pass asks for it again. Without
-  // it, LLVM would compile the module's other loops differently.
-  if (MAM.getCachedResult<GlobalsAA>(M)) {
-    PreservedAnalyses Stale = PreservedAnalyses::none();
-    Stale.abandon<GlobalsAA>();
-    MAM.invalidate(M, Stale);
-    MAM.getResult<GlobalsAA>(M);
-  }
-  return PreservedAnalyses::none();
-}
-
-PreservedAnalyses ErrorPass::run(Module &M, ModuleAnalysisManager &) {
-  M.getContext().emitError("polyloom: " + Message);
-  return PreservedAnalyses::all();
+void optimizeNests(Function &F, FunctionAnalysisManager &FAM,
+                   const Machine &Target, const Options &Opts,
+                   const FunctionWork &Work, ModuleWork &Shared) {
+  FunctionOptimizer(F, FAM, Target, Opts, Work, Shared).run();
 }
 
 } // namespace polyloom

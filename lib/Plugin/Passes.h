@@ -14,8 +14,8 @@ namespace polyloom {
 /// Optimizes the loop nests of a module.
 struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
   Options Opts;
-  /// Whether nests that are left alone get a remark.
-  bool ReportsMisses = true;
+  /// Whether a link may try again, and whether this is that second try.
+  bool LinkFollows = false, IsSecondTry = false;
   /// If set, nothing is optimized, and nests get a remark with this cause.
   std::string Inactive;
   std::function<bool(const llvm::Function &)> Takes = [](auto &) {
@@ -51,6 +51,7 @@ bool isPostponed(llvm::StringRef Pass, const llvm::Function &F);
 
 /// Notes what other passes would lose before a PipelinePass runs.
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
+  Options Opts;
   llvm::ThinOrFullLTOPhase Phase;
 
   llvm::PreservedAnalyses run(llvm::Module &M,

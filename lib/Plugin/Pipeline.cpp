@@ -4,7 +4,9 @@
 // gain. A link that loads the plugin tries again on those that were
 // refused. Its command has none of the options, so these travel in the module.
 
+#include "OwnOptions.h"
 #include "Passes.h"
+#include "Remarks.h"
 
 #include "polyloom/Detect/ColdCode.h"
 #include "polyloom/Detect/OtherFiles.h"
@@ -58,7 +60,7 @@ static Error recall(const Module &M, StringRef File, Options &Opts) {
 static void markExcluded(Module &M, FunctionAnalysisManager &FAM,
                          const Options &Opts) {
   for (Function &F : M)
-    if (!F.isDeclaration() && !(Opts.Enable && Opts.admits(F.getName())))
+    if (!F.isDeclaration() && !(Opts.Enable && admits(Opts, F)))
       for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
         addStringMetadataToLoop(L, VisitedLoop, 1);
 }
@@ -96,10 +98,11 @@ static PreservedAnalyses retry(Module &M, ModuleAnalysisManager &MAM,
                                OptimizePass Pass, StringRef File) {
   if (Error E = recall(M, File, Pass.Opts))
     return ErrorPass{{}, toString(std::move(E))}.run(M, MAM);
-  Pass.ReportsMisses = false;
+  Pass.IsSecondTry = true;
   // Files are named, and nests counted, as they were before the link.
   Pass.Opts.Export = Pass.Opts.Import = false;
-  Pass.Opts.PlanPath.clear();
+  // What the other files say has been seen to, or is in the loops' tags.
+  Pass.Opts.PlanPath = Pass.Opts.ProfilePath = Pass.Opts.FunctionOptions = "";
   return Pass.Opts.Enable && Pass.Opts.BisectLimit == UINT64_MAX
              ? Pass.run(M, MAM)
              : PreservedAnalyses::all();
@@ -135,6 +138,8 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &) const {
   if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
     return keptUnless(keepImportedBodies(M));
   noteMainFile(M);
+  // The pass that optimizes reports what is wrong.
+  tagLoops(M, Opts, /*Reports=*/false);
   return PreservedAnalyses::all();
 }
 
@@ -158,8 +163,11 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &MAM) {
 
   if (Opts.Enable && Opts.Dot && Pass.Inactive.empty())
     createModuleToFunctionPassAdaptor(DotPass{{}, Opts}).run(M, MAM);
-  PreservedAnalyses Kept =
-      Opts.Enable ? Pass.run(M, MAM) : PreservedAnalyses::all();
+  Pass.LinkFollows =
+      Phase == ThinOrFullLTOPhase::ThinLTOPreLink && Pass.Inactive.empty();
+  PreservedAnalyses Kept = Opts.Enable || hasOwnOptions(M, Opts)
+                               ? Pass.run(M, MAM)
+                               : PreservedAnalyses::all();
   forgetMainFile(M);
   if (isBeforeLink(Phase))
     prepareLink(M, FAM, *this);

@@ -4,11 +4,11 @@
 
 #include "polyloom/Emit/GpuHost.h"
 #include "polyloom/Support/Isl.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 
 #include <cstdlib>
@@ -126,6 +126,7 @@ static bool parseModulePass(StringRef Text, ModulePassManager &Passes,
   withOptions(Passes, Parameters, [&](Options &Opts) {
     if (Offloads && !Opts.offloads())
       Opts.RunOn = Processor::Gpu;
+    Opts.Enable = true;
     Opts.Parallel |= Threads;
     if (Regenerates)
       cantFail(Opts.parse("force scheduler=none dispatch=false"));
@@ -172,8 +173,9 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level,
          ThinOrFullLTOPhase Phase) {
-        if (Level.getSpeedupLevel() >= 2)
-          Passes.addPass(PreparePass{{}, Phase});
+        if (std::optional<Options> Opts = expectedToOptional(readOptions(""));
+            Opts && Level.getSpeedupLevel() >= 2)
+          Passes.addPass(PreparePass{{}, *Opts, Phase});
       });
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {

@@ -80,7 +80,7 @@ static void printPlans(Scop &S, const Placement &Where, StringRef Function,
 PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) {
   std::vector<Miss> Misses;
   raw_ostream &OS = errs();
-  if (Opts.admits(F.getName()) && hasPlausibleNest(F, FAM, Opts, Misses)) {
+  if (admits(Opts, F) && hasPlausibleNest(F, FAM, Opts, Misses)) {
     // It shows what a compilation without LTO would decide.
     Opts.FencesFollow = true;
     Machine Target = Machine::of(F, FAM, Opts);

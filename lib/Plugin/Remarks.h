@@ -17,6 +17,9 @@ class Ast;
 class Remarks {
 public:
   explicit Remarks(llvm::Function &F) : F(F) {}
+  /// Whether anybody sees the remarks about misses, or the notes.
+  static bool showsMisses(llvm::LLVMContext &Context);
+  static bool showsNotes(llvm::LLVMContext &Context);
 
   /// \p Reasons are those of the Dispatcher for the processor of \p Order.
   void optimized(const Scop &S, const Decision &Order,
@@ -31,8 +34,10 @@ public:
   /// Adds the details of the nest that was just optimized.
   void explain(const Scop &S, const Decision &Order, const std::list<Ast> &Code,
                llvm::ArrayRef<std::string> Reasons);
-  /// Emits them all; the misses only if \p WithMisses.
-  void flush(bool WithMisses);
+  /// Why the nest that begins at \p Loc was left alone, if it was.
+  std::optional<std::string> causeAt(const llvm::DebugLoc &Loc) const;
+  /// Emits them all. Unless \p IsFinal, a link may yet optimize the misses.
+  void flush(bool IsFinal);
 
 private:
   struct Entry {
@@ -43,6 +48,8 @@ private:
     std::string Text;
     /// Keys and values that only the optimization record has.
     std::vector<std::pair<llvm::StringRef, std::string>> Details;
+    /// Where the nest of a miss begins.
+    llvm::DebugLoc Nest;
   };
   llvm::Function &F;
   std::vector<Entry> Entries;
@@ -56,6 +63,12 @@ llvm::DebugLoc userLocation(llvm::DebugLoc Loc);
 
 /// The name of \p F as its source has it, without parameters.
 std::string readableName(const llvm::Function &F);
+
+/// Whether the function lists of \p Opts admit \p F.
+bool admits(const Options &Opts, const llvm::Function &F);
+
+/// The sizes at which \p Test fails, as C.
+std::string sizesOf(const Scop &S, const SizeTest &Test);
 
 /// How messages at run time name the nest at \p Loc in \p F.
 std::string nestName(const llvm::DebugLoc &Loc, const llvm::Function &F);

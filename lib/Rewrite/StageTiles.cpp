@@ -6,6 +6,7 @@
 #include "Steps.h"
 #include "polyloom/Model/DataFlow.h"
 #include "polyloom/Model/Pipelines.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/Type.h"
 

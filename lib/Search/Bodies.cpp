@@ -2,6 +2,8 @@
 
 #include "Estimate.h"
 
+#include "polyloom/Support/Versions.h"
+
 using namespace llvm;
 
 namespace polyloom {

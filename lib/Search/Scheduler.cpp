@@ -1,6 +1,7 @@
 #include "polyloom/Search/Scheduler.h"
 
 #include "Arms.h"
+#include "Bottlenecks.h"
 #include "Candidates.h"
 #include "Search.h"
 #include "Threads.h"
@@ -324,6 +325,11 @@ void Scheduler::run(const Machine &Target, const Scheduler *Rival) {
         Isl.phase("scheduling", [&] { return shortLoopsOf(Costs[0]); });
   if (Result.Chosen.empty() && !Rules.MayOffload)
     Result.Timed.reset();
+  // Outside a phase, this changes no decision.
+  if (Result.Chosen.empty() && Client.WantsReason)
+    Result.Bottleneck = Rules.Plans
+                            ? "its file of plans keeps the old loops"
+                            : bottleneckOf(Costs[0], Deps, Result.Serial);
 }
 
 /// Threads are often what a rewrite is for, and the serial price hides that.

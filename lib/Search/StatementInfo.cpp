@@ -202,8 +202,17 @@ static double sizeAmong(ArrayRef<double> Sizes, const Scop &S) {
   return Sizes[std::min(Rank - 2, Sizes.size() - 1)];
 }
 
-double typicalSize(const Scop &S) { return sizeAmong(TypicalSizes, S); }
-double cachedSize(const Scop &S) { return sizeAmong(CachedSizes, S); }
-double smallSize(const Scop &S) { return sizeAmong(SmallSizes, S); }
+double typicalSize(const Scop &S) {
+  // Prices are not fitted outside this range.
+  return S.SeenSize ? std::clamp(*S.SeenSize, sizeAmong(SmallSizes, S) / 2,
+                                 16 * sizeAmong(TypicalSizes, S))
+                    : sizeAmong(TypicalSizes, S);
+}
+double cachedSize(const Scop &S) {
+  return std::min(typicalSize(S), sizeAmong(CachedSizes, S));
+}
+double smallSize(const Scop &S) {
+  return std::min(typicalSize(S), sizeAmong(SmallSizes, S));
+}
 
 } // namespace polyloom

@@ -30,7 +30,7 @@ double gainOf(const CostModel &Cost, const ScheduleNode &Source,
   return Cost.OfOldLoops.estimate(Source, When) / New;
 }
 
-static unsigned mainStatement(const CostModel &Cost) {
+unsigned mainStatement(const CostModel &Cost) {
   double Typical = typicalSize(Cost.S);
   return max_element(Cost.Infos,
                      [&](const StatementInfo &A, const StatementInfo &B) {

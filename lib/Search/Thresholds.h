@@ -11,6 +11,9 @@ namespace polyloom {
 double gainOf(const CostModel &Cost, const ScheduleNode &Source,
               const ScheduleNode &Root, Scenario When);
 
+/// The statement that runs most often.
+unsigned mainStatement(const CostModel &Cost);
+
 /// Finds the sizes from which on \p Root wins, in terms of the statement that
 /// \p Source spends most of its time in. None if its sizes are fixed, and too
 /// small. At small sizes it must also beat \p Smaller, if there is one.

@@ -1,8 +1,9 @@
 #include "polyloom/Support/Options.h"
+#include "polyloom/Support/Names.h"
+#include "polyloom/Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -129,6 +130,10 @@ ArrayRef<OptionInfo> optionTable() {
       {"skip-func",
        "Leave functions alone whose whole name, mangled or not, matches",
        setPatterns<&Options::SkipFunctions>},
+      {"function-options",
+       "A file with lines 'FUNCTION: OPTIONS', which give single functions "
+       "options of their own",
+       setText<&Options::FunctionOptions>},
       {"cache-sizes",
        "Bytes in the level 1, 2 and 3 data caches, if not those of the target "
        "CPU",
@@ -199,6 +204,10 @@ ArrayRef<OptionInfo> optionTable() {
        }},
       {"profile", "Report at exit which version of each nest ran",
        setFlag<&Options::Profile>},
+      {"use-profile",
+       "Plan for the sizes and the hot functions in this file of a program's "
+       "profile",
+       setText<&Options::ProfilePath>},
       {"verify", "Run both versions of each nest and compare them",
        setFlag<&Options::Verify>},
       {"explain", "Add each nest's schedule and new loops to the remarks",
@@ -231,6 +240,12 @@ ArrayRef<OptionInfo> optionTable() {
 }
 
 Error Options::set(StringRef Name, StringRef Value) {
+  constexpr size_t MaxValue = 64 << 10;
+  if (Value.size() > MaxValue || nestsTooDeeply(Value))
+    return createStringError(
+        "the value of -polyloom-" + Name +
+        " is longer than 64 KiB, or nests brackets more than " +
+        Twine(MaxNesting) + " deep");
   for (const OptionInfo &Info : optionTable()) {
     if (Name != Info.Name)
       continue;
@@ -277,14 +292,9 @@ Error Options::parse(StringRef Text) {
   return Error::success();
 }
 
-bool Options::admits(StringRef Function) const {
-  if (OnlyFunctions.empty() && SkipFunctions.empty())
-    return true;
-  std::string Readable = demangle(Function);
-  StringRef Bare = StringRef(Readable).split('(').first;
-  auto Matches = [&](const std::string &Pattern) {
-    Regex Whole("^(" + Pattern + ")$");
-    return Whole.match(Function) || Whole.match(Bare);
+bool Options::admits(StringRef Function, bool IsFortran) const {
+  auto Matches = [&](StringRef Pattern) {
+    return namesFunction(Pattern, Function, IsFortran);
   };
   return (OnlyFunctions.empty() || any_of(OnlyFunctions, Matches)) &&
          none_of(SkipFunctions, Matches);

@@ -1,4 +1,5 @@
 #include "polyloom/Target/Machine.h"
+#include "polyloom/Target/System.h"
 
 #include "polyloom/Model/Placement.h"
 
@@ -87,8 +88,7 @@ static bool fusesInHardware(LLVMContext &Context,
 }
 
 static bool isHosted(const Function &F) {
-  const Triple &Target = F.getParent()->getTargetTriple();
-  return Target.isOSLinux() && !Target.isAndroid() &&
+  return System::of(F.getParent()->getTargetTriple()) &&
          !F.hasFnAttribute("no-builtins");
 }
 
@@ -111,6 +111,7 @@ static Machine describe(const Function &F, const TargetTransformInfo &TTI,
   M.HasMasks = TTI.isLegalMaskedLoad(
       FixedVectorType::get(Type::getFloatTy(F.getContext()), 4), Align(4), 0);
   bool Hosted = isHosted(F);
+  System Library = System::of(Target).value_or(System());
   // Whether the module leaves these names to the libraries.
   auto MayCall = [&](std::initializer_list<StringRef> Names) {
     return Hosted && !isInterruptHandler(F) &&
@@ -120,13 +121,16 @@ static Machine describe(const Function &F, const TargetTransformInfo &TTI,
                     !F.hasFnAttribute(("no-builtin-" + Name).str());
            });
   };
-  M.HasHeap =
-      Opts.Heap && !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
-      MayCall({"malloc", "free", "__errno_location", "__libc_start_main"});
-  M.CanReport = MayCall({"dprintf", "clock_gettime", "abort"});
-  M.HasClock = M.VectorBits && (Target.isX86_64() || Target.isAArch64()) &&
+  M.HasHeap = Opts.Heap && !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
+              MayCall({"malloc", "free", Library.Errno, Library.Sign});
+  M.CanReport =
+      Library.IsLinux &&
+      MayCall({"dprintf", "clock_gettime", "abort", "getenv", "getpid", "fopen",
+               "setvbuf", "fprintf", "fflush", "ferror", "fclose"});
+  M.HasClock = M.VectorBits &&
+               (Target.getArch() == Triple::x86_64 || Target.isAArch64()) &&
                F.getDataLayout().getPointerSizeInBits() == 64 &&
-               MayCall({"getenv", "__libc_start_main"});
+               MayCall({"getenv", Library.Sign});
   M.IsThreadPlatform =
       Hosted && M.VectorBits && (Target.isX86() || Target.isAArch64());
   M.HasThreads = M.IsThreadPlatform && M.HasHeap &&
@@ -154,7 +158,8 @@ Machine Machine::of(Function &F, FunctionAnalysisManager &FAM,
                          InstructionSet::Own, Opts);
   // Masks come with AVX. A freestanding program may not save the wide state.
   if (!Opts.Dispatch || Opts.VectorBits || !Own.VectorBits || Own.HasMasks ||
-      !F.getParent()->getTargetTriple().isX86_64() || !isHosted(F))
+      F.getParent()->getTargetTriple().getArch() != Triple::x86_64 ||
+      !isHosted(F))
     return Own;
   for (InstructionSet Set : {InstructionSet::Avx2, InstructionSet::Avx512}) {
     if (!mayWiden(F, Set))

@@ -1,4 +1,5 @@
 #include "polyloom/Target/Weights.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
@@ -56,8 +57,7 @@ constexpr Representative Representatives[] = {
 static std::unique_ptr<MCSubtargetInfo>
 processorNamed(StringRef Cpu, const Target &Backend, const Triple &Platform) {
   auto Create = [&](StringRef Name) {
-    return std::unique_ptr<MCSubtargetInfo>(
-        Backend.createMCSubtargetInfo(Platform, Name, ""));
+    return subtargetOf(Backend, Platform, Name, "");
   };
   if (Cpu.starts_with("generic") || Cpu.starts_with("x86-64") ||
       !Create("")->isCPUStringValid(Cpu))
@@ -127,9 +127,7 @@ Weights::Weights(const Function &F, const TargetTransformInfo &TTI,
         std::max(Cycles[Feature::Multiply],
                  double(Parts.getValue()) * Cycles[Feature::IntegerOp]);
   // A mask register makes a store no slower, but a mask in a vector does.
-  if (InstructionCost Stores = TTI.getMemIntrinsicInstrCost(
-          {Intrinsic::masked_store, Longs, Align(1)},
-          TargetTransformInfo::TCK_RecipThroughput);
+  if (InstructionCost Stores = maskedStoreCost(TTI, Longs);
       Stores.isValid() && TTI.isLegalMaskedStore(Longs, Align(1), 0))
     Cycles[Feature::MaskedStore] =
         double(Stores.getValue()) * Cycles[Feature::Store];

@@ -102,6 +102,16 @@ KERNEL double orderedLater(int n, double (*restrict a)[n],
   return last;
 }
 
+// These choices are no minimum or maximum of the device's, where zeros meet.
+KERNEL void clips(int n, float *restrict low, float *restrict high,
+                  const float *a) {
+  // GPU
+  for (int i = 0; i < n; i++) {
+    low[i] = a[i] < 0 ? a[i] : 0;
+    high[i] = a[i] > -0.0f ? a[i] : -0.0f;
+  }
+}
+
 DRIVER static float *withZeros(int count) {
   static const float Choices[] = {0.0f, -0.0f, NAN, -1.5f, -2.0f};
   float *cells = floats(count);
@@ -123,6 +133,7 @@ DRIVER int main(void) {
       TRY(zeros(n, (void *)withZeros(all), ends),
           show("ends", ends, sizeof ends));
     }
+    TRY(clips(n, floats(n), floats(n), withZeros(n)));
     TRY(stored(n, doubles(1), (void *)doubles(all)));
     TRY(residuals(2, n, (void *)doubles(all), doubles(2)));
     TRY(printf("%a\n", ordered(n, (void *)doubles(all), (void *)doubles(all))));

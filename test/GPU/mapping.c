@@ -119,8 +119,8 @@ KERNEL void digits(unsigned n, unsigned m, unsigned first,
                    unsigned char *restrict out,
                    const unsigned char *restrict in,
                    const unsigned char *restrict w) {
-  // GPU
   for (unsigned i = 0; i < n; i++)
+    // GPU
     for (unsigned j = 0; j < m; j++) {
       int t = i * 3 + j + first;
       out[j] = in[i * 100 + j] - w[t / 10 % 10 + t % 10];

@@ -6,6 +6,7 @@ the targets to take, as INDEX/COUNT.
 """
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,9 @@ from pathlib import Path
 HERE = Path(__file__).parent
 HEADERS = ["errno.h", "fenv.h", "math.h", "setjmp.h", "stdio.h", "stdlib.h",
            "string.h", "sys/mman.h", "unistd.h"]
+# MinGW has no weak references, and Apple's look like any others.
+LIBRARY = {"w64": {"malloc", "free", "_errno"},
+           "apple": {"_malloc", "_free", "___error", "_atexit"}}
 # Each with its flags, and whether the plugin works there.
 TARGETS = [
     ("aarch64-none-elf", True), ("aarch64_be-linux-gnu", True),
@@ -31,7 +35,8 @@ TARGETS = [
     ("wasm32 -msimd128", True), ("wasm64", True),
     ("i686-pc-windows-msvc", True), ("x86_64-pc-windows-msvc", True),
     ("x86_64-w64-mingw32", True), ("x86_64-linux-gnux32", True),
-    ("xcore", True),
+    ("x86_64-apple-macos", True), ("x86_64-unknown-freebsd", True),
+    ("aarch64-linux-android", True), ("xcore", True),
     ("thumbv6m-none-eabi", False), ("riscv32-none-elf -march=rv32i", False),
     ("avr -mmcu=atmega2560", False), ("msp430", False), ("bpf", False),
     ("lanai", False), ("m68k-linux-gnu", False), ("xtensa", False),
@@ -49,8 +54,12 @@ def compiled(command, output):
         return done.stderr, None
     table = subprocess.run(["llvm-nm", "--undefined-only", "-P", output],
                            text=True, capture_output=True).stdout
+    # Microsoft's linker takes the second name where it lacks the first.
+    optional = re.findall(r"/alternatename:(\w+)=",
+                          Path(output).read_text(encoding="latin-1"))
     return done.stderr, {name for name, kind, *_ in
-                         map(str.split, table.splitlines()) if kind == "U"}
+                         map(str.split, table.splitlines())
+                         if kind == "U" and name not in optional}
 
 
 def problems_on(target, works, plugin, folder):
@@ -74,6 +83,7 @@ def problems_on(target, works, plugin, folder):
             # Unrolling may happen to fold the source's own use of a symbol.
             _, written = compiled([*plain, "-fno-unroll-loops"],
                                   folder / "plain.o")
+            written |= LIBRARY.get(f"{target}-".split("-")[1], set())
             if added := needs - had - written:
                 yield f"{source.name} needs {', '.join(sorted(added))}"
     if optimized != works:

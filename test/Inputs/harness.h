@@ -51,7 +51,9 @@ DRIVER static inline void show(const char *name, const void *data,
                                size_t size) {
   uint32_t hash = 2166136261u;
   for (size_t i = 0; i < size; i++)
-    hash = (hash ^ ((const unsigned char *)data)[i]) * 16777619u;
+    hash =
+        (hash ^ ((const unsigned char *)data)[i]) *
+        16777619u; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
   printf("%s %08x\n", name, (unsigned)hash);
 }
 

@@ -1,5 +1,6 @@
 ; The runtime leaves the module's flags alone, and takes no name of the user's
-; for one of its own. Off Linux, and in another address space, the nest stays.
+; for one of its own. Without a system, and in another address space, the nest
+; stays.
 ; RUN: %opt -passes='polyloom<force;verify;profile>' -S %s \
 ; RUN:   | FileCheck %s --implicit-check-not='call {{.*}}@{{allocate|least}}' \
 ; RUN:     --implicit-check-not='{{wasm|bulk-memory|llvm.ident|target-cpu}}'
@@ -15,9 +16,7 @@
 
 ; DEFINE: %{stays} = %opt -passes='polyloom<force>' -S -o %t.ll \
 ; DEFINE:   -pass-remarks-missed=polyloom
-; RUN: %{stays} -mtriple=x86_64-pc-windows-msvc %s 2>&1 | FileCheck %s --check-prefix=HEAP
-; RUN: not grep '@.*polyloom\|declare extern_weak' %t.ll
-; RUN: %{stays} -mtriple=x86_64-apple-macos %s 2>&1 | FileCheck %s --check-prefix=HEAP
+; RUN: %{stays} -mtriple=x86_64-unknown-none %s 2>&1 | FileCheck %s --check-prefix=HEAP
 ; RUN: not grep '@.*polyloom\|declare extern_weak' %t.ll
 ; HEAP: needs the C library's heap
 ; RUN: sed 's/ptr %%cell/ptr addrspace(1) %%cell/; s/ptr %%row/ptr addrspace(1) %%row/; s/load ptr/& addrspace(1)/' %s \

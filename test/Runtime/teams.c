@@ -12,6 +12,7 @@
 
 enum { Cores = 8, Errno = 77 };
 static int nested, process = 10;
+Bool systemIsLinux(void) { return 1; }
 static const char *quota;
 int sscanf(const char *Text, const char *Format, ...);
 int setenv(const char *Name, const char *Value, int Overwrite);

@@ -11,6 +11,10 @@ namespace polyloom {
 /// Each runs the compiler on \p Arguments and returns its status, unless it
 /// becomes the compiler.
 int driveClang(const Host &Kind, const Words &Arguments);
+/// `polyloom explain` names a folder in this variable, for rustc's optimization
+/// records.
+constexpr const char *RecordsVariable = "POLYLOOM_RECORDS";
+
 int driveRustc(const Words &Arguments);
 
 /// \p Argument, or the words in it if it is a response file that can be read.

@@ -12,9 +12,12 @@ using namespace llvm;
 
 namespace polyloom {
 
-const Host Clang{"polyloom-cc", "clang", "POLYLOOM_CC", "clang-22"};
-const Host ClangXX{"polyloom-c++", "clang++", "POLYLOOM_CXX", "clang-22"};
-const Host Flang{"polyloom-flang", "flang", "POLYLOOM_FC", "flang-22"};
+const Host Clang{"polyloom-cc", "clang", "POLYLOOM_CC",
+                 "clang-" POLYLOOM_LLVM_MAJOR};
+const Host ClangXX{"polyloom-c++", "clang++", "POLYLOOM_CXX",
+                   "clang-" POLYLOOM_LLVM_MAJOR};
+const Host Flang{"polyloom-flang", "flang", "POLYLOOM_FC",
+                 "flang-" POLYLOOM_LLVM_MAJOR};
 const Host Rustc{"polyloom-rustc", "rustc", "POLYLOOM_RUSTC", "Rust 1.95"};
 
 const std::string &ownPath() {

@@ -31,7 +31,8 @@ public:
   std::string text() const;
   /// Whether compiling reads or writes files that no build tool knows of.
   bool usesFiles() const {
-    return Opts.Import || Opts.Export || Opts.Dot || !Opts.PlanPath.empty();
+    return Opts.Import || Opts.Export || Opts.Dot || !Opts.PlanPath.empty() ||
+           !Opts.ProfilePath.empty() || !Opts.FunctionOptions.empty();
   }
 
 private:

@@ -119,6 +119,11 @@ int driveRustc(const Words &Arguments) {
   if (!takesUnstable(Field("release:"), Command.valueOf("--crate-name=")))
     Command.Flags.push_back("-Zallow-features=");
   setenv("RUSTC_BOOTSTRAP", "1", 1);
+  if (StringRef Folder = std::getenv(RecordsVariable); !Folder.empty()) {
+    append_values(Command.Flags, "-Cdebuginfo=2", "-Cremark=polyloom",
+                  ("-Zremark-dir=" + Folder).str());
+    Asked.take("-polyloom-explain");
+  }
   addRuntimes(Command, Command.link(Field("host:")), Asked);
   Command.Flags.push_back(("-Zllvm-plugins=" + loadable(Plugin)).str());
   // rustc's incremental cache, and an sccache behind the driver, go by flags.

@@ -139,9 +139,10 @@ int doctor() {
   if (HasC) {
     tryLink("OpenMP", Folder, {"-polyloom-parallel"},
             libompOf(Clang.find()).value_or("libgomp"),
-            "install libomp-22-dev");
+            "install libomp-" POLYLOOM_LLVM_MAJOR "-dev");
     tryLink("lld", Folder, {"-flto=thin", "-fuse-ld=lld"},
-            "it loads the plugin for ThinLTO", "install lld-22");
+            "it loads the plugin for ThinLTO",
+            "install lld-" POLYLOOM_LLVM_MAJOR);
   }
   findGpu();
   return HasC && Sound ? 0 : 1;

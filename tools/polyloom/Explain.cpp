@@ -1,15 +1,19 @@
 // Compiles sources for their optimization records, and reports on those.
 
 #include "Commands.h"
+
 #include "Report.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 
+#include <chrono>
 #include <set>
 
 using namespace llvm;
@@ -21,6 +25,24 @@ namespace {
 struct Unit {
   std::string Folder, File;
   Words Flags;
+};
+
+/// Says which file is next, every few seconds.
+class Progress {
+public:
+  explicit Progress(size_t Count) : Count(Count) {}
+  void next(StringRef File) {
+    ++Done;
+    if (Clock::now() - Shown < std::chrono::seconds(2))
+      return;
+    errs() << "[" << Done << "/" << Count << "] " << File << "\n";
+    Shown = Clock::now();
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  size_t Count, Done = 0;
+  Clock::time_point Shown = Clock::now();
 };
 } // namespace
 
@@ -38,7 +60,7 @@ static const Host *hostOf(StringRef File) {
 
 std::string pathOf(StringRef Folder, StringRef File) {
   SmallString<128> Path = File;
-  sys::path::make_absolute(Folder, Path);
+  makeAbsolute(Folder, Path);
   sys::path::remove_dots(Path);
   return Path.str().str();
 }
@@ -141,6 +163,19 @@ static Words commandFor(const Unit &U, const Scratch &Out) {
   return Command;
 }
 
+/// Moves the records in \p Out to \p Nests, and returns whether that has
+/// worked.
+static bool takeRecords(const Scratch &Out, std::vector<Nest> &Nests) {
+  std::error_code EC;
+  for (sys::fs::directory_iterator Each(Out / "", EC), End; !EC && Each != End;
+       Each.increment(EC))
+    if (StringRef(Each->path()).ends_with(".yaml")) {
+      append_range(Nests, readRecords(Each->path()));
+      EC = sys::fs::remove(Each->path());
+    }
+  return !EC;
+}
+
 /// Adds the nests of \p U to \p Nests, and returns whether it compiled.
 static bool analyze(const Unit &U, const Scratch &Out,
                     std::vector<Nest> &Nests) {
@@ -156,22 +191,68 @@ static bool analyze(const Unit &U, const Scratch &Out,
   bool Compiled = run(commandFor(U, Out), Log) == 0;
   if (!Compiled)
     warn(U.File + " does not compile:\n" + StringRef(Log).rtrim());
-  std::error_code EC;
-  for (sys::fs::directory_iterator Each(Out / "", EC), End; !EC && Each != End;
-       Each.increment(EC))
-    if (StringRef(Each->path()).ends_with(".yaml")) {
-      if (Compiled)
-        append_range(Nests, readRecords(Each->path()));
-      EC = sys::fs::remove(Each->path());
-    }
-  return Compiled && !EC;
+  std::vector<Nest> Own;
+  bool IsClean = takeRecords(Out, Own);
+  if (Compiled)
+    append_range(Nests, Own);
+  return Compiled && IsClean;
+}
+
+/// Builds the project apart from its own folder of targets. cargo shows
+/// progress.
+static bool analyzeCargo(const std::string &Manifest, const Words &Flags,
+                         const Scratch &Out, std::vector<Nest> &Nests) {
+  ErrorOr<std::string> Cargo = sys::findProgramByName("cargo");
+  if (!Cargo)
+    fail("found no cargo");
+  // cargo looks for its configuration from the working folder on.
+  std::string Folder = sys::path::parent_path(Manifest).str();
+  if (!sys::fs::exists(Manifest) || sys::fs::set_current_path(Folder))
+    fail(Manifest + " does not exist");
+  setenv("RUSTC_WRAPPER", installed("bin/polyloom-rustc").c_str(), 1);
+  setenv(RecordsVariable, (Out / "").c_str(), 1);
+  Words Command = {*Cargo, "build", "--target-dir", Out / "target"};
+  if (none_of(Flags, [](StringRef Flag) {
+        return Flag.starts_with("--profile") || Flag == "--release";
+      }))
+    Command.push_back("--release");
+  append_range(Command, Flags);
+  bool Compiled = run(Command) == 0;
+  std::vector<Nest> All;
+  Compiled &= takeRecords(Out, All);
+  copy_if(All, std::back_inserter(Nests), [&](const Nest &N) {
+    return StringRef(N.File).starts_with(Folder + "/");
+  });
+  stable_sort(Nests, [](const Nest &A, const Nest &B) {
+    return std::tie(A.File, A.FirstLine) < std::tie(B.File, B.FirstLine);
+  });
+  return Compiled;
+}
+
+void shortenPath(Nest &N) {
+  if (StringRef(N.File).starts_with(workingFolder() + "/"))
+    N.File.erase(0, workingFolder().size() + 1);
+}
+
+/// A header's nests come once for each file that uses them, and a second try
+/// may have overruled the first.
+static std::vector<Nest> finalVerdicts(std::vector<Nest> Found) {
+  std::set<std::pair<std::string, unsigned>> Settled;
+  for (const Nest &N : Found)
+    if (!N.IsOpen)
+      Settled.emplace(N.File, N.FirstLine);
+  std::set<std::tuple<std::string, unsigned, std::string, std::string>> Seen;
+  erase_if(Found, [&](const Nest &N) {
+    return (N.IsOpen && Settled.count({N.File, N.FirstLine})) ||
+           !Seen.emplace(N.File, N.Line, N.Function, N.Verdict).second;
+  });
+  for_each(Found, shortenPath);
+  return Found;
 }
 
 int explain(const Words &Arguments) {
-  SmallString<128> Here;
-  if (std::error_code EC = sys::fs::current_path(Here))
-    fail("cannot find the working folder: " + EC.message());
-  std::string Page, Database;
+  const std::string &Here = workingFolder();
+  std::string Page, Database, Manifest;
   Words Files, Flags;
   for (size_t I = 0; I < Arguments.size(); ++I) {
     StringRef Word = Arguments[I];
@@ -186,6 +267,8 @@ int explain(const Words &Arguments) {
       Page = Word;
     } else if (Word.starts_with("-") || (I && Arguments[I - 1] == "-include")) {
       Flags.push_back(Word.str());
+    } else if (sys::path::filename(Word) == "Cargo.toml") {
+      Manifest = Word;
     } else if (Word.ends_with(".json")) {
       Database = Word;
     } else {
@@ -193,8 +276,9 @@ int explain(const Words &Arguments) {
           .push_back(Word.str());
     }
   }
-  if (Files.empty() && Database.empty())
-    fail("explain needs a C, C++, Fortran or Rust file, or -p BUILD");
+  if (Files.empty() && Database.empty() && Manifest.empty())
+    fail("explain needs a C, C++, Fortran or Rust file, a Cargo.toml, or -p "
+         "BUILD");
   for (const std::string &File : Files)
     if (!sys::fs::exists(File))
       fail(File + " does not exist");
@@ -207,39 +291,31 @@ int explain(const Words &Arguments) {
       return Flag.starts_with("-O") || Flag.contains("opt-level=");
     });
     for (const std::string &File : Files) {
-      Units.push_back({Here.str().str(), File, Flags});
+      Units.push_back({Here, File, Flags});
       if (!HasLevel)
         Units.back().Flags.push_back(hostOf(File) == &Rustc ? "-O" : "-O3");
     }
   }
 
-  // A header's nests come once for each file that uses them.
-  std::vector<Nest> Found, Nests;
-  std::set<std::tuple<std::string, unsigned, std::string, std::string>> Seen;
+  std::vector<Nest> Found;
   bool Compiled = true;
   {
     Scratch Out;
-    for (const Unit &U : Units)
+    Progress Done(Units.size());
+    for (const Unit &U : Units) {
+      Done.next(U.File);
       Compiled &= analyze(U, Out, Found);
+    }
+    if (!Manifest.empty())
+      Compiled &= analyzeCargo(pathOf(Here, Manifest), Flags, Out, Found);
   }
-  for (Nest &N : Found) {
-    if (StringRef(N.File).starts_with((Here + "/").str()))
-      N.File.erase(0, Here.size() + 1);
-    if (Seen.emplace(N.File, N.Line, N.Function, N.Verdict).second)
-      Nests.push_back(N);
-  }
+  std::vector<Nest> Nests = finalVerdicts(Found);
   if (!Compiled && Nests.empty())
     return 1;
-
-  if (Page.empty()) {
+  if (Page.empty())
     printText(Nests, outs());
-  } else {
-    std::string Text;
-    raw_string_ostream OS(Text);
-    printPage(Nests, OS);
-    writeFile(pathOf(Here, Page), Text);
-    outs() << tally(Nests) << "; wrote " << Page << ".\n";
-  }
+  else
+    writePage(Page, tally(Nests), Nests);
   return Compiled ? 0 : 1;
 }
 

@@ -14,7 +14,17 @@ constexpr StringLiteral Usage = R"(usage: polyloom COMMAND
   explain FILE... [FLAGS]       say what becomes of each loop nest, and why
   explain -p BUILD [FILE...]    the same, with the commands of a build that has
                                 a compile_commands.json
+  explain Cargo.toml [FLAGS]    the same for a cargo project; the flags are cargo's
       --html PAGE               write a web page in place of the text
+  report -- COMMAND...          run a program built with -g -polyloom-profile, and
+                                rank its nests by their time
+  report PROFILE...             the same for earlier runs, together
+      --save PROFILE            add the run to this file
+      --html PAGE               write a web page in place of the text
+  tune -- COMMAND...            run such a program with each variant, and store the
+                                fastest plans
+      -o FILE                   where (default: polyloom.yaml)
+      --rounds N                runs for each variant (default: 1)
   doctor                        check the compilers, runtimes and GPU
   options                       list the plugin's options
   --version
@@ -43,6 +53,34 @@ Scratch::~Scratch() {
     warn("cannot remove " + Path + ": " + EC.message());
 }
 
+bool polyloom::takeValue(const Words &Arguments, size_t &Index, StringRef Name,
+                         std::string &Value) {
+  auto [Word, Rest] = StringRef(Arguments[Index]).split('=');
+  if (Word != Name)
+    return false;
+  Value = Rest.empty() && ++Index < Arguments.size() ? Arguments[Index]
+                                                     : Rest.str();
+  if (Value.empty() || Value[0] == '-')
+    fail(Name + " needs a value");
+  return true;
+}
+
+const std::string &polyloom::workingFolder() {
+  static const std::string Folder = [] {
+    SmallString<128> Here;
+    if (std::error_code EC = sys::fs::current_path(Here))
+      fail("cannot find the working folder: " + EC.message());
+    return Here.str().str();
+  }();
+  return Folder;
+}
+
+std::string polyloom::scratchFile(StringRef Stem) {
+  static Scratch Folder;
+  static unsigned Count = 0;
+  return Folder / Stem + std::to_string(++Count);
+}
+
 static int listOptions() {
   outs() << OptionsPreface;
   for (const OptionInfo &Info : optionTable()) {
@@ -69,6 +107,10 @@ int main(int Count, char **Values) {
   }
   if (Command == "explain")
     return explain(Arguments);
+  if (Command == "report")
+    return report(Arguments);
+  if (Command == "tune")
+    return tune(Arguments);
   if (!is_contained({"doctor", "options", "--version"}, Command))
     fail("unknown command '" + Command + "'; see polyloom --help");
   if (!Arguments.empty())

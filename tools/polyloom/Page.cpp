@@ -1,5 +1,6 @@
 // The report as a web page.
 
+#include "Commands.h"
 #include "Report.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -34,6 +35,9 @@ figcaption, small { font-size: .85em; opacity: .8; }
 svg { width: 100%; shape-rendering: crispEdges; }
 .yes { color: light-dark(#146c2e, #6dd58c); }
 .no { color: light-dark(#8a5100, #ffb870); }
+.share { text-align: right; white-space: nowrap; }
+.bar { width: 14vw; min-width: 3em; }
+.bar div { height: 1em; margin-top: .25em; background: currentColor; }
 .sides { display: grid; gap: 0 1.5em;
          grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); }
 @media (max-width: 60em) { .sides { display: block; } }
@@ -108,11 +112,23 @@ static void printNest(const Nest &N, raw_ostream &OS) {
   OS << "</div></div>";
 }
 
-void printPage(ArrayRef<Nest> Nests, raw_ostream &OS) {
-  OS << Head << "<h1>Polyloom: " << tally(Nests) << "</h1>\n<table>\n";
+static std::string barOf(const Nest &N) {
+  return N.Share == 0 ? ""
+                      : formatv("<td class=share>{0:P1}<td class=bar><div "
+                                "class={1} style='width:{2:P1}'></div>",
+                                N.Share, N.Optimized ? "yes" : "no",
+                                std::min(N.Share, 1.0))
+                            .str();
+}
+
+void writePage(const std::string &Path, StringRef Title, ArrayRef<Nest> Nests) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << Head << "<h1>Polyloom: " << escaped(Title) << "</h1>\n<table>\n";
   for (auto [Index, N] : enumerate(Nests))
-    OS << "<tr><td><a href=\"#nest" << Index << "\">" << placeOf(N)
-       << "</a><td>" << escaped(N.Function) << "<td>" << verdictOf(N) << "\n";
+    OS << "<tr>" << barOf(N) << "<td><a href=\"#nest" << Index << "\">"
+       << placeOf(N) << "</a><td>" << escaped(N.Function) << "<td>"
+       << verdictOf(N) << "\n";
   OS << "</table>\n";
   for (auto [Index, N] : enumerate(Nests)) {
     OS << "<section id=nest" << Index << ">";
@@ -120,6 +136,8 @@ void printPage(ArrayRef<Nest> Nests, raw_ostream &OS) {
     OS << "</section>\n";
   }
   OS << "</html>\n";
+  writeFile(pathOf(workingFolder(), Path), Text);
+  outs() << Title << "; wrote " << Path << ".\n";
 }
 
 } // namespace polyloom

@@ -2,8 +2,9 @@
 
 #include "Report.h"
 
+#include "polyloom/Support/Names.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/YAMLParser.h"
 
@@ -61,7 +62,7 @@ static void addExplanation(Nest &N, const Fields &Record) {
 }
 
 /// Records tell where a nest starts. Its indentation tells where it ends.
-static void addSource(Nest &N) {
+void addSource(Nest &N) {
   auto File = MemoryBuffer::getFile(N.File);
   if (!File || !N.FirstLine)
     return;
@@ -87,6 +88,13 @@ static void addSource(Nest &N) {
     N.Source.pop_back();
 }
 
+/// The argument \p Key. Records of version 0.1 have it only in their message,
+/// from which \p Older is.
+static std::string fact(const Fields &Record, const std::string &Key,
+                        StringRef Older) {
+  return Record.count(Key) ? one(Record, Key) : Older.str();
+}
+
 std::vector<Nest> readRecords(StringRef Path) {
   std::string Text = readFile(Path);
   SourceMgr Sources;
@@ -102,22 +110,26 @@ std::vector<Nest> readRecords(StringRef Path) {
     if (one(Record, "Pass") != "polyloom")
       continue;
     std::string Message = one(Record, "String"), Name = one(Record, "Name");
-    if (Name == "Dropped" || Name == "NotOffloaded") {
+    if (Name == "Dropped" || Name == "Guided" || Name == "NotOffloaded") {
       Early.push_back(Message);
     } else if (Tag != "!Analysis") {
       Nest &N = Nests.emplace_back();
       N.Optimized = Tag == "!Passed";
       N.File = pathOf(one(Record, "Folder"), one(Record, "File"));
       N.Function =
-          StringRef(demangle(one(Record, "Function"))).split('(').first;
+          fact(Record, "SourceName", sourceName(one(Record, "Function")));
+      N.IsOpen = one(Record, "Final") == "false";
       N.Line = numberIn(one(Record, "Line"));
       N.Column = numberIn(one(Record, "Column"));
       N.FirstLine =
           Record.count("NestLine") ? numberIn(one(Record, "NestLine")) : N.Line;
-      N.Verdict = N.Optimized ? StringRef(Message).rsplit(": ").second
-                              : StringRef(Message).split(": ").second;
+      N.Verdict = fact(Record, "Verdict",
+                       N.Optimized ? StringRef(Message).rsplit(": ").second
+                                   : StringRef(Message).split(": ").second);
       N.Notes = std::exchange(Early, {});
-      OnGpu = N.Optimized && StringRef(N.Verdict).starts_with("offloaded");
+      OnGpu = fact(Record, "Processor",
+                   StringRef(N.Verdict).starts_with("offloaded") ? "gpu"
+                                                                 : "") == "gpu";
       // A version for the GPU follows that for the CPU, if there is one.
       if (Nest *Cpu = OnGpu && Nests.size() > 1 ? &N - 1 : nullptr;
           Cpu && Cpu->Optimized && Cpu->Function == N.Function &&
@@ -127,10 +139,11 @@ std::vector<Nest> readRecords(StringRef Path) {
       }
     } else if (Name == "Explanation" && !Nests.empty()) {
       addExplanation(Nests.back(), Record);
-    } else if (Name == "Assumption" && !Nests.empty()) {
+    } else if ((Name == "Assumption" || Name == "SizeTest") && !Nests.empty()) {
       Nest &N = Nests.back();
       (OnGpu ? N.GpuAssumptions : N.Assumptions)
-          .push_back(StringRef(Message).split(" if ").second.str());
+          .push_back(fact(Record, "Condition",
+                          StringRef(Message).split(" if ").second));
     } else if (!Nests.empty()) {
       Nests.back().Notes.push_back((OnGpu ? "on the GPU " : "") + Message);
     }

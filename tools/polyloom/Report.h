@@ -1,4 +1,5 @@
-// What `polyloom explain` knows of each nest, and the ways it shows that.
+// What `polyloom explain` and `report` know of each nest, and the ways they
+// show that.
 
 #ifndef POLYLOOM_POLYLOOM_REPORT_H
 #define POLYLOOM_POLYLOOM_REPORT_H
@@ -33,10 +34,19 @@ struct Nest {
   std::string Statement;
   Words Iterators;
   std::vector<Level> Levels;
+  /// Whether a link was still to try again.
+  bool IsOpen = false;
+  /// From a profile: its time, and its part of the whole.
+  double Seconds = 0, Share = 0;
 };
 
 /// The nests in a file of optimization records, in the order of the source.
 std::vector<Nest> readRecords(llvm::StringRef Path);
+
+/// Reads the source of \p N, if its file is there.
+void addSource(Nest &N);
+/// Has \p N name its file from the working folder, if it lies below that.
+void shortenPath(Nest &N);
 
 /// Where \p File is, seen from \p Folder.
 std::string pathOf(llvm::StringRef Folder, llvm::StringRef File);
@@ -45,8 +55,11 @@ std::string pathOf(llvm::StringRef Folder, llvm::StringRef File);
 std::string tally(llvm::ArrayRef<Nest> Nests);
 
 void printText(llvm::ArrayRef<Nest> Nests, llvm::raw_ostream &OS);
-/// One web page that needs no other file.
-void printPage(llvm::ArrayRef<Nest> Nests, llvm::raw_ostream &OS);
+void printRanking(llvm::StringRef Title, llvm::ArrayRef<Nest> Nests,
+                  llvm::raw_ostream &OS);
+/// Writes one web page that needs no other file, and says so.
+void writePage(const std::string &Path, llvm::StringRef Title,
+               llvm::ArrayRef<Nest> Nests);
 /// HTML figures of the order in which a plane of N's iterations runs, before
 /// and after. Nothing if it has no plane.
 void printPicture(const Nest &N, llvm::raw_ostream &OS);

@@ -54,6 +54,11 @@ struct Miss {
 bool hasPlausibleNest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                       const Options &Opts, std::vector<Miss> &Misses);
 
+/// The loops of \p F that are in no nest and may be long, each with the reason
+/// that holds if nothing else has become of it.
+std::vector<Miss> singleLoopsOf(llvm::Function &F,
+                                llvm::FunctionAnalysisManager &FAM);
+
 /// Whether all loops of \p F pass once along the rows of a few arrays of their
 /// own, in vectors. Only wider vectors, threads or a GPU can speed those up.
 /// This is cheap and changes nothing.

@@ -45,6 +45,8 @@ struct Refusal {
     SignOfZero,
     VectorLibrary,
     FillsOnce,
+    OtherOptions,
+    SingleLoop,
     Limit,
     InternalError
   };

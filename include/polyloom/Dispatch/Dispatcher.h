@@ -11,6 +11,7 @@
 #include "polyloom/Emit/SizeTest.h"
 #include "polyloom/Model/Placement.h"
 #include "polyloom/Support/Options.h"
+#include "polyloom/Support/RunProfile.h"
 
 #include "llvm/IR/PassManager.h"
 
@@ -45,6 +46,9 @@ struct Dispatcher {
   /// expects, and their names.
   llvm::GlobalVariable *Record = nullptr, *Forecast = nullptr;
   std::vector<std::string> VariantNames;
+  /// For a profile: the nest, and the plan of each of those variants as text.
+  NestFacts Facts;
+  std::vector<std::string> VariantPlans;
 
   /// What -polyloom-verify needs to know of each array.
   struct Compared {

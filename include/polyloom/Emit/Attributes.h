@@ -11,6 +11,10 @@ namespace polyloom {
 /// none of those that describe the parent itself.
 void inheritAttributes(llvm::Function &New, const llvm::Function &Parent);
 
+/// Removes from \p Changed and its callers the attributes that new code breaks.
+void weakenAttributes(llvm::Function &Changed, bool CallsLibrary,
+                      bool WritesGlobals);
+
 } // namespace polyloom
 
 #endif

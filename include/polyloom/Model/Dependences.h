@@ -27,6 +27,12 @@ struct Dependence {
 /// is exact but for guarded statements and indirect arrays.
 std::vector<Dependence> computeDependences(const Scop &S);
 
+/// Whether \p D joins two iterations of the source's loop \p Id, in one of each
+/// loop around that.
+bool isCarried(const Scop &S, const Dependence &D, unsigned Id);
+/// \p D in the source's names and lines, for a message.
+std::string describe(const Scop &S, const Dependence &D);
+
 /// The name of a statement in printed and in named isl objects.
 std::string statementName(unsigned Index);
 /// The relation of \p D between named statements.

@@ -4,6 +4,7 @@
 #define POLYLOOM_MODEL_PLACEMENT_H
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Function.h"
 
 namespace llvm {
@@ -14,6 +15,18 @@ namespace polyloom {
 
 /// Loops with this property are not looked at again.
 constexpr const char *VisitedLoop = "polyloom.visited";
+
+/// The property of a loop that has options of its own, with their text.
+constexpr const char *OptionsOfLoop = "polyloom.options";
+
+inline std::optional<llvm::StringRef> ownOptionsOf(const llvm::Loop &L) {
+  const llvm::MDNode *Tag = llvm::findOptionMDForLoop(&L, OptionsOfLoop);
+  const auto *Text =
+      Tag && Tag->getNumOperands() == 2
+          ? llvm::dyn_cast_or_null<llvm::MDString>(Tag->getOperand(1))
+          : nullptr;
+  return Text ? std::optional(Text->getString()) : std::nullopt;
+}
 
 /// Loops with this property run once, and are not the source's.
 constexpr const char *SpanLoop = "polyloom.span";

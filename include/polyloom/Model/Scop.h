@@ -348,6 +348,8 @@ public:
   /// Whether it is only there to be rid of its stages. If any stays whole, its
   /// nests do better by themselves.
   bool IsSpan = false;
+  /// How long its loops typically are, if a profile says.
+  std::optional<double> SeenSize;
   /// Whether some stage is now computed where it was read.
   bool HasInlined = false;
   llvm::DebugLoc Loc;

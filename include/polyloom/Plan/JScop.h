@@ -4,6 +4,7 @@
 #define POLYLOOM_PLAN_JSCOP_H
 
 #include "polyloom/Model/Scop.h"
+#include "polyloom/Support/Text.h"
 
 namespace polyloom {
 
@@ -28,9 +29,6 @@ std::vector<isl::multi_aff> sourceTimes(const Scop &S);
 
 /// \p S with the schedule of the source.
 std::string writeJScop(const Scop &S, llvm::StringRef Name);
-
-/// Whether the brackets in \p Text could exhaust the stack of a parser.
-bool nestsTooDeeply(llvm::StringRef Text);
 
 /// The isl::set or isl::map that all of \p Text is, if any.
 template <typename T>

@@ -62,6 +62,8 @@ struct Decision {
   /// The first serial plan to be chosen, or else the best that was found.
   Plan Serial;
   ShortLoops Short;
+  /// If none is chosen, perhaps why.
+  std::string Bottleneck;
   /// The names of the rewrites that made the Scop, and its dependences.
   std::vector<std::string> Rewrites;
   std::vector<Dependence> Deps;

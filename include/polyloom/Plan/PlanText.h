@@ -15,6 +15,12 @@ public:
   struct Header {
     std::string Function, Nest;
     std::optional<std::vector<std::string>> Rewrites;
+    /// If not empty, it is only for the source file of this name.
+    std::string Unit;
+
+    bool isFor(llvm::StringRef File) const {
+      return Unit.empty() || Unit == File;
+    }
   };
 
   PlanFile() = default;
@@ -32,7 +38,8 @@ private:
 
 /// The document for the nest \p Nest of \p Function. \p Gpu may be null.
 std::string writePlans(llvm::StringRef Function, llvm::StringRef Nest,
-                       const Scop &S, const Decision &Order, const Plan *Gpu);
+                       const Scop &S, const Decision &Order, const Plan *Gpu,
+                       llvm::StringRef Unit = "");
 /// The part of that document which is about \p Gpu.
 std::string writeMapping(const Scop &S, const Plan &Gpu);
 

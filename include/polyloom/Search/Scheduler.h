@@ -21,6 +21,8 @@ struct SearchClient {
   /// Hears of each candidate that runs out of its budget or is illegal.
   llvm::function_ref<void(const Failure &)> Dropped;
   Trace *Log = nullptr;
+  /// Whether a Decision without plans is to say why.
+  bool WantsReason = false;
 };
 
 /// Rewrites \p S, and returns the cheapest plans for it that meet \p Rules and

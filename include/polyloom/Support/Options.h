@@ -54,7 +54,8 @@ struct Options {
   bool Dot = false;
   bool Export = false;
   bool Import = false;
-  std::string JScopDirectory = ".", JScopPostfix, PlanPath;
+  std::string JScopDirectory = ".", JScopPostfix, PlanPath, ProfilePath,
+              FunctionOptions;
   Candidate Prefer = Candidate::Best;
   Sabotage Break = Sabotage::None;
   std::vector<uint64_t> TileSizes, CacheSizes;
@@ -81,6 +82,8 @@ struct Options {
   std::string Libdevice = "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc";
   std::vector<GpuDump> GpuDumps;
 
+  /// No option: those of the loops that these are for, if they have their own.
+  std::string OwnText;
   /// No option: whether the module will be optimized again when it is linked.
   bool BeforeLink = false;
   /// No option: whether fenceProducts() will run after the vectorizer.
@@ -102,10 +105,10 @@ struct Options {
   /// Whether nothing asks for nests that hardly run to be looked at.
   bool skipsColdCode() const {
     return !takesSingleLoops() && hasStages() && PlanPath.empty() &&
-           OnlyFunctions.empty();
+           OnlyFunctions.empty() && OwnText.empty();
   }
   /// Whether the function lists admit the function of this linkage name.
-  bool admits(llvm::StringRef Function) const;
+  bool admits(llvm::StringRef Function, bool IsFortran) const;
 };
 
 /// The words of \p Text, each as `NAME[=VALUE]`. White space and semicolons

@@ -1,8 +1,10 @@
 #include "Backend.h"
 
 #include "Grid.h"
+#include "Operations.h"
 #include "Spirv.h"
 #include "polyloom/Support/Isl.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -32,10 +34,8 @@ static const Target *findTarget(const char *Name = DeviceTriple) {
 
 bool Backend::rejects(StringRef Arch) {
   const Target *Found = findTarget();
-  return Found &&
-         !std::unique_ptr<MCSubtargetInfo>(
-              Found->createMCSubtargetInfo(Triple(DeviceTriple), "", ""))
-              ->isCPUStringValid(Arch);
+  return Found && !subtargetOf(*Found, Triple(DeviceTriple), "", "")
+                       ->isCPUStringValid(Arch);
 }
 
 /// A letter after the number would tie the code to one generation of cards, for
@@ -201,6 +201,7 @@ DeviceCode Backend::compile(const Module &Kernels) const {
   for (Function *F : to_vector(make_pointer_range(*M)))
     if (isKernel(*F)) {
       SmallVector<unsigned> &Kept = Code.Parameters[F->getName()];
+      keepChoices(*F);
       Kept = trimParameters(*F);
     }
   if (IsOpenCl) {

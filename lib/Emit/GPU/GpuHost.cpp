@@ -1,4 +1,5 @@
 #include "polyloom/Emit/GpuHost.h"
+#include "polyloom/Target/System.h"
 
 #include "Backend.h"
 #include "Folds.h"
@@ -27,8 +28,10 @@ std::string checkGpuOptions(const Options &Opts) {
 void screenForGpu(const Scop &S, const Function &Host, const Options &Opts) {
   const Triple &Target = Host.getParent()->getTargetTriple();
   if (!is_contained({Triple::x86_64, Triple::aarch64}, Target.getArch()) ||
-      Host.getDataLayout().getPointerSizeInBits() != 64)
-    throw Unsupported("only x86-64 and AArch64 programs can drive a GPU");
+      Host.getDataLayout().getPointerSizeInBits() != 64 ||
+      !System::of(Target).value_or(System()).IsLinux)
+    throw Unsupported(
+        "only x86-64 and AArch64 programs for Linux can drive a GPU");
   screenOperations(S, Opts);
 }
 

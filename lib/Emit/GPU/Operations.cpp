@@ -3,6 +3,7 @@
 #include "Grid.h"
 #include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
@@ -91,9 +92,9 @@ HostArithmetic HostArithmetic::of(const Function &F) {
   const Target *X86 = TargetRegistry::lookupTarget(Host, Problem);
   if (!X86)
     throw Unsupported(Problem);
-  std::unique_ptr<MCSubtargetInfo> Features(X86->createMCSubtargetInfo(
-      Host, F.getFnAttribute("target-cpu").getValueAsString(),
-      F.getFnAttribute("target-features").getValueAsString()));
+  std::unique_ptr<MCSubtargetInfo> Features(
+      subtargetOf(*X86, Host, F.getFnAttribute("target-cpu").getValueAsString(),
+                  F.getFnAttribute("target-features").getValueAsString()));
   return {Features->checkFeatures("+fma") || Features->checkFeatures("+fma4")};
 }
 
@@ -149,6 +150,13 @@ void lowerOperations(Function &Kernel, const HostArithmetic &Like,
       Call->eraseFromParent();
     }
   }
+}
+
+void keepChoices(Function &Kernel) {
+  for (Instruction &I : instructions(Kernel))
+    if (isa<SelectInst>(I) && isa<FPMathOperator>(I) && !I.hasNoSignedZeros() &&
+        isa<FCmpInst>(I.getOperand(0)))
+      I.setOperand(0, new FreezeInst(I.getOperand(0), "", I.getIterator()));
 }
 
 } // namespace polyloom

@@ -24,6 +24,10 @@ struct HostArithmetic {
 void lowerOperations(llvm::Function &Kernel, const HostArithmetic &Like,
                      llvm::Value *Errors);
 
+/// Keeps the back end from making a minimum of `x < 0 ? x : 0`, which would
+/// give the other zero. This follows the optimizer.
+void keepChoices(llvm::Function &Kernel);
+
 } // namespace polyloom
 
 #endif

@@ -35,7 +35,7 @@ static Function *emitEntry(Function &Worker, StructType *Context,
   Outline Entry(Parent, Name, Type::getVoidTy(Parent.getContext()), Loc);
   CodeBuilder &B = Entry.builder();
   // LLVM's interface passes the addresses of two thread numbers first.
-  if (Opts.OmpBackend == OpenMPInterface::Llvm) {
+  if (usesGnuInterface(B, Opts)->isZero()) {
     Entry.extraParameter();
     Entry.extraParameter();
   }

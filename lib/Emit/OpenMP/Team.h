@@ -10,11 +10,16 @@
 #include "polyloom/Plan/Threading.h"
 #include "polyloom/Support/Options.h"
 
+#include "llvm/IR/Module.h"
+
 namespace polyloom {
 
 /// The embedded runtime's parameter Gnu.
-inline llvm::Value *usesGnuInterface(CodeBuilder &B, const Options &Opts) {
-  return B.getInt1(Opts.OmpBackend == OpenMPInterface::Gnu);
+inline llvm::ConstantInt *usesGnuInterface(CodeBuilder &B,
+                                           const Options &Opts) {
+  // GNU's interface counts in longs, which are narrow on Windows.
+  return B.getInt1(Opts.OmpBackend == OpenMPInterface::Gnu &&
+                   !B.module().getTargetTriple().isOSWindows());
 }
 
 class Team {

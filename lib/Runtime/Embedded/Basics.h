@@ -24,4 +24,9 @@ typedef unsigned long Word;
 static inline Int least(Int A, Int B) { return A < B ? A : B; }
 static inline Int most(Int A, Int B) { return A > B ? A : B; }
 
+/// A hash of so many \p Bits.
+static inline Unsigned scatter(Int Number, Int Bits) {
+  return (Unsigned)Number * 0x9e3779b97f4a7c15ULL >> (64 - Bits);
+}
+
 #endif

@@ -10,7 +10,7 @@
 // give the same results, and any value of a field is valid, so a race can only
 // spoil a bout. Only 64-bit targets call this.
 
-#include "Libc.h"
+#include "Recording.h"
 
 /// Variant zero is the old loops.
 enum { MaxVariants = 12, ClassBits = 5, Classes = 1 << ClassBits };
@@ -121,10 +121,6 @@ static Int readPin(void) {
   while (*Text >= '0' && *Text <= '9' && Number < MaxVariants)
     Number = 10 * Number + (*Text++ - '0');
   return *Text || Number >= MaxVariants ? PinnedModel : PinnedVariant + Number;
-}
-
-static Unsigned scatter(Int Number, Int Bits) {
-  return (Unsigned)Number * 0x9e3779b97f4a7c15ULL >> (64 - Bits);
 }
 
 /// Null if there is no room for \p Key.
@@ -307,21 +303,25 @@ void stopAndCount(Stopwatch *Watch) {
   Watch->Class = 0;
 }
 
+/// The least length of the last loop in \p Sizes.
+static Unsigned leastOf(Unsigned Sizes) {
+  return 1ULL << (((Sizes & ((1 << SizeBits) - 1)) >> 1) - 1);
+}
+
 static void printSizes(Unsigned Sizes) {
   const char *Before = "sizes ";
   for (Int Shift = magnitudeOf((Int)Sizes) / SizeBits * SizeBits;
        Sizes && Shift >= 0; Shift -= SizeBits, Before = " x ") {
-    Int Code = (Int)(Sizes >> Shift & ((1 << SizeBits) - 1));
-    Unsigned Least = 1ULL << ((Code >> 1) - 1);
+    Unsigned Least = leastOf(Sizes >> Shift);
     dprintf(StandardError, "%s%llu-%llu%s", Before, Least, 2 * Least - 1,
-            Code & 1 ? " round" : "");
+            Sizes >> Shift & 1 ? " round" : "");
   }
   if (!Sizes)
     dprintf(StandardError, "fixed sizes");
 }
 
 /// One line for each class. \p Names has a string for each variant.
-void printChoices(Choices *Nest, const char *Place, const char *Names) {
+void printChoices(const char *Place, Choices *Nest, const char *Names) {
   for (SizeClass *Class = Nest->Known; Class < Nest->Known + Classes; ++Class) {
     Int Key = GET(Class->Key);
     if (!Key)
@@ -336,10 +336,30 @@ void printChoices(Choices *Nest, const char *Place, const char *Names) {
         dprintf(StandardError, "; variant %lld (%s) %lld runs %.6f s", Each,
                 Name, GET(Class->Runs[Each]),
                 (double)GET(Class->Nanoseconds[Each]) * 1e-9);
-      while (*Name++)
-        ;
+      Name = nextString(Name);
     }
     dprintf(StandardError, "\n");
+  }
+}
+
+/// A record for each variant that has run in a class.
+void writeChoices(void *File, const char *Facts, Choices *Nest,
+                  const char *Labels) {
+  for (SizeClass *Class = Nest->Known; Class < Nest->Known + Classes; ++Class) {
+    Unsigned Key = GET(Class->Key), Sizes = Key >> SizeShift;
+    const char *Label = Labels;
+    for (Int Each = 0; (Key & ((1 << MaxVariants) - 1)) >> Each;
+         ++Each, Label = nextString(Label)) {
+      if (!GET(Class->Runs[Each]))
+        continue;
+      beginRecord(File, Facts, Label);
+      fprintf(File, "\"variant\":%lld,\"sizes\":[", Each);
+      for (Int Shift = magnitudeOf((Int)Sizes) / SizeBits * SizeBits;
+           Sizes && Shift >= 0; Shift -= SizeBits)
+        fprintf(File, Shift ? "%llu," : "%llu", leastOf(Sizes >> Shift));
+      fprintf(File, "],");
+      endRecord(File, GET(Class->Runs[Each]), GET(Class->Nanoseconds[Each]));
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 // -polyloom-profile: the counts and times of a nest, and the line that reports
 // them.
 
-#include "Libc.h"
+#include "Recording.h"
 
 /// Profile.cpp knows the size.
 typedef struct {
@@ -30,7 +30,7 @@ void stopClock(Counters *Nest, Int *Started, Bool Optimized) {
 }
 
 /// \p Reasons is \p Count strings, one after the other.
-void printCounters(const Counters *Nest, const char *Place, const char *Reasons,
+void printCounters(const char *Place, const Counters *Nest, const char *Reasons,
                    Int Count) {
   const Int *Failed = Nest->Runs + FirstReason;
   Int Failures = 0;
@@ -44,10 +44,25 @@ void printCounters(const Counters *Nest, const char *Place, const char *Reasons,
   for (Int Index = 0; Index < Count; ++Index) {
     if (Failed[Index])
       dprintf(StandardError, "; failed: %s x%lld", Reasons, Failed[Index]);
-    while (*Reasons++)
-      ;
+    Reasons = nextString(Reasons);
   }
   if (Nest->Runs[OnThreads])
     dprintf(StandardError, "; on threads x%lld", Nest->Runs[OnThreads]);
   dprintf(StandardError, "\n");
+}
+
+/// \p Labels has a string for the old loops, one for the new, and one for each
+/// reason. Those that are empty get no record.
+void writeCounters(void *File, const char *Facts, const Counters *Nest,
+                   const char *Labels, Int Count) {
+  const Int *Failed = Nest->Runs + FirstReason;
+  Int Runs[2] = {0, Nest->Runs[Serial] + Nest->Runs[OnThreads]};
+  for (Int Index = 0; Index < Count; ++Index)
+    Runs[0] += Failed[Index];
+  for (Int Index = 0; Index < 2 + Count; ++Index, Labels = nextString(Labels))
+    if (*Labels && (Index < 2 || Failed[Index - 2])) {
+      beginRecord(File, Facts, Labels);
+      endRecord(File, Index < 2 ? Runs[Index] : Failed[Index - 2],
+                Index < 2 ? Nest->Nanoseconds[Index] : 0);
+    }
 }

@@ -1,5 +1,6 @@
 // What the embedded runtime uses of Linux's C libraries. Machine::of lists
 // these names, and keeps a module that defines one from the code that calls it.
+// Emit/Libraries.cpp fits serial code and threads to other systems.
 
 #ifndef POLYLOOM_RUNTIME_EMBEDDED_LIBC_H
 #define POLYLOOM_RUNTIME_EMBEDDED_LIBC_H
@@ -21,9 +22,16 @@ void abort(void);
 int clock_gettime(int Clock, long *Time);
 int dprintf(int File, const char *Format, ...);
 int fclose(void *File);
+int ferror(void *File);
+int fflush(void *File);
+int fprintf(void *File, const char *Format, ...);
+int setvbuf(void *File, char *Buffer, int Mode, Word Bytes);
 void *fopen(const char *Path, const char *Mode);
 int fscanf(void *File, const char *Format, ...);
 int getpid(void);
+
+/// A constant takes its place.
+Bool systemIsLinux(void);
 
 /// Null if \p Bytes cannot be had, as in a link without the C library.
 void *allocate(Unsigned Bytes);
@@ -33,13 +41,19 @@ enum { MonotonicClock = 1 };
 
 // LLVM believes that most calls leave errno alone, and would drop an access
 // that is not volatile.
+static inline volatile int *findErrno(void) {
+  return __errno_location ? __errno_location() : 0;
+}
+
 static inline int getErrno(void) {
-  return __errno_location ? *(volatile int *)__errno_location() : 0;
+  volatile int *Errno = findErrno();
+  return Errno ? *Errno : 0;
 }
 
 static inline void setErrno(int New) {
-  if (__errno_location)
-    *(volatile int *)__errno_location() = New;
+  volatile int *Errno = findErrno();
+  if (Errno)
+    *Errno = New;
 }
 
 /// In nanoseconds.

@@ -57,6 +57,8 @@ static Bool isForked(void) {
 /// team of more would be stopped for part of each period. OpenMP itself only
 /// looks at the affinity mask.
 static Int readQuota(void) {
+  if (!systemIsLinux())
+    return NoQuota;
   if (getenv && getenv("OMP_NUM_THREADS"))
     return NoQuota;
   void *File = fopen("/sys/fs/cgroup/cpu.max", "re");

@@ -1,5 +1,7 @@
 #include "SweepFusion.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/Type.h"
 
 using namespace llvm;
@@ -102,10 +104,11 @@ bool SweepFuser::locate(unsigned Index) {
         std::find_if(find(Order, Index) + 1, Order.end(), [&](unsigned Other) {
           return S.Statements[Other].Loops == Stmt.Loops;
         });
+    if (Next == Order.end())
+      return false;
+    At = Places.at(*Next);
     // One writer gives each copy its value, and no other kernel sees it.
-    if (Next == Order.end() ||
-        !OfTemporaries.emplace(Stmt.Write.ArrayId, At = Places.at(*Next))
-             .second ||
+    if (!OfTemporaries.emplace(Stmt.Write.ArrayId, At).second ||
         any_of(enumerate(S.Statements), [&](const auto &Other) {
           return touches(Other.value(), Stmt.Write.ArrayId) &&
                  (Other.value().Loops != Stmt.Loops ||

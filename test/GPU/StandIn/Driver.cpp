@@ -397,7 +397,9 @@ Result cuPointerGetAttributes(unsigned Count, const unsigned *Asked,
     };
     uint64_t Index = Address >> DeviceMemory::Shift,
              First = Index << DeviceMemory::Shift;
-    uint64_t Bytes = Device.Memory.Allocations.at(Index).size();
+    uint64_t Bytes = Index < Device.Memory.Allocations.size()
+                         ? Device.Memory.Allocations[Index].size()
+                         : 0;
     for (auto Range : Device.Memory.Mapped)
       if (Address - Range.first < Range.second)
         std::tie(First, Bytes) = Range;

@@ -24,13 +24,29 @@ static void printSection(StringRef Title, const Words &Lines, raw_ostream &OS) {
     OS << "    " << Line << "\n";
 }
 
+static void printVerdict(const Nest &N, raw_ostream &OS) {
+  WithColor(OS, N.Optimized ? raw_ostream::GREEN : raw_ostream::MAGENTA, true)
+      << (N.Optimized ? "optimized: " : "left alone: ");
+  OS << N.Verdict << "\n";
+}
+
+void printRanking(StringRef Title, ArrayRef<Nest> Nests, raw_ostream &OS) {
+  constexpr unsigned Margin = 8;
+  for (const Nest &N : Nests) {
+    OS << formatv("{0,6:P1}  {1}:{2} in {3}: {4:F3} s\n", N.Share, N.File,
+                  N.Line, N.Function, N.Seconds);
+    printVerdict(N, OS.indent(Margin));
+    for (const std::string &Note : N.Notes)
+      OS.indent(Margin) << Note << "\n";
+  }
+  OS << Title << ".\n";
+}
+
 void printText(ArrayRef<Nest> Nests, raw_ostream &OS) {
   for (const Nest &N : Nests) {
     OS << N.File << ":" << N.Line << ":" << N.Column << ": in " << N.Function
        << ": ";
-    WithColor(OS, N.Optimized ? raw_ostream::GREEN : raw_ostream::MAGENTA, true)
-        << (N.Optimized ? "optimized: " : "left alone: ");
-    OS << N.Verdict << "\n";
+    printVerdict(N, OS);
     for (const std::string &Note : N.Notes)
       OS << "  " << Note << "\n";
     OS << "\n";
