@@ -281,12 +281,32 @@ AstBuilder::MaybeLowered AstBuilder::lower(const ScheduleNode &N,
   return All;
 }
 
+/// isl shifts statements with different strides into one iteration, and may
+/// then put one that a parameter fixes out of order. It does not above a guard.
+static isl::schedule withoutShifts(const isl::schedule &Tree) {
+  auto Guard = [](const isl::schedule_node &N) -> isl::schedule_node {
+    if (!N.isa<isl::schedule_node_band>() ||
+        isl::manage(isl_schedule_node_get_domain(N.get()))
+            .every_set(
+                [](const isl::set &Each) { return !Each.involves_locals(); }))
+      return N;
+    isl::schedule_node Body = N.child(0);
+    return Body
+        .insert_guard(
+            setSpace(N.ctx(), isl_schedule_node_get_schedule_depth(Body.get()))
+                .universe_set())
+        .parent();
+  };
+  return Tree.root().map_descendant_bottom_up(Guard).schedule();
+}
+
 AstNode AstBuilder::loops(const MaybeLowered &L, const isl::set &Context) {
   if (!L)
     return {AstNode::Sequence};
   return {AstNode::Loops,
           {},
-          isl::ast_build::from_context(Context).node_from(L->Tree)};
+          isl::ast_build::from_context(Context).node_from(
+              IsKernel ? withoutShifts(L->Tree) : L->Tree)};
 }
 
 /// Whether \p Block is nothing but vectors, some of whose lanes are rows apart.

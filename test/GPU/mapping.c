@@ -127,6 +127,19 @@ KERNEL void digits(unsigned n, unsigned m, unsigned first,
     }
 }
 
+// A thread for each cell of a would have one value of j, and all its odd ones.
+KERNEL void parities(long n, long m, double *restrict a, double *restrict b) {
+  // OPTIMIZED
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      for (long k = i + 1; k < m; k++) {
+        a[k] = (a[k] + 0.25) * 0.5;
+        if (j % 2 != 0)
+          b[(j * n + i) * m + k] = a[k] * 0.5;
+        a[j + 1] = (a[j + 1] + (double)k) * 0.5;
+      }
+}
+
 DRIVER static double **rows(int n) {
   static double *table[70];
   for (int i = n; i-- > 0;) {
@@ -151,6 +164,7 @@ DRIVER int main(void) {
   for (int n = 0; n < 6; n++)
     TRY(fiveLoops(n, (void *)ints(n * n * n * n * n)));
   TRY(digits(9, 70, 5, bytes(70), bytes(900), bytes(19)));
+  TRY(parities(9, 12, doubles(12), doubles(972)));
   TRY(banded(100000, (void *)floats(500000), floats(100000)));
   // So many blocks that each does the work of several.
   TRY(clamped(1031, floats(1031 * 1031), floats(1031 * 1031)));
