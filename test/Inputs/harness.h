@@ -51,9 +51,8 @@ DRIVER static inline void show(const char *name, const void *data,
                                size_t size) {
   uint32_t hash = 2166136261u;
   for (size_t i = 0; i < size; i++)
-    hash =
-        (hash ^ ((const unsigned char *)data)[i]) *
-        16777619u; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
+    hash = (hash ^ ((const unsigned char *)data)[i]) * 16777619u;
   printf("%s %08x\n", name, (unsigned)hash);
 }
 
