@@ -68,6 +68,7 @@ private:
   ModuleWork Shared;
   Guide Profile;
   bool Listening = Remarks::showsMisses(M.getContext()), LacksThreads = false;
+  bool MayHaveTags = hasOwnOptions(M, Pass.Opts);
   /// Reading a processor's model takes as long as a simple nest does.
   std::map<std::string,
            DenseMap<std::pair<AttributeSet, CallingConv::ID>, Machine>>
@@ -115,9 +116,8 @@ bool ModuleOptimizer::optimize(Function &F, const Options &Opts,
 void ModuleOptimizer::optimize(Function &F) {
   Remarks Report(F);
   FunctionWork Work{Report};
-  std::vector<Options> All = hasOwnOptions(M, Pass.Opts)
-                                 ? optionsIn(F, FAM, Pass.Opts)
-                                 : std::vector{Pass.Opts};
+  std::vector<Options> All =
+      MayHaveTags ? optionsIn(F, FAM, Pass.Opts) : std::vector{Pass.Opts};
   erase_if(All, [](const Options &Opts) {
     return !Opts.Enable && Opts.OwnText.empty();
   });
