@@ -303,10 +303,10 @@ static isl::schedule withoutShifts(const isl::schedule &Tree) {
 AstNode AstBuilder::loops(const MaybeLowered &L, const isl::set &Context) {
   if (!L)
     return {AstNode::Sequence};
-  return {AstNode::Loops,
-          {},
-          isl::ast_build::from_context(Context).node_from(
-              IsKernel ? withoutShifts(L->Tree) : L->Tree)};
+  return {
+      AstNode::Loops,
+      {},
+      isl::ast_build::from_context(Context).node_from(withoutShifts(L->Tree))};
 }
 
 /// Whether \p Block is nothing but vectors, some of whose lanes are rows apart.

@@ -10,7 +10,7 @@ namespace polyloom {
 class AstBuilder {
 public:
   AstBuilder(Scop &S, Ast &Result, llvm::ArrayRef<const Axis *> Around)
-      : S(S), Result(Result), Axes(Around), IsKernel(!Around.empty()) {}
+      : S(S), Result(Result), Axes(Around) {}
   AstNode build(const ScheduleNode &N, const isl::set &Context);
 
 private:
@@ -70,7 +70,6 @@ private:
   /// above the current register tile.
   llvm::SmallVector<const Axis *> Axes;
   size_t Outside = 0;
-  bool IsKernel;
   /// The parameters for which that tile has some lanes to run, and idle ones.
   std::optional<isl::set> Busy, Ragged;
 };
