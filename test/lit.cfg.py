@@ -74,6 +74,10 @@ def install_host(name, program):
                   + '"${LD_PRELOAD:+:$LD_PRELOAD}"',
                   "export ASAN_OPTIONS=detect_leaks=0:allow_user_poisoning=0"
                   ":detect_container_overflow=0"]
+    if name.startswith("clang") and major < 22:
+        # It reads -mllvm before it loads a pass plugin; see docs/install.md.
+        lines.append('for word; do case $word in -fpass-plugin=*) '
+                     'set -- "-fplugin=${word#*=}" "$@";; esac; done')
     lines.append(f'exec {shlex.quote(str(program))} "$@"\n')
     (hosts / name).write_text("\n".join(lines))
     (hosts / name).chmod(0o755)
@@ -96,6 +100,9 @@ def has_header(name, *flags):
     return answer(clang, *flags, "-xc++", "-E", "-", text=test) is not None
 
 
+major = int((answer(clang, "-dumpversion") or "0").split(".")[0])
+# llvm-N stands for that version and all later ones.
+config.available_features.update(f"llvm-{n}" for n in range(19, major + 1))
 preload = sanitizer_runtimes()
 hosts = output / "hosts"
 hosts.mkdir(parents=True, exist_ok=True)
@@ -106,7 +113,6 @@ for host in ["clang", "clang++", "opt", "flang"]:
     install_host(host, tools / host)
 offer("flang", (tools / "flang").exists(), "install flang-22")
 
-major = (answer(clang, "-dumpversion") or "").split(".")[0]
 has_rustc = f"LLVM version: {major}." in (answer("rustc", "-vV") or "")
 if "address" in params.get("sanitize", ""):
     offer("rustc", False, "it hangs or crashes with ASan's runtime preloaded")

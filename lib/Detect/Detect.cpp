@@ -17,6 +17,7 @@
 #include "Tables.h"
 #include "Unflatten.h"
 #include "polyloom/Detect/ColdCode.h"
+#include "polyloom/Detect/Directives.h"
 #include "polyloom/Model/DataExits.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -344,6 +345,12 @@ Detected Detector::model(const Region &R, const Hints &H, bool &HasPositions) {
     Result.Where.CallsNests |=
         Opts.offloads() && isInlined(*L->getHeader()) && !L->isInnermost();
     Modelled.Divisions = divisionsOfFlat(*L);
+    Modelled.Asked = pragmasOf(*L);
+    // What is safe in vectors may still be a race among threads.
+    Modelled.Asked.IsSafe &=
+        !Opts.Parallel && !Opts.offloads() &&
+        any_of(S.Arrays, [](auto &A) { return A.Indirect && A.Written; });
+    Modelled.Count = Doms.countOf(*L);
   }
   for (Instruction *I : R.instructions())
     if (I->isLifetimeStartOrEnd())

@@ -192,9 +192,17 @@ isl::set Domains::iterations(const Loop &L, const Polynomial &Below) {
   isl::set Entry =
       resized(of(L.getLoopPreheader(), L.getHeader())->Domain, Depth);
   Polynomial Count = Syms.iterator(Depth - 1) - Syms.formOf(L).First.P;
-  return Entry.intersect(whereNonNegative(Forms.function(Count, Entry)))
+  isl::pw_aff Done = Forms.function(Count, Entry);
+  if (H.KeepsLoops)
+    Counts.insert_or_assign(&L, Done);
+  return Entry.intersect(whereNonNegative(Done))
       .intersect(whereNegative(Forms.function(Count - Below, Entry)))
       .coalesce();
+}
+
+std::optional<isl::pw_aff> Domains::countOf(const Loop &L) const {
+  auto Found = Counts.find(&L);
+  return Found == Counts.end() ? std::nullopt : std::optional(Found->second);
 }
 
 /// The iterations of \p L, which takes \p Count back edges.

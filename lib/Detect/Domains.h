@@ -44,6 +44,9 @@ public:
   /// The exit at the end of \p BB, as seen from its loop, if that ends on data.
   const Execution *leaving(const llvm::BasicBlock *BB) const;
 
+  /// For SourceLoop::Count.
+  std::optional<isl::pw_aff> countOf(const llvm::Loop &L) const;
+
   /// Makes \p N hold wherever \p Where does: by proof, or by an assumption.
   void require(const Needs &N, const isl::set &Where);
   /// Proves the guesses that require() has met; throws Retry for a wrong one.
@@ -100,6 +103,7 @@ private:
   std::map<const llvm::Loop *, bool> HasLimit;
   std::map<Edge, Execution> Edges;
   std::map<const llvm::Loop *, Polynomial> BackEdges;
+  std::map<const llvm::Loop *, isl::pw_aff> Counts;
   llvm::SetVector<llvm::PHINode *> Guesses;
   /// The inequalities that have been seen to, each with the set of its key.
   std::map<std::tuple<const isl_set *, Polynomial, std::optional<unsigned>>,

@@ -277,6 +277,9 @@ void LoopEmitter::emitFor(const isl::ast_node_for &For, const AstNode &Owner,
     Mem.Parallel.push_back({Loop, Group});
     Properties.push_back(B.property("llvm.loop.parallel_accesses", Group));
   }
+  // Unlike vectorize.enable, a width gets no warning if LLVM cannot use it.
+  if (unsigned Width = Loop ? widthAskedOf(V.S, *Loop) : 0)
+    Properties.push_back(B.property("llvm.loop.vectorize.width", Width));
   // A register tile is unrolled already.
   if (Owner.Node)
     Properties.push_back(B.property("llvm.loop.unroll.disable"));

@@ -82,6 +82,30 @@ private:
 
 } // namespace
 
+/// Takes the pairs out of \p D that a pragma rules out: those that are only
+/// suspected, unless they lead to a later statement, as vectors keep that
+/// order. Returns whether any stay.
+static bool survivesPragmas(const Scop &S, Dependence &D) {
+  if (!D.ArrayId || !S.Arrays[*D.ArrayId].Indirect || D.Source < D.Sink)
+    return true;
+  const Statement &Source = S.Statements[D.Source];
+  auto IsSuspect = [&](const Access &A) {
+    return A.ArrayId == D.ArrayId && A.Address;
+  };
+  if (none_of(Source.accesses(), IsSuspect) &&
+      none_of(S.Statements[D.Sink].accesses(), IsSuspect))
+    return true;
+  bool Stays = true;
+  for (unsigned Dim = 0; Dim < S.commonDepth(D.Source, D.Sink); ++Dim)
+    if (S.Loops[Source.Loops[Dim]].Asked.IsSafe) {
+      D.Pairs = D.Pairs.subtract(equated(D.Pairs, Dim))
+                    .unite(equated(D.Pairs, Dim + 1))
+                    .coalesce();
+      Stays = !D.Pairs.is_empty();
+    }
+  return Stays;
+}
+
 std::vector<Dependence> computeDependences(const Scop &S) {
   std::vector<Dependence> Deps;
   Relations Known(S);
@@ -118,7 +142,11 @@ std::vector<Dependence> computeDependences(const Scop &S) {
           Deps.push_back({Dependence::Anti, User, Writer, Id, false, *Pairs});
       }
     }
-  return Deps;
+  std::vector<Dependence> Real;
+  for (Dependence &D : Deps)
+    if (survivesPragmas(S, D))
+      Real.push_back(D);
+  return Real;
 }
 
 std::string statementName(unsigned Index) {

@@ -1,5 +1,7 @@
 #include "polyloom/Plan/JScop.h"
 
+#include "JsonField.h"
+
 #include "polyloom/Model/Dependences.h"
 #include "polyloom/Model/Printing.h"
 #include "polyloom/Plan/ScheduleTree.h"
@@ -153,71 +155,33 @@ bool isUneditedExport(StringRef Text) {
   return Checksum == checksumOf(*File);
 }
 
-namespace {
-/// A value of a file, which may be absent, and the way to it.
-struct Field {
-  const json::Value *Value;
-  std::string Path;
-
-  explicit operator bool() const { return Value; }
-  [[noreturn]] void refuse(const Twine &Cause) const {
-    throw JScopError{Path, Cause.str()};
-  }
-  void expect(json::Value::Kind Kind, StringRef What) const {
-    if (!Value || Value->kind() != Kind)
-      refuse((Value ? "expected " : "it is missing; expected ") + What);
-  }
-  Field operator[](StringRef Key) const {
-    expect(json::Value::Object, "an object");
-    return {Value->getAsObject()->get(Key),
-            (Path + (Path.empty() ? "" : ".") + Key).str()};
-  }
-  std::vector<Field> items() const {
-    expect(json::Value::Array, "an array");
-    std::vector<Field> Items;
-    for (const json::Value &Item : *Value->getAsArray())
-      Items.push_back({&Item, Path + "[" + utostr(Items.size()) + "]"});
-    return Items;
-  }
-  std::string text() const {
-    expect(json::Value::String, "a string");
-    return Value->getAsString()->str();
-  }
-};
-} // namespace
-
-/// Reads an isl::set or isl::map.
-template <typename T> static T parse(const Scop &S, const Field &F) {
-  constexpr bool IsSet = std::is_same_v<T, isl::set>;
-  std::string Text = F.text();
-  std::optional<T> Result = parseIsl<T>(S.ctx(), Text);
-  if (!Result)
-    F.refuse("'" + Text + "' is not one quasi-affine " +
-             (IsSet ? "set" : "map") + " in isl's notation");
+/// Reads an isl::set or isl::map on the parameters of \p S.
+template <typename T> static T parse(const Scop &S, const JsonField &F) {
+  T Result = F.as<T>(S.ctx());
   isl::space Known = withAllParameters(S, S.Context).space();
-  isl::space Space = Result->space();
+  isl::space Space = Result.space();
   for (int I = 0; I < isl_space_dim(Space.get(), isl_dim_param); ++I)
     if (const char *Name =
             isl_space_get_dim_name(Space.get(), isl_dim_param, I);
         isl_space_find_dim_by_name(Known.get(), isl_dim_param, Name) < 0)
       F.refuse(Twine("the SCoP has no parameter '") + Name + "'; it has " +
                toString(Known.universe_set()));
-  return *Result;
+  return Result;
 }
 
 static bool haveSameTuples(const isl::space &A, const isl::space &B) {
   return isl_space_has_equal_tuples(A.get(), B.get()) == isl_bool_true;
 }
 
-[[noreturn]] static void refuseChange(const Field &F, const Twine &Ours) {
+[[noreturn]] static void refuseChange(const JsonField &F, const Twine &Ours) {
   F.refuse("it differs from the program, which has " + Ours +
            "; only schedules can be changed");
 }
 
-static void checkAccesses(const Scop &S, unsigned Index, const Field &List,
+static void checkAccesses(const Scop &S, unsigned Index, const JsonField &List,
                           const isl::set &Domain) {
   std::vector<isl::map> Ours = relationsOf(S, Index);
-  std::vector<Field> Items = List.items();
+  std::vector<JsonField> Items = List.items();
   if (Items.size() != Ours.size())
     refuseChange(List, Twine(Ours.size()) + " accesses");
   for (auto [Position, Item, Relation] : enumerate(Items, Ours)) {
@@ -232,10 +196,10 @@ static void checkAccesses(const Scop &S, unsigned Index, const Field &List,
   }
 }
 
-static void checkArrays(const Scop &S, const Field &List) {
+static void checkArrays(const Scop &S, const JsonField &List) {
   json::Value Arrays = arraysOf(S);
-  std::vector<Field> Ours = Field{&Arrays, ""}.items();
-  for (const Field &Item : List.items()) {
+  std::vector<JsonField> Ours = JsonField{&Arrays, ""}.items();
+  for (const JsonField &Item : List.items()) {
     std::string Name = Item["name"].text();
     auto Same =
         find_if(Ours, [&](auto &A) { return A["name"].text() == Name; });
@@ -247,23 +211,29 @@ static void checkArrays(const Scop &S, const Field &List) {
   }
 }
 
-static Timing readStatement(const Scop &S, unsigned Index, const Field &Entry) {
+static Timing readStatement(const Scop &S, unsigned Index,
+                            const JsonField &Entry) {
   isl::set Named = withName(S.Statements[Index].Domain, statementName(Index));
   isl::set Domain = Named.intersect_params(S.Context);
-  if (Field F = Entry["domain"]) {
+  if (JsonField F = Entry["domain"]) {
     auto Theirs = parse<isl::set>(S, F);
     if (!haveSameTuples(Theirs.space(), Domain.space()) ||
         !Theirs.intersect_params(S.Context).is_equal(Domain))
       refuseChange(F, toString(Named));
   }
-  if (Field F = Entry["accesses"])
+  if (JsonField F = Entry["accesses"])
     checkAccesses(S, Index, F, Domain);
 
-  Field F = Entry["schedule"];
-  auto Times = parse<isl::map>(S, F);
+  JsonField F = Entry["schedule"];
+  return {checkedTimes(F, parse<isl::map>(S, F), Domain), F.Path,
+          statementName(Index)};
+}
+
+isl::map checkedTimes(const JsonField &F, isl::map Times,
+                      const isl::set &Domain) {
   if (!haveSameTuples(Times.space().domain(), Domain.space()))
     F.refuse(formatv("expected a map from {0} with {1} iterators",
-                     statementName(Index), Domain.tuple_dim()));
+                     isl_set_get_tuple_name(Domain.get()), Domain.tuple_dim()));
   if (Times.range_tuple_dim() > MaxTimeDims)
     F.refuse("it has more than " + Twine(MaxTimeDims) + " dimensions");
   if (isl::set Left = Domain.subtract(Times.domain()); !Left.is_empty())
@@ -273,32 +243,38 @@ static Timing readStatement(const Scop &S, unsigned Index, const Field &Entry) {
     Times = Times.intersect_domain(Domain);
   if (!Times.is_single_valued())
     F.refuse("it gives some instances more than one time");
-  return {
-      isl::manage(isl_map_reset_tuple_id(
-          isl_map_reset_tuple_id(Times.flatten_range().release(), isl_dim_out),
-          isl_dim_in)),
-      F.Path};
+  return isl::manage(isl_map_reset_tuple_id(
+      isl_map_reset_tuple_id(Times.flatten_range().release(), isl_dim_out),
+      isl_dim_in));
+}
+
+void padTimes(MutableArrayRef<Timing> All) {
+  unsigned Length = 0;
+  for (const Timing &Each : All)
+    Length = std::max(Length, Each.Times.range_tuple_dim());
+  for (Timing &Each : All) {
+    isl::space Line = setSpace(Each.Times.ctx(), Each.Times.domain_tuple_dim());
+    while (Each.Times.range_tuple_dim() < Length)
+      Each.Times =
+          Each.Times
+              .range_product(tupleOf(Line, {constantOn(Line, 0)}).as_map())
+              .flatten_range();
+  }
 }
 
 std::vector<Timing> readJScop(const Scop &S, StringRef Text) {
-  if (nestsTooDeeply(Text))
-    throw JScopError{"", "it nests brackets more than " + itostr(MaxNesting) +
-                             " deep"};
-  Expected<json::Value> Parsed = json::parse(Text);
-  if (!Parsed)
-    throw JScopError{"", "it is not JSON in UTF-8: " +
-                             llvm::toString(Parsed.takeError())};
-  Field Root{&*Parsed, ""};
-  if (Field F = Root["version"]; F && F.Value->getAsInteger() != FormatVersion)
+  json::Value Parsed = JsonField::parse(Text);
+  JsonField Root{&Parsed, ""};
+  if (JsonField F = Root["version"];
+      F && F.Value->getAsInteger() != FormatVersion)
     F.refuse(formatv("this Polyloom reads version {0}, not {1}", FormatVersion,
                      *F.Value));
 
-  std::vector<Field> Entries = Root["statements"].items();
+  std::vector<JsonField> Entries = Root["statements"].items();
   if (Entries.size() != S.Statements.size())
     refuseChange(Root["statements"], Twine(S.Statements.size()) + " of them");
   std::vector<std::optional<Timing>> Found(Entries.size());
-  unsigned Length = 0;
-  for (const Field &Entry : Entries) {
+  for (const JsonField &Entry : Entries) {
     std::string Name = Entry["name"].text();
     unsigned Index = 0;
     while (Index < Found.size() && statementName(Index) != Name)
@@ -308,27 +284,20 @@ std::vector<Timing> readJScop(const Scop &S, StringRef Text) {
     if (Found[Index])
       Entry["name"].refuse(Name + " comes twice");
     Found[Index] = readStatement(S, Index, Entry);
-    Length = std::max(Length, Found[Index]->Times.range_tuple_dim());
   }
-  if (Field F = Root["context"]) {
+  if (JsonField F = Root["context"]) {
     auto Theirs = parse<isl::set>(S, F);
     if (!haveSameTuples(Theirs.space(), S.Context.space()) ||
         !Theirs.is_equal(S.Context))
       refuseChange(F, toString(S.Context));
   }
-  if (Field F = Root["arrays"])
+  if (JsonField F = Root["arrays"])
     checkArrays(S, F);
 
   std::vector<Timing> Timings;
-  for (std::optional<Timing> &Each : Found) {
-    isl::space Line = setSpace(S.ctx(), Each->Times.domain_tuple_dim());
-    while (Each->Times.range_tuple_dim() < Length)
-      Each->Times =
-          Each->Times
-              .range_product(tupleOf(Line, {constantOn(Line, 0)}).as_map())
-              .flatten_range();
+  for (std::optional<Timing> &Each : Found)
     Timings.push_back(*Each);
-  }
+  padTimes(Timings);
   return Timings;
 }
 

@@ -132,6 +132,20 @@ const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop) {
   return Old && Old->Running ? Old : nullptr;
 }
 
+unsigned widthAskedOf(const Scop &S, const ScheduleNode &Loop) {
+  unsigned Width = 0;
+  bool HasReals = false;
+  for (const auto &[Index, At] : Loop.Axes[0].At) {
+    const Statement &Stmt = S.Statements[Index];
+    if (At.Dim)
+      Width =
+          std::max(Width, S.Loops[Stmt.Loops[*At.Dim]].Asked.Lanes.value_or(0));
+    HasReals |= any_of(Stmt.Nodes,
+                       [](const Node &N) { return N.Ty->isFPOrFPVectorTy(); });
+  }
+  return Loop.Axes[0].Step == 1 && (Loop.Parallel || !HasReals) ? Width : 0;
+}
+
 std::optional<Front> frontOf(const ScheduleNode &Tile,
                              const ScheduleNode &Loop) {
   if (Tile.Lanes == 1 || Tile.Axes.size() > 1)

@@ -5,6 +5,7 @@
 
 #include "polyloom/Emit/GpuHost.h"
 #include "polyloom/Model/InPlace.h"
+#include "polyloom/Rewrite/Rewrite.h"
 #include "polyloom/Search/Import.h"
 #include "polyloom/Search/Mapper.h"
 #include "polyloom/Search/Scheduler.h"
@@ -67,6 +68,25 @@ std::optional<Fusing> Decider::settleFusing(Function &Copy) const {
   return Fusing(Copy, Target.HasFma);
 }
 
+void Decider::importFromPolly(const Scop &S, const Decision &SoFar,
+                              Constraints &Rules, std::string &Path) {
+  std::list<PollyFile> &All = Files.ofPolly();
+  Path = All.front().Path;
+  try {
+    Isl.phase("importing", [&] {
+      std::vector<Timing> Times = timesFromPolly(
+          S, SoFar.Deps, is_contained(SoFar.Rewrites, "eliminate-dead-code"),
+          All);
+      Path = Times.empty() ? "" : Times[0].Path;
+      if (!Times.empty())
+        importSchedule(S, SoFar.Deps, Times, Target, Rules);
+    });
+  } catch (const JScopError &Bad) {
+    Path = Bad.Path;
+    throw;
+  }
+}
+
 std::optional<Decision>
 Decider::decide(Scop &S, const Placement &Where,
                 function_ref<void(const Failure &)> Dropped) {
@@ -86,6 +106,12 @@ Decider::decide(Scop &S, const Placement &Where,
   if (Text && Text->Rewrites)
     Rules.Rewrites = *Text->Rewrites;
   Rules.MayDeclineRewrites &= !Text || !Text->Rewrites;
+  bool IsPollys = !Text && Files.isLeftToPolly(Nest);
+  // Its statements are closest to those of the source. An export needs all.
+  if (IsPollys && !Opts.Export)
+    for (const Rewrite &Step : allRewrites())
+      if (!Step.OnlyRemovesWork)
+        erase(Rules.Rewrites, Step.Name);
 
   auto Impose = [&](const Scop &New, const Decision &SoFar, Constraints &To) {
     std::string Import = Files.exchange(New, Nest);
@@ -94,6 +120,8 @@ Decider::decide(Scop &S, const Placement &Where,
         importSchedule(New, SoFar.Deps, readJScop(New, readFile(Path = Import)),
                        Target, To);
       });
+    if (IsPollys)
+      importFromPolly(New, SoFar, To, Path);
     if (!Text)
       return;
     for (const std::string &Name : To.Rewrites)
@@ -124,7 +152,7 @@ Decider::decide(Scop &S, const Placement &Where,
       }
     return S.Statements.empty() ? std::nullopt : std::optional(Order);
   } catch (const JScopError &Bad) {
-    refuse(Path, Bad.Field.empty() ? Bad.Cause : Bad.Field + ": " + Bad.Cause);
+    refuse(Path, Bad.str());
   } catch (const Failure &Why) {
     if (Path.empty())
       throw;
@@ -179,7 +207,7 @@ Plan Decider::mapToGpu(const Scop &S, const Decision &OnCpu) {
   }
 }
 
-void Decider::warnOfUnused() const {
+void Decider::warnOfUnused() {
   Files.warnOfUnused();
   for (const PlanFile::Header &H : Given.headers())
     if (isForThis(H) &&

@@ -45,10 +45,13 @@ public:
   std::vector<std::string> plansAsText(const Scop &S, const Decision &Order,
                                        bool HasGpu) const;
   /// Warns of plans and files that are for the function, but for no nest of it.
-  void warnOfUnused() const;
+  void warnOfUnused();
 
 private:
   bool isForThis(const PlanFile::Header &H) const;
+  /// Imposes what Polly's files have for \p S, and gives the \p Path to blame.
+  void importFromPolly(const Scop &S, const Decision &SoFar, Constraints &Rules,
+                       std::string &Path);
   void refuse(const llvm::Twine &Path, const llvm::Twine &Why) const;
 
   llvm::Function &F;

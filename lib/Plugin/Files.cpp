@@ -82,22 +82,74 @@ std::string JScopFiles::exchange(const Scop &S, const std::string &Name) {
   if (Opts.Export && !(Imports && Opts.JScopPostfix.empty()))
     exportTo(pathOf(Stem + ".jscop"),
              Isl.phase("exporting", [&] { return writeJScop(S, Name); }));
-  return Imports ? Path : "";
+  return Imports && !isPollys(Wanted.back()) ? Path : "";
 }
 
-void JScopFiles::warnOfUnused() const {
-  if (!Opts.Import)
-    return;
+std::vector<std::string> JScopFiles::namesToImport() const {
+  std::vector<std::string> Names;
   std::error_code EC;
   for (sys::fs::directory_iterator File(pathOf("."), EC), End;
-       !EC && File != End; File.increment(EC))
+       Opts.Import && !EC && File != End; File.increment(EC))
     if (StringRef Name = sys::path::filename(File->path());
         Name.starts_with(fileNameOf(F) + "___") &&
-        Name.ends_with(importSuffix()) && !is_contained(Wanted, Name))
+        Name.ends_with(importSuffix()))
+      Names.push_back(Name.str());
+  sort(Names,
+       [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });
+  return Names;
+}
+
+bool JScopFiles::isPollys(StringRef Name) const {
+  // Polly names a SCoP by two blocks, as in `f___%1---%2`.
+  if (Name.contains("___%"))
+    return true;
+  try {
+    return PollyFile::isOne(readFile(pathOf(Name)));
+  } catch (const Failure &) {
+    return false;
+  }
+}
+
+void JScopFiles::blame(const std::string &Path,
+                       function_ref<void()> Work) const {
+  try {
+    Isl.phase("importing", Work);
+  } catch (const JScopError &Bad) {
+    F.getContext().emitError("polyloom: " + Path + ": " + Bad.str());
+  } catch (const Failure &Why) {
+    F.getContext().emitError("polyloom: " + Path + ": " + Why.str());
+  }
+}
+
+bool JScopFiles::isLeftToPolly(const std::string &Name) {
+  std::string Own = fileNameOf(F) + "___" + Name + importSuffix();
+  return !ofPolly().empty() && (!sys::fs::exists(pathOf(Own)) || isPollys(Own));
+}
+
+std::list<PollyFile> &JScopFiles::ofPolly() {
+  if (FromPolly)
+    return *FromPolly;
+  FromPolly.emplace();
+  for (const std::string &Name : namesToImport())
+    if (std::string Path = pathOf(Name); isPollys(Name))
+      blame(Path,
+            [&] { FromPolly->emplace_back(Isl.get(), Path, readFile(Path)); });
+  return *FromPolly;
+}
+
+void JScopFiles::warnOfUnused() {
+  if (!Opts.Import)
+    return;
+  for (const std::string &Name : namesToImport())
+    if (!is_contained(Wanted, Name) && !isPollys(Name))
       F.getContext().diagnose(DiagnosticInfoGeneric(
           "polyloom: " + pathOf(Name) + " is for no SCoP; its function has " +
               (Wanted.empty() ? "none" : join(Wanted, ", ")),
           DS_Warning));
+  for (const PollyFile &File : ofPolly())
+    blame(File.Path, [&] { File.checkAllFit(); });
+  std::error_code EC;
+  sys::fs::directory_iterator Folder(pathOf("."), EC);
   if (EC)
     F.getContext().emitError("polyloom: cannot read the folder " +
                              Opts.JScopDirectory + ": " + EC.message());

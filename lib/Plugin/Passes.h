@@ -49,6 +49,13 @@ struct PipelinePass : llvm::PassInfoMixin<PipelinePass> {
 /// again. Loops that are vectorized or unrolled could not be modelled there.
 bool isPostponed(llvm::StringRef Pass, const llvm::Function &F);
 
+/// Starts each pipeline; see markTileLoops().
+struct TilesPass : llvm::PassInfoMixin<TilesPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  static llvm::StringRef name() { return "polyloom-tiles"; }
+};
+
 /// Notes what other passes would lose before a PipelinePass runs.
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   Options Opts;

@@ -9,6 +9,7 @@
 #include "Remarks.h"
 
 #include "polyloom/Detect/ColdCode.h"
+#include "polyloom/Detect/Directives.h"
 #include "polyloom/Detect/OtherFiles.h"
 #include "polyloom/Emit/Addresses.h"
 #include "polyloom/Emit/Masks.h"
@@ -132,6 +133,11 @@ static bool isBeforeLink(ThinOrFullLTOPhase Phase) {
 
 static PreservedAnalyses keptUnless(bool Changed) {
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses TilesPass::run(Module &M, ModuleAnalysisManager &) const {
+  markTileLoops(M);
+  return PreservedAnalyses::all();
 }
 
 PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &) const {

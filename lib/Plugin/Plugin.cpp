@@ -170,6 +170,11 @@ static void registerCallbacks(PassBuilder &Builder) {
       const Function **F = any_cast<const Function *>(&Unit);
       return !F || !isPostponed(Pass, **F);
     });
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (Level.getSpeedupLevel() >= 2)
+          Passes.addPass(TilesPass());
+      });
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level,
          ThinOrFullLTOPhase Phase) {

@@ -57,8 +57,12 @@ applyRewrites(Scop &S, Module &M, function_ref<bool(const Rewrite &)> Wanted) {
   std::vector<std::string> Applied;
   // The others would not see which arrays a call reads.
   bool HasCalls = any_of(S.Statements, std::mem_fn(&Statement::Ordered));
+  // Pragmas are about the source's loops, which only later steps replace.
+  bool HasPragmas =
+      any_of(S.Loops, [](const SourceLoop &L) { return L.Asked.any(); });
   for (const Rewrite &Step : allRewrites())
     if (Wanted(Step) && (Step.OnlyRemovesWork || !HasCalls) &&
+        (Step.KeepsLoops || Step.InJScop1 || !HasPragmas) &&
         (Step.KeepsLoops || !endsOnData(S)) && Step.Apply(S, M))
       Applied.push_back(Step.Name.str());
   for (auto [Id, A] : enumerate(S.Arrays))

@@ -20,8 +20,9 @@ Candidates::Candidates(const CostModel &Own, ArrayRef<Dependence> Deps,
                        IslContext &Isl,
                        function_ref<void(const Failure &)> Dropped,
                        StringRef Suffix)
-    : Graph(Deps), Source(Search(Own, Graph, Candidate::Original)
-                              .annotate(originalSchedule(Own.S))),
+    : Graph(Deps), Demands(Own.S, Graph, Own.Rules),
+      Source(Search(Own, Graph, Candidate::Original)
+                 .annotate(originalSchedule(Own.S))),
       S(Own.S), Deps(Deps), Isl(Isl), Dropped(Dropped), Suffix(Suffix) {}
 
 Features Candidates::features(const CostModel &Cost, const ScheduleNode &Root) {
@@ -39,6 +40,13 @@ std::string Candidates::violationOf(const Plan &P, ArrayRef<Dependence> Of) {
                    [&] { return findViolation(S, Of, P); });
 }
 
+double Candidates::gainAt(const CostModel &Cost,
+                          const ScheduleNode &Root) const {
+  return Demands.unmetBy(Root).empty()
+             ? gainOf(Cost, *Source, Root, {Cost.Size})
+             : 0;
+}
+
 void Candidates::attempt(const CostModel &Cost, Trace *Log, Candidate Family,
                          bool Insist, Plan &Best) {
   bool IsOurs = Family < Candidate::IslFused;
@@ -52,7 +60,7 @@ void Candidates::attempt(const CostModel &Cost, Trace *Log, Candidate Family,
       return Found ? Finder.annotate(Found) : nullptr;
     });
     note(Cost, Log, candidateNames()[size_t(Family)], Tree);
-    double Gain = Tree ? gainOf(Cost, *Source, *Tree, {Cost.Size}) : 0;
+    double Gain = Tree ? gainAt(Cost, *Tree) : 0;
     if (Gain <= (Insist ? 0 : Best.Gain * (IsOurs ? SearchMargin : IslMargin)))
       return;
     Plan P = planFor(S, Tree);
@@ -68,12 +76,10 @@ void Candidates::attempt(const CostModel &Cost, Trace *Log, Candidate Family,
 Plan Candidates::cheapest(const CostModel &Cost, Trace *Log,
                           const ScheduleTree &Known) {
   const Constraints &Rules = Cost.Rules;
-  auto GainOf = [&](const ScheduleTree &Root) {
-    return gainOf(Cost, *Source, *Root, {Cost.Size});
-  };
-  Plan Best =
-      planFor(S, Known && GainOf(Known) > GainOf(Source) ? Known : Source);
-  Best.Gain = GainOf(Best.Root);
+  Plan Best = planFor(S, Known && gainAt(Cost, *Known) > gainAt(Cost, *Source)
+                             ? Known
+                             : Source);
+  Best.Gain = gainAt(Cost, *Best.Root);
   note(Cost, Log, "original", Source);
   if (Rules.Family != Candidate::Original)
     attempt(Cost, Log, Rules.Family,

@@ -4,6 +4,7 @@
 #ifndef POLYLOOM_SEARCH_CANDIDATES_H
 #define POLYLOOM_SEARCH_CANDIDATES_H
 
+#include "Compliance.h"
 #include "Cost.h"
 #include "DependenceGraph.h"
 #include "polyloom/Search/Trace.h"
@@ -19,7 +20,8 @@ public:
              llvm::StringRef Suffix);
 
   /// The legal plan with the best gain at the size of \p Cost, for all sizes.
-  /// \p Known is a legal schedule that competes too.
+  /// \p Known is a legal schedule that competes too. If none meets the pragmas,
+  /// it is one that does not, with no gain.
   Plan cheapest(const CostModel &Cost, Trace *Log,
                 const ScheduleTree &Known = nullptr);
 
@@ -30,9 +32,11 @@ public:
   std::string violationOf(const Plan &P, llvm::ArrayRef<Dependence> Of);
 
   DependenceGraph Graph;
+  const Compliance Demands;
   const ScheduleTree Source;
 
 private:
+  double gainAt(const CostModel &Cost, const ScheduleNode &Root) const;
   void attempt(const CostModel &Cost, Trace *Log, Candidate Family, bool Insist,
                Plan &Best);
 

@@ -127,10 +127,10 @@ static bool removeCommonFactor(Group &G) {
 }
 
 void Importer::refuse(const Part &P, const Twine &Cause) const {
-  throw JScopError{Timings[P.Stmt].Field,
-                   ("dimension " + Twine(P.Rows.front().second) + " of " +
-                    statementName(P.Stmt) + " cannot be represented: " + Cause)
-                       .str()};
+  Timings[P.Stmt].refuse(("dimension " + Twine(P.Rows.front().second) + " of " +
+                          Timings[P.Stmt].Name +
+                          " cannot be represented: " + Cause)
+                             .str());
 }
 
 /// The next dimension of \p P as floor(first / second).
@@ -254,8 +254,7 @@ Group Importer::parts() const {
       return Case.first.intersect_params(S.Context).is_empty();
     });
     if (Cases.size() > MaxPieces)
-      throw JScopError{Asked.Field,
-                       "it has more than " + utostr(MaxPieces) + " cases"};
+      Asked.refuse("it has more than " + utostr(MaxPieces) + " cases");
     for (const auto &[Where, Time] : Cases) {
       Part P{unsigned(Index),
              Cases.size() > 1 ? std::optional(Where) : std::nullopt,
@@ -278,7 +277,7 @@ static void checkOrder(const Scop &S, const Dependence &D,
   isl::map Broken = D.Pairs.intersect(
       isl::manage(isl_map_lex_gt_map(From.copy(), To.copy())));
   bool Reversed = !Broken.is_empty();
-  if (!Reversed)
+  if (!Reversed && !Timings[D.Sink].MayTie)
     Broken = D.Pairs.intersect(From.apply_range(To.reverse()));
   if (Broken.is_empty())
     return;
@@ -294,7 +293,7 @@ static void checkOrder(const Scop &S, const Dependence &D,
     SmallVector<std::string> Values;
     for (unsigned Dim = 0; Dim < S.Statements[Stmt].depth(); ++Dim)
       Values.push_back(At(isl_dim_set, Next++));
-    return statementName(Stmt) + "[" + join(Values, ", ") + "]";
+    return Timings[Stmt].Name + "[" + join(Values, ", ") + "]";
   };
   std::string Earlier = Instance(D.Source), Later = Instance(D.Sink), Sizes;
   for (const std::string &Name : parametersOf(Broken.wrap()))
@@ -303,13 +302,12 @@ static void checkOrder(const Scop &S, const Dependence &D,
         At(isl_dim_param, isl_space_find_dim_by_name(Space.get(), isl_dim_param,
                                                      Name.c_str()));
   static const char *const Kinds[] = {"flow", "anti", "output"};
-  throw JScopError{
-      Timings[D.Sink].Field,
+  Timings[D.Sink].refuse(
       formatv("it violates the {0} dependence on {1} from {2} to {3}: {4} must "
               "run before {5}{6}, but has {7} time",
               Kinds[D.K], D.ArrayId ? S.Arrays[*D.ArrayId].Name : "errno",
-              statementName(D.Source), statementName(D.Sink), Earlier, Later,
-              Sizes, Reversed ? "a later" : "the same")};
+              Timings[D.Source].Name, Timings[D.Sink].Name, Earlier, Later,
+              Sizes, Reversed ? "a later" : "the same"));
 }
 
 static SizeTest deepestHas(const Scop &S, int64_t Instances) {

@@ -70,7 +70,7 @@ ScheduleTree Search::withOwnLanes(const Task &T, const ScheduleTree &Loop) {
       }))
     return Loop;
   auto Own = std::make_shared<ScheduleNode>(*Loop);
-  Own->Lanes = M.lanes(Bits);
+  Own->Lanes = lanesAlong(Loop->Axes[0], Bits);
   return price(T, Own) < price(T, Loop) ? Own : Loop;
 }
 
@@ -160,9 +160,9 @@ void Search::offerInnerLanes(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
       offer(C, T, std::make_shared<ScheduleNode>(N), TileMargin);
   };
   if (Bits)
-    Offer(LaneOrder::InTurn, M.lanes(Bits), 1);
+    Offer(LaneOrder::InTurn, lanesAlong(A, Bits), 1);
   if (!Ordered.empty())
-    Offer(LaneOrder::Tested, M.lanes(std::max(Bits, OrderedBits)),
+    Offer(LaneOrder::Tested, lanesAlong(A, std::max(Bits, OrderedBits)),
           Size <= ShortBodyNodes &&
                   OrderedSize * M.lanes(OrderedBits) * ManyVectors <=
                       MaxTestedNodes

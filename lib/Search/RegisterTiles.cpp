@@ -49,6 +49,17 @@ constexpr double MarginPerVector = 0.005;
 /// which would too often cut more.
 constexpr int64_t MaxStreamingRows = 4, SlidingRows = 2;
 
+/// \p AskedRows is zero unless a pragma gives their number.
+static SmallVector<TileShape, 6> shapesFor(bool HasRows, bool HasLanes,
+                                           int64_t AskedRows) {
+  if (AskedRows)
+    return HasLanes ? SmallVector<TileShape, 6>{{AskedRows, 1}, {AskedRows, 2}}
+                    : SmallVector<TileShape, 6>{{AskedRows, 1}};
+  return SmallVector<TileShape, 6>(!HasRows    ? ArrayRef(LaneShapes)
+                                   : !HasLanes ? ArrayRef(RowShapes)
+                                               : ArrayRef(FullShapes));
+}
+
 static bool leadsToVectorLoop(const ScheduleNode &N) {
   return (N.K == ScheduleNode::Loop && N.Lanes > 1) ||
          any_of(make_pointee_range(N.Children), leadsToVectorLoop);
@@ -98,7 +109,8 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
   size_t Largest =
       std::max(*max_element(make_second_range(Sizes)), Size / MaxLoopsUnrolled);
   // The counter of a loop that ends on data is wider than it needs to be.
-  unsigned Lanes = M.lanes(Ends && RealBits ? RealBits : Bits);
+  if (Ends && RealBits)
+    Bits = RealBits;
 
   SmallVector<const Axis *> Jams = {nullptr}, Vectors = {nullptr}, Sliding;
   for (const Axis &A : Axes) {
@@ -128,7 +140,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
                  !(P.Accesses.back().Moves >> A.At.at(Stmt).Dim.value() & 1);
         }))
       Jams.push_back(&A);
-    if (Scalar < Size && Lanes > 1 && !is_contained(Sliding, &A) &&
+    if (Scalar < Size && M.lanes(Bits) > 1 && !is_contained(Sliding, &A) &&
         all_of(T.Open, [&](unsigned Id) { return Deps.isLevel(Id, A); }))
       Vectors.push_back(&A);
   }
@@ -161,9 +173,9 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
         continue;
       // The loops inside do not depend on the shape.
       ScheduleTree Body;
-      for (auto [Rows, Count] : !Jam      ? ArrayRef(LaneShapes)
-                                : !Vector ? ArrayRef(RowShapes)
-                                          : ArrayRef(FullShapes)) {
+      unsigned Lanes = Vector ? lanesAlong(*Vector, Bits) : 1;
+      for (auto [Rows, Count] : shapesFor(
+               Jam, Vector, Jam ? Demands.along(*Jam).Rows.value_or(0) : 0)) {
         size_t ByLane = Vector
                             ? size_t(double(Scalar * Lanes) * LaneByLaneShare) +
                                   Calls * Lanes
@@ -178,7 +190,7 @@ void Search::offerRegisterTiles(Choice &C, const Task &T, ArrayRef<Axis> Axes) {
           N.Axes.push_back(FromFirst({Jam->At, Rows}));
         if (Vector)
           N.Axes.push_back(FromFirst({Vector->At, Count * Lanes}));
-        N.Lanes = Vector ? Lanes : 1;
+        N.Lanes = Lanes;
         if (any_of(N.Axes, [&](const Axis &A) {
               int64_t Side = T.tileSide(Leader, A.At.at(Leader).Dim.value());
               return Side >= LeastUsefulTile && Side < A.Step;

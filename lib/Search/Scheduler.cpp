@@ -175,12 +175,16 @@ void Scheduler::chooseTeams(const CostModel &For, const Plan &Best) {
                ? Search(For, Finder->Graph, Candidate::Distributed).run()
                : nullptr;
   };
-  std::vector<Plan> Teams =
-      chooseThreads(For, Deps, Isl, Best.Root,
-                    {[&] { return withArms(For, Deps, Best.Root); },
-                     [&] { return Best.Root; }, Distributed,
-                     [&] { return Source != Best.Root ? Source : nullptr; }},
-                    Source, Client.Dropped);
+  std::vector<Plan> Teams = chooseThreads(
+      For, Deps, Isl, Best.Root,
+      {[&] { return withArms(For, Deps, Best.Root); },
+       [&] { return Best.Root; }, Distributed,
+       [&] {
+         return Source != Best.Root && Finder->Demands.unmetBy(*Source).empty()
+                    ? Source
+                    : nullptr;
+       }},
+      Source, Client.Dropped);
   for (Plan &P : Teams) {
     P.Needs = Best.Needs;
     P.Gain = Best.Gain;
@@ -191,6 +195,14 @@ void Scheduler::chooseTeams(const CostModel &For, const Plan &Best) {
 
 void Scheduler::choose() {
   std::vector<Plan> Bests = {Finder->cheapest(Costs[0], Client.Log)};
+  if (std::string Unmet = Finder->Demands.unmetBy(*Bests[0].Root);
+      !Unmet.empty()) {
+    if (!Rules.MayOffload)
+      throw Unsupported("a pragma wants " + Unmet +
+                        ", and the search finds no such plan");
+    Result.Serial = planFor(S, Source);
+    return;
+  }
   for (const CostModel &Wide : drop_begin(Costs)) {
     if (!Isl.hasRoom())
       break;

@@ -49,8 +49,8 @@ unsigned Task::level() const {
 Search::Search(const CostModel &Cost, DependenceGraph &Deps, Candidate Family,
                Trace *Log)
     : Cost(Cost), S(Cost.S), M(Cost.M), Rules(Cost.Rules), Deps(Deps),
-      Family(Family), Log(Log), Typical{Cost.Size}, Fates(fatesOf(S, Deps)),
-      Effort(MaxEffort) {}
+      Demands(S, Deps, Rules), Family(Family), Log(Log), Typical{Cost.Size},
+      Fates(fatesOf(S, Deps)), Effort(MaxEffort) {}
 
 Task Search::whole() const {
   return {to_vector(seq<unsigned>(S.Statements.size())), Deps.all()};
@@ -80,7 +80,9 @@ std::vector<SmallVector<unsigned>> Search::componentsOf(const Task &T) const {
 
 double Search::price(const Task &T, const ScheduleTree &Tree) {
   Effort -= T.Stmts.size();
-  return Tree ? Cost.estimate(*Tree, Typical, T.Above) : HUGE_VAL;
+  return Tree && Demands.unmetBy(*Tree, T.Above).empty()
+             ? Cost.estimate(*Tree, Typical, T.Above)
+             : HUGE_VAL;
 }
 
 void Search::offer(Choice &C, const Task &T, const ScheduleTree &Tree,

@@ -8,6 +8,7 @@
 #ifndef POLYLOOM_SEARCH_SEARCH_H
 #define POLYLOOM_SEARCH_SEARCH_H
 
+#include "Compliance.h"
 #include "Cost.h"
 #include "DependenceGraph.h"
 #include "polyloom/Model/DataExits.h"
@@ -80,7 +81,13 @@ private:
   Task subset(const Task &T, const ScheduleNode &Part) const;
   /// The strongly connected components, joined where they share a fate.
   std::vector<llvm::SmallVector<unsigned>> componentsOf(const Task &T) const;
+  /// Infinite for none, and for one that goes against a pragma.
   double price(const Task &T, const ScheduleTree &Tree);
+  /// The lanes for numbers of \p Bits along \p A.
+  unsigned lanesAlong(const Axis &A, unsigned Bits) const {
+    unsigned Asked = Demands.along(A).Lanes.value_or(0);
+    return Asked ? Asked : M.lanes(Bits);
+  }
   void offer(Choice &C, const Task &T, const ScheduleTree &Tree,
              double Margin = 1, Preference Rank = Preference::None);
   /// \p Rank if tile sizes are given.
@@ -150,6 +157,7 @@ private:
   const Machine &M;
   const Constraints &Rules;
   DependenceGraph &Deps;
+  Compliance Demands;
   Candidate Family;
   Trace *Log;
   Scenario Typical;

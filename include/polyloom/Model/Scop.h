@@ -12,6 +12,7 @@
 
 #include "polyloom/Model/MathFunction.h"
 #include "polyloom/Model/Polynomial.h"
+#include "polyloom/Model/Pragmas.h"
 #include "polyloom/Support/Isl.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -291,6 +292,10 @@ struct SourceLoop {
   /// well, its bounds are made up, and nothing depends on its iterator.
   std::optional<unsigned> Running;
   bool Endless = false;
+  Pragmas Asked;
+  /// In the model of JScop files, the number of its iterations that have run,
+  /// on the iterators down to its own. Without it, that is the iterator.
+  std::optional<isl::pw_aff> Count;
 };
 
 /// A condition under which the model equals the code.

@@ -13,6 +13,12 @@ struct JScopError {
   /// Such as "statements[1].schedule"; empty if the whole file is to blame.
   std::string Field;
   std::string Cause;
+  /// Where several files are read at once, the one that it is about.
+  std::string Path;
+
+  std::string str() const {
+    return Field.empty() ? Cause : Field + ": " + Cause;
+  }
 };
 
 /// When a file wants the instances of one statement to run.
@@ -22,6 +28,17 @@ struct Timing {
   isl::map Times;
   /// Where the file says so.
   std::string Field;
+  /// What the file calls the statement.
+  std::string Name;
+  /// Whether instances with one time keep the order of the source even if they
+  /// depend on each other, as the parts of one of Polly's statements do.
+  bool MayTie = false;
+  /// For JScopError::Path.
+  std::string Path;
+
+  [[noreturn]] void refuse(std::string Cause) const {
+    throw JScopError{Field, std::move(Cause), Path};
+  }
 };
 
 /// For each statement, its time in the order of the source.

@@ -134,6 +134,10 @@ orderedPartsOf(const ScheduleNode &Tile);
 /// The source's loop that \p Loop stands for, if that ends on data.
 const SourceLoop *endingLoopOf(const Scop &S, const ScheduleNode &Loop);
 
+/// The width that a pragma asks for the innermost \p Loop, if LLVM's vectorizer
+/// may be given it; else zero. It would take one as leave to reorder a sum.
+unsigned widthAskedOf(const Scop &S, const ScheduleNode &Loop);
+
 /// The shape of the wavefront that \p Loop walks in \p Tile, if it is one.
 std::optional<Front> frontOf(const ScheduleNode &Tile,
                              const ScheduleNode &Loop);
