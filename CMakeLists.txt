@@ -30,7 +30,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # A request for a version of LLVM admits no other, so they are asked for in turn.
-set(POLYLOOM_LLVM "22;21" CACHE STRING "The versions of LLVM to look for")
+set(POLYLOOM_LLVM "22;21;20;19" CACHE STRING "The versions of LLVM to look for")
 foreach(major IN LISTS POLYLOOM_LLVM)
   find_package(LLVM ${major}.1 QUIET CONFIG HINTS /usr/lib/llvm-${major})
   if(LLVM_FOUND)
@@ -51,6 +51,20 @@ endif()
 find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 
+find_package(Threads REQUIRED)
+
+# The rest has been tried on Linux alone. Windows needs an LLVM that is one DLL,
+# as MSYS2 has and a build with MSVC has not.
+if(MSVC OR NOT TARGET LLVM)
+  message(FATAL_ERROR "Polyloom needs an LLVM with the shared library libLLVM, "
+    "and a compiler with GCC's or clang's flags.")
+endif()
+set(plugin_file libPolyloom${CMAKE_SHARED_MODULE_SUFFIX})
+# rustc's LLVM has no type information to link against. Contraction would make
+# the cost model's choices depend on the machine that built the plugin.
+set(polyloom_flags -fno-rtti -ffp-contract=off
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
+
 add_subdirectory(lib)
 add_subdirectory(tools)
 include(cmake/Package.cmake)
@@ -58,6 +72,12 @@ if(alone)
   add_subdirectory(test)
   include(CPack)
 else()
+  add_library(Polyloom::C ALIAS PolyloomC)
+  target_include_directories(PolyloomC INTERFACE include ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(PolyloomC INTERFACE LLVM)
+  # Ninja compiles a target's sources before the libraries it depends on are
+  # linked, but not before such a target is done.
+  add_custom_target(polyloom-ready DEPENDS Polyloom)
   include(${package}/PolyloomConfig.cmake)
   set(Polyloom_PLUGIN ${Polyloom_PLUGIN} PARENT_SCOPE)
 endif()

@@ -3,6 +3,10 @@
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/Polyloom)
 get_target_property(llvm_library LLVM LOCATION)
+set(c_library libPolyloomC${CMAKE_SHARED_LIBRARY_SUFFIX})
+if(NOT APPLE AND NOT WIN32)
+  string(APPEND c_library .${PROJECT_VERSION_MAJOR})
+endif()
 configure_file(cmake/PolyloomConfig.cmake.in ${package}/PolyloomConfig.cmake
   @ONLY)
 write_basic_package_version_file(${package}/PolyloomConfigVersion.cmake

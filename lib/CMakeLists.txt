@@ -18,10 +18,7 @@ target_include_directories(PolyloomObjects SYSTEM PUBLIC
   ${LLVM_INCLUDE_DIRS} ${ISL_INCLUDE_DIR} ${GMP_INCLUDE_DIR})
 target_compile_definitions(PolyloomObjects PUBLIC
   POLYLOOM_VERSION="${PROJECT_VERSION}")
-# rustc's LLVM has no type information to link against. Contraction would make
-# the cost model's choices depend on the machine that built the plugin.
-target_compile_options(PolyloomObjects PUBLIC -fno-rtti -ffp-contract=off
-  -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
+target_compile_options(PolyloomObjects PUBLIC ${polyloom_flags})
 
 # The time of a compilation goes to isl, and -O3 would only slow this build.
 target_compile_options(PolyloomObjects PUBLIC $<$<CONFIG:Release>:-O2>)
@@ -29,11 +26,17 @@ target_compile_options(PolyloomObjects PUBLIC $<$<CONFIG:Release>:-O2>)
 target_link_libraries(PolyloomObjects PUBLIC PolyloomBitcode)
 
 # The host may export another isl, so ours is linked statically and hidden;
-# IslStreams.cpp and IslMeter.h in Support explain the wraps.
+# IslStreams.cpp and IslMeter.h in Support explain the wraps. On other systems a
+# library's calls stay inside it anyway.
 target_link_libraries(PolyloomObjects PUBLIC ${ISL_ARCHIVE} ${GMP_LIBRARY})
-target_link_options(PolyloomObjects PUBLIC
-  LINKER:--exclude-libs,ALL LINKER:--wrap=stderr LINKER:--wrap=stdout
-  LINKER:--wrap=__gmpz_mul LINKER:--wrap=__gmpz_cmp)
+if(NOT APPLE AND NOT WIN32)
+  target_link_options(PolyloomObjects PUBLIC LINKER:--exclude-libs,ALL
+    LINKER:--wrap=__gmpz_mul LINKER:--wrap=__gmpz_cmp)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_options(PolyloomObjects PUBLIC
+    LINKER:--wrap=stderr LINKER:--wrap=stdout)
+endif()
 
 if(POLYLOOM_SANITIZE)
   target_compile_options(PolyloomObjects PUBLIC
@@ -44,7 +47,15 @@ endif()
 # LLVM's symbols come from the host.
 add_library(Polyloom MODULE Plugin/Plugin.cpp)
 target_link_libraries(Polyloom PRIVATE PolyloomObjects)
+if(APPLE)
+  target_link_options(Polyloom PRIVATE LINKER:-undefined,dynamic_lookup)
+elseif(WIN32)
+  target_link_libraries(Polyloom PRIVATE LLVM)
+endif()
 install(TARGETS Polyloom DESTINATION lib)
+# Adds it to a copy that was built for another LLVM, where the drivers find it.
+install(TARGETS Polyloom DESTINATION lib/polyloom/${LLVM_VERSION_MAJOR}
+  COMPONENT plugin EXCLUDE_FROM_ALL)
 
 add_library(PolyloomC SHARED CAPI/Polyloom.cpp)
 target_link_libraries(PolyloomC PRIVATE PolyloomObjects LLVM)

@@ -1,6 +1,8 @@
 // The headers of LLVM and isl that take most of the time to compile each file.
 // Sources still include what they use.
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"

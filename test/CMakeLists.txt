@@ -25,4 +25,6 @@ else()
     VERBATIM)
 endif()
 
-add_subdirectory(GPU/StandIn)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(GPU/StandIn)
+endif()

@@ -145,6 +145,8 @@ offer("wine", x86 and shutil.which("wine")
 offer("wabt", shutil.which("wasm-interp"), "install wabt")
 offer("lld", (tools / "ld.lld").exists(), "install lld-22")
 offer("openmp", links("-fopenmp"), "install libomp-22-dev")
+if params.get("heavy"):
+    config.available_features.add("heavy")
 if params.get("sanitize"):
     config.available_features.add("sanitized")
 offer("compiler-rt", links("-fsanitize=undefined"),
@@ -183,6 +185,7 @@ config.substitutions += [
     ("%python", quoted(sys.executable, "-B")),
     ("%plugin", quoted(plugin)),
     ("%build", quoted(plugin.parent.parent)),
+    ("%llvm-major", str(major)),
     ("%inputs", quoted(source / "Inputs")),
     ("%aarch64", quoted(*aarch64)),
     ("%riscv64", quoted(*riscv64)),

@@ -9,16 +9,30 @@ set_target_properties(PolyloomDriver PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(PolyloomDriver PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(PolyloomDriver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+# A release of Rust that has this LLVM.
+set(rust_19 1.86)
+set(rust_20 1.90)
+set(rust_21 1.94)
+set(rust_22 1.95)
 target_compile_definitions(PolyloomDriver PUBLIC
+  POLYLOOM_PLUGIN_FILE="${plugin_file}"
+  POLYLOOM_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}"
+  POLYLOOM_RUST="Rust ${rust_${LLVM_VERSION_MAJOR}}"
   POLYLOOM_VERSION="${PROJECT_VERSION}"
   POLYLOOM_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
   POLYLOOM_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
-target_compile_options(PolyloomDriver PUBLIC -fno-rtti
-  -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations)
+target_compile_options(PolyloomDriver PUBLIC ${polyloom_flags})
 # As targets, these two would bring zlib, zstd and Z3 along.
 target_link_libraries(PolyloomDriver PUBLIC $<TARGET_FILE:LLVMSupport>
-  $<TARGET_FILE:LLVMDemangle> ${CMAKE_DL_LIBS} pthread)
-target_link_options(PolyloomDriver PUBLIC LINKER:--gc-sections)
+  $<TARGET_FILE:LLVMDemangle> ${CMAKE_DL_LIBS} Threads::Threads)
+if(APPLE)
+  target_link_options(PolyloomDriver PUBLIC LINKER:-dead_strip)
+elseif(WIN32)
+  target_link_libraries(PolyloomDriver PUBLIC psapi shell32 ole32 uuid advapi32
+    ws2_32 ntdll)
+else()
+  target_link_options(PolyloomDriver PUBLIC LINKER:--gc-sections)
+endif()
 
 function(add_program name)
   add_executable(${name} ${ARGN})

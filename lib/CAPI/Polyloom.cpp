@@ -2,6 +2,8 @@
 
 #include "../Plugin/Passes.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
@@ -98,7 +100,7 @@ static Expected<std::unique_ptr<TargetMachine>> createHostMachine() {
 }
 
 static Error setTarget(Module &M, const TargetMachine &Machine) {
-  const Triple &Has = M.getTargetTriple(), &Wanted = Machine.getTargetTriple();
+  const Triple &Has = tripleOf(M), &Wanted = Machine.getTargetTriple();
   DataLayout Layout = Machine.createDataLayout();
   if (!Has.empty() && Has.getArch() != Wanted.getArch())
     return createStringError("the module is for " + Has.str() +

@@ -134,8 +134,8 @@ static void turnMovesIntoCopies(const Instruction &Allocation) {
         Move && !Into.Escapes &&
         Into.All.contains(Move->getRawDest()) !=
             Into.All.contains(Move->getRawSource()))
-      Move->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-          Move->getModule(), Intrinsic::memcpy,
+      Move->setCalledFunction(declarationOf(
+          *Move->getModule(), Intrinsic::memcpy,
           {Move->getRawDest()->getType(), Move->getRawSource()->getType(),
            Move->getLength()->getType()}));
 }
@@ -292,7 +292,7 @@ void makeTemporaries(Scop &S, const Region &R, const Accesses &Memory,
     const Loop *L = R.loopOf(I->getParent());
     if (isAllocation(*I) && !Done.contains(I)) {
       Pointers Into = pointersInto(*I, R);
-      Done.insert_range(Into.All);
+      insertAll(Done, Into.All);
       bool Lasts = any_of(Into.All, [&](const Value *V) {
         const BasicBlock *BB = cast<Instruction>(V)->getParent();
         return !L || !L->contains(BB) ||
@@ -337,7 +337,7 @@ static bool isReadAfter(const Region &R, const Pointers &Object) {
              (I.isLifetimeStartOrEnd() && markedBy(I) == Start);
     });
     if (Stop == After[Next]->end())
-      After.insert_range(successors(After[Next]));
+      insertAll(After, successors(After[Next]));
     else if (Readers.contains(&*Stop))
       return true;
   }

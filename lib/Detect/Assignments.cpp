@@ -4,6 +4,8 @@
 #include "Descriptors.h"
 #include "Routines.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -29,7 +31,7 @@ bool isAssignment(const Instruction &I) {
 static void spellOut(CallInst &Call, const Descriptor &From) {
   BasicBlock *Body = makeRoomForBody(Call);
   for (StoreInst *Store : make_second_range(From.Stores))
-    Store->moveBefore(Call.getIterator());
+    Store->moveBefore(*Call.getParent(), Call.getIterator());
   Body->getTerminator()->eraseFromParent();
   IRBuilder<> B(Body);
   B.SetCurrentDebugLocation(Call.getDebugLoc());
@@ -58,7 +60,7 @@ static void spellOut(CallInst &Call, const Descriptor &From) {
   copyCells(B, From, Strides, From.Rank, From.at(BaseAt), Target);
   B.CreateBr(Call.getParent());
   B.SetInsertPoint(Otherwise);
-  B.CreateIntrinsic(Intrinsic::trap, {});
+  B.CreateIntrinsic(Intrinsic::trap, {}, {});
   B.CreateUnreachable();
 }
 

@@ -3,6 +3,8 @@
 #include "Region.h"
 #include "Routines.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -58,9 +60,9 @@ void assumeLikelyCallees(CallInst &Call) {
     Differs.push_back(B.CreateICmpNE(Call.getCalledOperand(), Callee));
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       B.CreateAnd(Differs), Call.getIterator(), /*Unreachable=*/true));
-  B.CreateIntrinsic(Intrinsic::trap, {});
+  B.CreateIntrinsic(Intrinsic::trap, {}, {});
   Call.setMemoryEffects(MemoryEffects::readOnly() |
-                        MemoryEffects::errnoMemOnly() |
+                        MemoryEffects(ErrnoLocation, ModRefInfo::ModRef) |
                         MemoryEffects::inaccessibleMemOnly());
   Call.setDoesNotThrow();
   Call.addFnAttr(Attribute::get(Call.getContext(), AssumedCallees));

@@ -2,6 +2,7 @@
 
 #include "polyloom/Detect/Language.h"
 #include "polyloom/Support/Names.h"
+#include "polyloom/Support/Versions.h"
 
 #include "Accesses.h"
 #include "Allocations.h"
@@ -100,11 +101,12 @@ arraysSeenBy(const CallBase &Call, const Scop &S, const Region &R,
     ModRefInfo How = Effects.getModRef(IRMemLocation::Other);
     for (const Use &Argument : Call.args())
       if (Argument->getType()->isPointerTy() &&
-          !AA.isNoAlias(MemoryLocation::getBeforeOrAfter(Argument), Place))
+          AA.alias(MemoryLocation::getBeforeOrAfter(Argument), Place) !=
+              AliasResult::NoAlias)
         How |= Effects.getModRef(IRMemLocation::ArgMem) &
                AA.getArgModRefInfo(&Call, Argument.getOperandNo());
     if (mayBeErrno(U))
-      How |= Effects.getModRef(IRMemLocation::ErrnoMem) & ModRefInfo::Mod;
+      How |= Effects.getModRef(ErrnoLocation) & ModRefInfo::Mod;
     if (isNoModRef(How) || (!isModSet(How) && !U.Writes))
       continue;
     if (isModSet(How) || !isa<StoreInst>(U.I) ||

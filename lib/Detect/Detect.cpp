@@ -365,7 +365,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   DebugLoc Loc = locationOf(*Nests[0]);
   try {
     Region R(Nests, Paths, LI, DT, /*WithDataExits=*/!H.KeepsLoops);
-    H.Varying.insert_range(loadsOfAllocations(R));
+    insertAll(H.Varying, loadsOfAllocations(R));
     if (!Opts.keepsLoops())
       findTables(R, H, /*AtAnyCost=*/Opts.offloads());
     std::optional<Detected> Found;
@@ -393,7 +393,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
       Declined = true;
       return std::nullopt;
     }
-    Accepted.insert_range(R.blocks().drop_back());
+    insertAll(Accepted, R.blocks().drop_back());
     return std::nullopt;
   } catch (const Fork &Open) {
     if (++Cases > MaxCases)
@@ -420,7 +420,7 @@ std::optional<Refusal> Detector::attempt(ArrayRef<Loop *> Nests,
   Hints H(Taken);
   H.KeepsLoops = Opts.keepsLoops();
   std::optional<Refusal> Why = attempt(Nests, Paths, H, Cases);
-  Taken.insert_range(std::exchange(Accepted, {}));
+  insertAll(Taken, std::exchange(Accepted, {}));
   return Why;
 }
 
@@ -516,7 +516,7 @@ void Detector::visit(ArrayRef<Loop *> Siblings, const Place &At) {
                  ? follow(Exit, *Next, Path)
                  : nullptr;
       if (Next)
-        Planned.insert_range(Path);
+        insertAll(Planned, Path);
     }
   }
   for (auto [Index, L] : enumerate(Sorted))

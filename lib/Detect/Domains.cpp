@@ -2,6 +2,7 @@
 
 #include "Allocations.h"
 #include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
@@ -224,7 +225,7 @@ bool Domains::readsData(Value *V) {
       continue;
     if (isa<LoadInst, FCmpInst>(Each))
       return true;
-    Seen.insert_range(cast<Instruction>(Each)->operand_values());
+    insertAll(Seen, cast<Instruction>(Each)->operand_values());
   }
   return false;
 }

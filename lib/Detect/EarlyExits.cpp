@@ -3,10 +3,10 @@
 #include "Domains.h"
 #include "polyloom/Model/DataExits.h"
 #include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/ControlFlowUtils.h"
 
 using namespace llvm;
 
@@ -59,8 +59,7 @@ bool mayEndOnData(const Loop &L, const Loop &Nest) {
       return false;
   // Lanes cannot follow pointers.
   auto IsPlain = [](const Instruction &I) {
-    return !(isa<LoadInst, StoreInst>(I) &&
-             getLoadStoreType(&I)->isPointerTy()) &&
+    return !(isa<LoadInst, StoreInst>(I) && accessedType(I)->isPointerTy()) &&
            !screen(I);
   };
   return L.isLoopSimplifyForm() && !walksKnownLength(L) &&
@@ -71,7 +70,7 @@ bool mayEndOnData(const Loop &L, const Loop &Nest) {
 bool joinDataExits(Function &F) {
   DominatorTree DT(F);
   LoopInfo LI(DT);
-  SmallVector<ControlFlowHub, 1> Hubs;
+  SmallVector<SmallVector<Loop::Edge>, 1> Joins;
   for (Loop *L : LI.getLoopsInPreorder()) {
     Loop *Cells = L->getParentLoop();
     if (!Cells || Region::exitOf(*L) || !Cells->getLatchCmpInst() ||
@@ -90,18 +89,12 @@ bool joinDataExits(Function &F) {
                  !isa<BranchInst>(E.first->getTerminator());
         }))
       continue;
-    ControlFlowHub &Hub = Hubs.emplace_back();
-    for (auto [From, To] : Exits) {
-      bool IsFirst = From->getTerminator()->getSuccessor(0) == To;
-      Hub.addBranch(From, IsFirst ? To : nullptr, IsFirst ? nullptr : To);
-    }
+    Joins.push_back(Exits);
   }
   DomTreeUpdater Updates(DT, DomTreeUpdater::UpdateStrategy::Eager);
-  for (ControlFlowHub &Hub : Hubs) {
-    SmallVector<BasicBlock *> Added;
-    Hub.finalize(&Updates, Added, "left");
-  }
-  return !Hubs.empty();
+  for (ArrayRef<Loop::Edge> Exits : Joins)
+    joinEdges(Exits, Updates, "left");
+  return !Joins.empty();
 }
 
 std::optional<ExitForm> Symbols::limitOf(const Loop &L) {

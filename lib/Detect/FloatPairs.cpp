@@ -1,5 +1,7 @@
 #include "FloatPairs.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -11,7 +13,7 @@ namespace polyloom {
 static bool isPairAccess(const Instruction &I) {
   if (!isa<LoadInst, StoreInst>(I) || I.isVolatile() || I.isAtomic())
     return false;
-  auto *Ty = dyn_cast<FixedVectorType>(getLoadStoreType(&I));
+  auto *Ty = dyn_cast<FixedVectorType>(accessedType(I));
   return Ty && Ty->getNumElements() == 2 && Ty->getElementType()->isFloatTy();
 }
 

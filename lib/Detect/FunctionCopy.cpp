@@ -11,6 +11,8 @@
 #include "Unflatten.h"
 #include "UnfusedSums.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Dominators.h"
@@ -90,8 +92,7 @@ FunctionCopy::FunctionCopy(Function &Original, FunctionAnalysisManager &FAM,
   }
   SmallVector<BasicBlock *> Blocks;
   for (BasicBlock &BB : Original)
-    Map[&BB] = Blocks.emplace_back(
-        CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false));
+    Map[&BB] = Blocks.emplace_back(cloneInto(BB, Map, Copy));
   remapInstructionsInBlocks(Blocks, Map);
   removeUnreachableBlocks(*Copy);
   if (Opts.hasStages()) {

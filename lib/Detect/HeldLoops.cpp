@@ -1,6 +1,7 @@
 #include "HeldLoops.h"
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -22,9 +23,8 @@ constexpr unsigned LeastLongOperations = 24;
 static bool liesApart(const Instruction &Access) {
   using namespace PatternMatch;
   const DataLayout &DL = Access.getDataLayout();
-  uint64_t Near =
-      MaxInterleaving *
-      DL.getTypeStoreSize(getLoadStoreType(&Access)).getKnownMinValue();
+  uint64_t Near = MaxInterleaving *
+                  DL.getTypeStoreSize(accessedType(Access)).getKnownMinValue();
   const Value *Pointer = getLoadStorePointerOperand(&Access);
   while (const auto *Step = dyn_cast<GetElementPtrInst>(Pointer)) {
     Pointer = Step->getPointerOperand();

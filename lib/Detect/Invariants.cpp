@@ -3,6 +3,7 @@
 #include "Allocations.h"
 
 #include "polyloom/Detect/Language.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -69,7 +70,7 @@ unsigned InvariantTable::quotient(const Polynomial &P, int64_t Divisor) {
 }
 
 bool InvariantTable::mayDivide() const {
-  const Triple &Target = R.exit()->getModule()->getTargetTriple();
+  const Triple &Target = tripleOf(*R.exit()->getModule());
   return !H.KeepsLoops &&
          (Target.getArch() == Triple::x86_64 || Target.isAArch64());
 }
@@ -117,7 +118,7 @@ unsigned InvariantTable::opaqueOne(Type *Ty) {
   std::string Name =
       formatv("polyloom.one.{0}x{1}", *Ty->getScalarType(),
               M.getDataLayout().getTypeStoreSize(Ty).getFixedValue());
-  GlobalVariable *One = M.getOrInsertGlobal(Name, Ty, [&] {
+  Constant *One = M.getOrInsertGlobal(Name, Ty, [&] {
     return new GlobalVariable(M, Ty, true, GlobalValue::PrivateLinkage,
                               ConstantFP::get(Ty, 1), Name);
   });
@@ -288,7 +289,8 @@ bool InvariantTable::isOverwritten(LoadInst &Load) {
       return false;
     // A copy of a structure moves its pointers as bytes or integers.
     return (IsPointer ? SameType || SameObject : SameType && SameObject) &&
-           !AA.isNoAlias(Written, MemoryLocation::get(&Load));
+           AA.alias(Written, MemoryLocation::get(&Load)) !=
+               AliasResult::NoAlias;
   });
 }
 
@@ -314,8 +316,8 @@ unsigned InvariantTable::hoist(LoadInst &Load, unsigned Address) {
       Object.K != Invariant::LiveIn || Offset < 0 ||
       !isDereferenceableAndAlignedPointer(
           Object.V, Align(1),
-          APInt(DL.getIndexTypeSizeInBits(Object.Ty),
-                Offset + DL.getTypeStoreSize(Ty).getFixedValue(), false, true),
+          APInt(64, Offset + DL.getTypeStoreSize(Ty).getFixedValue())
+              .zextOrTrunc(DL.getIndexTypeSizeInBits(Object.Ty)),
           DL);
   return Id;
 }
@@ -434,9 +436,9 @@ bool InvariantTable::isAssumed(unsigned Id) const {
     const Invariant &I = S.Invariants[Parts[Next]];
     if (I.K == Invariant::Column || !Extras[Parts[Next]].MustBeZero.empty())
       return true;
-    Parts.insert_range(I.Operands);
+    insertAll(Parts, I.Operands);
     for (const auto &[M, C] : I.Poly)
-      Parts.insert_range(M);
+      insertAll(Parts, M);
   }
   return false;
 }

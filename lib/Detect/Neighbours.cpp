@@ -3,6 +3,8 @@
 
 #include "Symbols.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -50,7 +52,7 @@ std::optional<Neighbours> Symbols::neighboursOf(LoadInst &Load) {
     if (Value *Own = conditionOf(*I, R); Own && !predicate(Own, L))
       Test = Own;
     else if (!isa<PHINode>(I))
-      Parts.insert_range(I->operand_values());
+      insertAll(Parts, I->operand_values());
   }
   if (!Test)
     return std::nullopt;

@@ -59,7 +59,8 @@ void separateArrays(Scop &S, const Region &R, ArrayRef<Accesses::Use> Uses,
       if (!Write.Writes || A == B || MayOverlap.count({A, B}))
         continue;
       bool Typed = areTypesLasting(S, R, Tagged, Write, Other, IsFortran);
-      if (AA.isNoAlias(Anywhere(Write, Typed), Anywhere(Other, Typed)))
+      if (AA.alias(Anywhere(Write, Typed), Anywhere(Other, Typed)) ==
+          AliasResult::NoAlias)
         continue;
       MayOverlap.insert({{A, B}, {B, A}});
       for (const Accesses::Use *U : {&Write, &Other})

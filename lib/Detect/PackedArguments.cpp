@@ -2,6 +2,8 @@
 
 #include "Descriptors.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -63,7 +65,7 @@ static void spellOutPacking(CallInst &In) {
       !all_of(make_second_range(From->Stores),
               [&](StoreInst *Store) { return DT.dominates(Store, &In); }))
     return;
-  TargetLibraryInfoImpl Known(In.getModule()->getTargetTriple());
+  TargetLibraryInfoImpl Known(tripleOf(*In.getModule()));
   TargetLibraryInfo Library(Known);
   if (!isLibFuncEmittable(In.getModule(), &Library, LibFunc_malloc) ||
       !isLibFuncEmittable(In.getModule(), &Library, LibFunc_free))

@@ -3,6 +3,8 @@
 
 #include "Symbols.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -65,7 +67,7 @@ std::optional<Polynomial> Symbols::advance(Value *V, PHINode &Phi,
                 *Step * Count->P);
   }
   if (auto *GEP = dyn_cast<GetElementPtrInst>(I)) {
-    SmallMapVector<Value *, APInt, 4> Terms;
+    OffsetTerms Terms;
     unsigned Bits = DL.getIndexTypeSizeInBits(GEP->getType());
     APInt Constant(Bits, 0);
     if (!GEP->collectOffset(DL, Bits, Terms, Constant))

@@ -103,7 +103,9 @@ DebugLoc locationOf(const Loop &L) {
 StringRef Refusal::name() const { return Wordings[K].Name; }
 
 std::string Refusal::message(const Module &M) const {
-  std::string Text = formatv(false, Wordings[K].Message, Subject);
+  auto [Before, After] = StringRef(Wordings[K].Message).split("{0}");
+  bool HasSubject = Before != Wordings[K].Message;
+  std::string Text = (Before + (HasSubject ? Subject : "") + After).str();
   const char *Remedy = Wordings[K].Remedies[size_t(languageOf(M))];
   return Remedy ? Text + "; " + Remedy : Text;
 }

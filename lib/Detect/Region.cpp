@@ -4,6 +4,8 @@
 #include "Routines.h"
 #include "Stages.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
@@ -135,7 +137,7 @@ bool Region::reaches(const BasicBlock *From, const BasicBlock *To) const {
 
 std::string sourceNameOf(Value *V) {
   if (isa<Instruction, Argument>(V))
-    for (DbgVariableRecord *Record : findDVRValues(V))
+    for (DbgVariableRecord *Record : debugValuesOf(V))
       if (!Record->getVariable()->getName().empty() &&
           !Record->getExpression()->getNumElements())
         return Record->getVariable()->getName().str();

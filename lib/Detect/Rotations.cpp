@@ -4,6 +4,8 @@
 
 #include "Symbols.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -27,7 +29,7 @@ outcomeOf(Value *Test, SmallVectorImpl<Value *> &Shifts, bool MaySplit = true) {
                         B = outcomeOf(Y, Shifts, false);
     return A && B ? std::optional(*A && *B) : std::nullopt;
   }
-  CmpPredicate How;
+  MatchedPredicate How;
   const APInt *Bound = nullptr, *Shift = nullptr;
   if (!match(Test, m_ICmp(How, m_Value(X), m_APInt(Bound))))
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include "Folding.h"
 #include "UnfusedSums.h"
 #include "polyloom/Model/MathFunction.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/KnownFPClass.h"
 
 using namespace llvm;
 
@@ -31,7 +31,7 @@ static bool hasLiteralZero(const Instruction &I) {
 
 static bool mayFuse(const Function &F) {
   StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  return !F.getParent()->getTargetTriple().isX86() || Features.empty() ||
+  return !tripleOf(*F.getParent()).isX86() || Features.empty() ||
          Features.contains("+fma") || Features.contains("+avx512f");
 }
 
@@ -70,11 +70,11 @@ static SmallSetVector<Value *, 16> choicesOf(Instruction &Start) {
   All.insert(&Start);
   for (size_t Next = 0; Next != All.size(); ++Next)
     if (auto *Phi = dyn_cast<PHINode>(All[Next]))
-      All.insert_range(Phi->operand_values());
+      insertAll(All, Phi->operand_values());
     else if (auto *Select = dyn_cast<SelectInst>(All[Next]))
-      All.insert_range(drop_begin(Select->operand_values()));
+      insertAll(All, drop_begin(Select->operand_values()));
     else if (isExtremum(All[Next]))
-      All.insert_range(cast<CallInst>(All[Next])->args());
+      insertAll(All, cast<CallInst>(All[Next])->args());
   return All;
 }
 
@@ -84,7 +84,7 @@ static bool mayBe(const Value *V, FPClassTest Class, const DataLayout &DL) {
 
 static bool mayMeetBothZeros(CallInst &Extremum) {
   const DataLayout &DL = Extremum.getDataLayout();
-  const Triple &Target = Extremum.getModule()->getTargetTriple();
+  const Triple &Target = tripleOf(*Extremum.getModule());
   // Their instructions put the negative zero below the other.
   if (Target.isAArch64() || Target.isRISCV())
     return false;
@@ -217,7 +217,7 @@ bool RoundingCheck::mayRunInPairs(CallInst &Call) {
     return true;
   auto IsWide = [&](const Instruction &I) {
     return isa<LoadInst, StoreInst>(I) &&
-           F.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)) > 4;
+           F.getDataLayout().getTypeStoreSize(accessedType(I)) > 4;
   };
   return FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantTripCount(
              L) % 4 >
@@ -236,7 +236,7 @@ void RoundingCheck::checkExtremum(CallInst &Call) {
   // The vectorizer splits such a reduction among its lanes, unless the loop may
   // be left early on data.
   auto IsCounted = [&](const Loop *L) {
-    SmallVector<const SCEVPredicate *> Assumed;
+    SmallVector<const SCEVPredicate *, 4> Assumed;
     return L->getExitingBlock() ||
            !isa<SCEVCouldNotCompute>(
                FAM.getResult<ScalarEvolutionAnalysis>(F)
@@ -250,7 +250,7 @@ void RoundingCheck::checkExtremum(CallInst &Call) {
       }))
     throw Refusal(Why);
   checkFolding(Call, foldedChoices, Why);
-  if (!F.getParent()->getTargetTriple().isX86() || !hasLiteralZero(Call))
+  if (!tripleOf(*F.getParent()).isX86() || !hasLiteralZero(Call))
     return;
   if (Call.getType()->isFloatTy() && mayRunInPairs(Call))
     throw Refusal(Why);

@@ -526,7 +526,7 @@ static void gatherArguments(Function &F) {
           return getUnderlyingObject(Earlier->getOperand(1)) == markedBy(I);
         });
     for (Instruction *Store : Stores)
-      Store->moveBefore(Call.getIterator());
+      Store->moveBefore(*Call.getParent(), Call.getIterator());
   });
 }
 

@@ -1,6 +1,7 @@
 #include "RowLengths.h"
 
 #include "polyloom/Detect/Language.h"
+#include "polyloom/Support/Versions.h"
 
 using namespace llvm;
 
@@ -16,7 +17,7 @@ static SetVector<Value *> inputsOfExits(const Region &R) {
       Inputs.insert(Branch->getCondition());
   for (size_t Next = 0; Next != Inputs.size(); ++Next)
     if (Value *V = Inputs[Next]; R.defines(V) && !isa<LoadInst>(V))
-      Inputs.insert_range(cast<Instruction>(V)->operand_values());
+      insertAll(Inputs, cast<Instruction>(V)->operand_values());
   return Inputs;
 }
 

@@ -4,6 +4,8 @@
 #include "Calls.h"
 #include "Routines.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -27,10 +29,7 @@ static const CallInst *asPlainCall(const Instruction &I) {
 bool maySetErrno(const Instruction &I) {
   const CallInst *Call = asPlainCall(I);
   return Call && Call->willReturn() && !Call->doesNotAccessMemory() &&
-         Call->onlyWritesMemory() &&
-         Call->getMemoryEffects()
-             .getWithoutLoc(IRMemLocation::ErrnoMem)
-             .doesNotAccessMemory();
+         Call->onlyWritesMemory() && writesOnlyErrno(*Call);
 }
 
 bool isAnnotation(const Instruction &I) {
@@ -62,7 +61,7 @@ bool isFailureBlock(const BasicBlock *Start) {
     if (const auto *Invoke = dyn_cast<InvokeInst>(Last))
       Seen.insert(Invoke->getNormalDest());
     else
-      Seen.insert_range(successors(Last));
+      insertAll(Seen, successors(Last));
   }
   return true;
 }
@@ -72,7 +71,7 @@ static bool usesX87(const Instruction &I) {
     if (Ty->isX86_FP80Ty())
       return true;
     if (!Ty->isFPOrFPVectorTy() ||
-        I.getModule()->getTargetTriple().getArch() != Triple::x86)
+        tripleOf(*I.getModule()).getArch() != Triple::x86)
       return false;
     return !I.getFunction()
                 ->getFnAttribute("target-features")
@@ -121,10 +120,10 @@ std::optional<Refusal> screen(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I))
     return screenCall(*Call);
   if (isa<LoadInst, StoreInst>(I)) {
-    Type *Ty = getLoadStoreType(&I);
+    Type *Ty = accessedType(I);
     if (Ty->isSingleValueType() && !Ty->isScalableTy() &&
         !Ty->isTargetExtTy() && !Ty->isX86_AMXTy() &&
-        !getLoadStoreAddressSpace(&I) &&
+        !getLoadStorePointerOperand(&I)->getType()->getPointerAddressSpace() &&
         I.getDataLayout().typeSizeEqualsStoreSize(Ty))
       return std::nullopt;
     std::string Name;

@@ -1,5 +1,7 @@
 #include "Sites.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -102,7 +104,7 @@ DenseSet<const Value *> largeParts(const Region &R, const Variables &Vars) {
     SmallSetVector<Value *, 16> Parts(I->op_begin(), I->op_end());
     for (size_t Next = 0; Next != Parts.size() && Next <= MaxNodes; ++Next)
       if (IsComputed(Parts[Next]))
-        Parts.insert_range(cast<User>(Parts[Next])->operand_values());
+        insertAll(Parts, cast<User>(Parts[Next])->operand_values());
     Total += Parts.size();
     Largest = std::max(Largest, Parts.size());
   }
@@ -117,7 +119,7 @@ DenseSet<const Value *> largeParts(const Region &R, const Variables &Vars) {
       continue;
     unsigned Size = Loads ? LoadSize : 1;
     for (Value *Operand : I->operand_values())
-      Size += Loads ? 0 : Sizes.lookup_or(Operand, 1);
+      Size += Loads ? 0 : Sizes.contains(Operand) ? Sizes.at(Operand) : 1;
     if (Size > LargePart || Size * I->getNumUses() > Size + SharedPart)
       Preserved.insert(I);
     else if (!Loads)

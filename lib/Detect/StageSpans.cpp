@@ -104,7 +104,7 @@ std::optional<Span> SpanFinder::spanOf(ArrayRef<Instruction *> All,
     First = DT.findNearestCommonDominator(First, I);
   if (LI.getLoopFor(First->getParent()) != Around || isa<PHINode>(First))
     return std::nullopt;
-  SmallPtrSet<const Instruction *, 32> Left(from_range, All);
+  SmallPtrSet<const Instruction *, 32> Left(All.begin(), All.end());
   SmallPtrSet<const BasicBlock *, 8> Pending = {First->getParent()};
   size_t Loops = 0, Size = 0;
   for (BasicBlock *BB :
@@ -191,7 +191,7 @@ static void wrap(const Span &S) {
     for (Instruction &I : make_early_inc_range(
              make_range(S.First->getIterator(), Before->end())))
       if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-        Slot->moveBefore(Before->begin());
+        Slot->moveBefore(*Before, Before->begin());
   BasicBlock *Header = Before->splitBasicBlock(S.First);
   BasicBlock *Latch = S.End->getParent()->splitBasicBlock(S.End);
   BasicBlock *After = Latch->splitBasicBlock(S.End);

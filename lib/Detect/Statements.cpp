@@ -4,6 +4,7 @@
 #include "Sites.h"
 #include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/LongBodies.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -513,8 +514,8 @@ void Builder::build(unsigned SiteIndex, Placement &Where) {
 
 /// Calls that can only fail in one way leave the same errno in any order.
 void Builder::checkErrno() {
-  auto Calls = filter_to_vector(R.instructions(),
-                                [](Instruction *I) { return maySetErrno(*I); });
+  auto Calls = to_vector(make_filter_range(
+      R.instructions(), [](Instruction *I) { return maySetErrno(*I); }));
   if (Calls.empty())
     return;
   auto AllHave = [&](MathFunction::Property P) {
@@ -565,7 +566,7 @@ void Builder::run(Placement &Where, const Options &Opts) {
       break;
     if (Round == MaxRounds)
       throw LimitExceeded{"its scalars are too entangled"};
-    Preserved.insert_range(std::exchange(Missing, {}));
+    insertAll(Preserved, std::exchange(Missing, {}));
     S.Arrays.erase(S.Arrays.begin() + Arrays, S.Arrays.end());
     S.Loops.resize(R.loops().size());
     for (SourceLoop &L : S.Loops)

@@ -3,6 +3,7 @@
 #include "Symbols.h"
 
 #include "polyloom/Detect/Language.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -470,7 +471,7 @@ std::optional<Predicate> Symbols::comparison(ICmpInst &Compare,
   }
   bool Pointers = X->getType()->isPointerTy();
   bool Unsigned =
-      CmpInst::isUnsigned(Kind) && !Pointers && !Compare.hasSameSign();
+      CmpInst::isUnsigned(Kind) && !Pointers && !hasSameSign(Compare);
   Symbol A = Pointers ? evaluate(X, Scope) : signedValue(X, Scope);
   Symbol B = Pointers ? evaluate(Y, Scope) : signedValue(Y, Scope);
   Polynomial Gap = withoutPointers(B.P - A.P);

@@ -1,5 +1,7 @@
 #include "Tables.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
@@ -41,7 +43,7 @@ static IndexInputs inputsOfIndex(const Region &R, Value *Address) {
     }
     if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
             OverflowingBinaryOperator, PossiblyDisjointInst>(I))
-      Seen.insert_range(I->operand_values());
+      insertAll(Seen, I->operand_values());
     else if (Fits && isa<LoadInst>(I))
       Found.Integers.push_back(cast<LoadInst>(I));
     else if (Fits)
@@ -93,7 +95,7 @@ void findTables(const Region &R, Hints &H, bool AtAnyCost) {
   };
   for (const auto &[L, Loads] : Passing)
     if (AtAnyCost || Operations[L] >= OperationsPerEntry * SlotsOf(Loads))
-      H.Tables.insert_range(Loads);
+      insertAll(H.Tables, Loads);
   if (SlotsOf(H.Tables) > MaxTables)
     H.Tables.clear();
 }

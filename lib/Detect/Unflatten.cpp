@@ -313,7 +313,8 @@ static bool hoistChunkBounds(Loop &L) {
             return !isa<LoadInst>(U) && L.contains(cast<Instruction>(U));
           }))
         continue;
-      Load->moveBefore(L.getLoopPreheader()->getTerminator()->getIterator());
+      Load->moveBefore(*L.getLoopPreheader(),
+                       L.getLoopPreheader()->getTerminator()->getIterator());
       Changed = true;
     }
   return Changed;

@@ -149,7 +149,7 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
     auto *In = dyn_cast<Instruction>(V);
     if (!In || !R.defines(In) || OnEntry != (IsHeader && !L->contains(From)))
       continue;
-    bool Held = Classes.contains(In);
+    bool Held = !membersOf(In).empty();
     bool Wanted = OnEntry ? Held && In->hasOneUse() &&
                                 R.loopOf(In->getParent()) == R.parentOf(L)
                   : Held  ? !hasEffects(*In)
@@ -161,9 +161,8 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
       continue;
     Classes.insert(In);
     // PHIs of one block are set at the same moment.
-    bool Clash = any_of(Classes.members(In), [&](Instruction *A) {
-      return isa<PHINode>(A) &&
-             any_of(Classes.members(&Phi), [&](Instruction *B) {
+    bool Clash = any_of(membersOf(In), [&](Instruction *A) {
+      return isa<PHINode>(A) && any_of(membersOf(&Phi), [&](Instruction *B) {
                return isa<PHINode>(B) && A != B &&
                       A->getParent() == B->getParent();
              });
@@ -175,7 +174,7 @@ void Variables::share(PHINode &Phi, bool OnEntry) {
 
 Instruction *Variables::variableOf(const Value *V) const {
   auto *I = const_cast<Instruction *>(dyn_cast<Instruction>(V));
-  return Classes.contains(I) ? Classes.getLeaderValue(I) : nullptr;
+  return !membersOf(I).empty() ? Classes.getLeaderValue(I) : nullptr;
 }
 
 unsigned Variables::depthOf(Instruction *Name) const {
@@ -184,7 +183,7 @@ unsigned Variables::depthOf(Instruction *Name) const {
     while (Common && !Common->contains(BB))
       Common = R.parentOf(Common);
   };
-  for (Instruction *Member : Classes.members(Name)) {
+  for (Instruction *Member : membersOf(Name)) {
     Cover(Member->getParent());
     if (auto *Phi = dyn_cast<PHINode>(Member))
       for (auto [V, From] : incoming(*Phi))

@@ -27,6 +27,12 @@ public:
   incoming(const llvm::PHINode &Phi) const;
 
 private:
+  /// None unless \p I is in a class.
+  llvm::iterator_range<
+      llvm::EquivalenceClasses<llvm::Instruction *>::member_iterator>
+  membersOf(llvm::Instruction *I) const {
+    return {Classes.findLeader(I), Classes.member_end()};
+  }
   bool isChoice(const Polynomial &P) const;
   void findLiveOuts();
   void need(llvm::Value *V, const llvm::Loop *Scope);

@@ -9,6 +9,7 @@
 #include "polyloom/Emit/Addresses.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
 #include "polyloom/Model/AnyZero.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -76,8 +77,7 @@ static void keepExtremaInOrder(LoopInfo &LI) {
 /// x86's vectorizers would make gathers of the loads of jammed rows, which take
 /// several times as long as was priced.
 static void keepLoadsApart(Function &F) {
-  if (F.getParent()->getTargetTriple().isX86() &&
-      F.hasFnAttribute("target-cpu"))
+  if (tripleOf(*F.getParent()).isX86() && F.hasFnAttribute("target-cpu"))
     addFeatures(F, "prefer-no-gather,prefer-no-scatter");
 }
 
@@ -137,7 +137,7 @@ void finishFunction(Function &F, ArrayRef<Dispatcher> Installed,
   linkEmbeddedRuntime(*F.getParent());
   unrollShortLoops(F, FAM);
   // AArch64's back end for Windows cannot size a function with aligned loops.
-  if (F.getParent()->getTargetTriple().isX86())
+  if (tripleOf(*F.getParent()).isX86())
     alignOldLoops(FAM.getResult<LoopAnalysis>(F));
   SmallVector<Function *> Added;
   for (const Dispatcher &D : Installed) {

@@ -8,6 +8,7 @@
 #include "Timing.h"
 #include "Verify.h"
 #include "polyloom/Emit/SizeTest.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -82,7 +83,7 @@ private:
 static Value *callDispatcher(CodeBuilder &B, const Dispatcher &D,
                              Value *IsLarge, ArrayRef<Value *> Arguments) {
   // The old loops then get the registers that they would have had without it.
-  if (const Triple &Target = B.module().getTargetTriple();
+  if (const Triple &Target = tripleOf(B.module());
       Target.isOSLinux() &&
       (Target.getArch() == Triple::x86_64 || Target.isAArch64()))
     D.Body->setCallingConv(CallingConv::PreserveMost);

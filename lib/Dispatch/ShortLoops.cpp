@@ -2,6 +2,7 @@
 
 #include "Guard.h"
 #include "polyloom/Emit/SizeTest.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -116,8 +117,8 @@ void unrollShortLoops(Function &F, FunctionAnalysisManager &FAM) {
     size_t Count = std::min<size_t>(
         ShortLoops::Below - 1, MaxUnrolled / instructionsIn(L->getBlocks()));
     if (ValueToValueMapTy Peeled; Count && canPeel(L))
-      peelLoop(L, Count, /*PeelLast=*/false, &LI, &SE, DT, &AC,
-               /*PreserveLCSSA=*/false, Peeled);
+      peelFirst(L, Count, &LI, &SE, DT, &AC,
+                /*PreserveLCSSA=*/false, Peeled);
     addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
     L->setLoopAlreadyUnrolled();
   }

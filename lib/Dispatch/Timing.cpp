@@ -1,6 +1,7 @@
 #include "Timing.h"
 
 #include "polyloom/Emit/EmbeddedRuntime.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -83,7 +84,7 @@ void stopWatch(CodeBuilder &B, Value *Watch, const Options &Opts) {
   CallInst *Stop = callShared(B, Opts.Profile ? "stopAndCount" : "stopWatch",
                               B.getVoidTy(), Watch);
   // Calls that are not timed then keep their registers.
-  if (B.module().getTargetTriple().isOSLinux())
+  if (tripleOf(B.module()).isOSLinux())
     Stop->setCallingConv(CallingConv::PreserveMost);
   B.CreateBr(Done);
   B.SetInsertPoint(Done);

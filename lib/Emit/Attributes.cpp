@@ -1,6 +1,7 @@
 #include "polyloom/Emit/Attributes.h"
 
 #include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
@@ -76,7 +77,7 @@ void weakenAttributes(Function &Changed, bool CallsLibrary,
     // So LLVM classes the floating-point control register, and the heap.
     Effects |= MemoryEffects::inaccessibleMemOnly();
     if (CallsLibrary)
-      Effects |= MemoryEffects::errnoMemOnly();
+      Effects |= MemoryEffects(ErrnoLocation, ModRefInfo::ModRef);
     if (Holder.getAttributes().hasFnAttr(Attribute::Memory))
       Holder.setMemoryEffects(WritesGlobals ? MemoryEffects::unknown()
                                             : Effects);

@@ -1,5 +1,7 @@
 #include "polyloom/Emit/Checks.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -52,7 +54,7 @@ Value *Checks::checkedProduct(Value *X, Value *Y) {
     return B.CreateMul(X, Y);
   }
   Value *Product = nullptr;
-  if (const Triple &Target = B.module().getTargetTriple();
+  if (const Triple &Target = tripleOf(B.module());
       Target.getArch() == Triple::x86_64 || Target.isAArch64()) {
     Value *Pair = B.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, X, Y);
     Product = B.CreateExtractValue(Pair, 0);

@@ -1,6 +1,7 @@
 #include "polyloom/Emit/CodeBuilder.h"
 
 #include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -190,7 +191,7 @@ Value *CodeBuilder::floorDiv(Value *A, int64_t Divisor) {
   // Division truncates; flipping the bits of a negative number makes it floor.
   Value *Sign = CreateAShr(A, 63);
   A = CreateXor(A, Sign);
-  const Triple &Target = module().getTargetTriple();
+  const Triple &Target = tripleOf(module());
   return CreateXor(Target.isArch64Bit() || Target.isWasm()
                        ? CreateUDiv(A, spread(index(Divisor), A))
                        : divideByHalves(*this, A, Divisor),

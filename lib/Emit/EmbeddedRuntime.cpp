@@ -3,6 +3,7 @@
 #include "Libraries.h"
 #include "polyloom/Emit/Attributes.h"
 #include "polyloom/Support/Failure.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -71,7 +72,7 @@ static void retarget(CallInst &Call) {
     Call.setMemoryEffects(Effects);
   // No argument is negative, so unsigned ones are extended alike.
   if (Attribute::AttrKind Extension = TargetLibraryInfo::getExtAttrForI32Param(
-          Call.getModule()->getTargetTriple(), /*Signed=*/true))
+          tripleOf(*Call.getModule()), /*Signed=*/true))
     for (const Use &Argument : Call.args())
       if (Argument->getType()->isIntegerTy(32))
         Call.addParamAttr(Argument.getOperandNo(), Extension);
@@ -180,7 +181,7 @@ static void adoptSymbols(Module &Runtime, Module &M) {
         Variable->setLinkage(GlobalValue::PrivateLinkage);
       } else {
         Variable->setLinkage(GlobalValue::LinkOnceODRLinkage);
-        if (M.getTargetTriple().supportsCOMDAT())
+        if (tripleOf(M).supportsCOMDAT())
           Variable->setComdat(M.getOrInsertComdat(Name));
       }
       M.insertGlobalVariable(Variable);

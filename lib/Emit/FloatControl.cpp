@@ -1,5 +1,7 @@
 #include "polyloom/Emit/FloatControl.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
@@ -9,26 +11,26 @@ using namespace llvm;
 namespace polyloom {
 
 Value *getFloatControl(CodeBuilder &B) {
-  if (B.module().getTargetTriple().isAArch64())
-    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
+  if (tripleOf(B.module()).isAArch64())
+    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {}, {});
   Value *Slot = B.slot(B.getInt32Ty());
-  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Slot);
+  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {}, Slot);
   return B.CreateLoad(B.getInt32Ty(), Slot);
 }
 
 void setFloatControl(CodeBuilder &B, Value *State) {
-  if (B.module().getTargetTriple().isAArch64()) {
-    B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, State);
+  if (tripleOf(B.module()).isAArch64()) {
+    B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {}, State);
     return;
   }
   Value *Slot = B.slot(B.getInt32Ty());
   B.CreateStore(State, Slot);
-  B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, Slot);
+  B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {}, Slot);
 }
 
 Value *trapsAreMasked(CodeBuilder &B) {
   constexpr unsigned X86Masks = 0x1f80, AArch64Enables = 0x9f00;
-  const Triple &Target = B.module().getTargetTriple();
+  const Triple &Target = tripleOf(B.module());
   SmallVector<StringRef> Features;
   B.function()
       .getFnAttribute("target-features")

@@ -4,6 +4,7 @@
 #include "History.h"
 #include "polyloom/Model/AnyZero.h"
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -251,7 +252,7 @@ Value *Instance::operation(const Node &N) {
                      : Call           ? Call->getIntrinsicID()
                                       : 0;
   for (auto [Index, Operand] : enumerate(Operands))
-    if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Id, Index, nullptr))
+    if (!Call || !staysScalar(Id, Index))
       Operand = widened(Operand);
   Type *Wide = FixedVectorType::get(N.Ty, Lanes);
   if (isCheckedRoot(N)) {

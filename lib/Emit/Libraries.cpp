@@ -1,5 +1,6 @@
 #include "Libraries.h"
 
+#include "polyloom/Support/Versions.h"
 #include "polyloom/Target/System.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -10,7 +11,7 @@ using namespace llvm;
 namespace polyloom {
 
 void renameForSystem(Module &Runtime) {
-  std::optional<System> Own = System::of(Runtime.getTargetTriple());
+  std::optional<System> Own = System::of(tripleOf(Runtime));
   if (!Own)
     return;
   Runtime.getFunction("__errno_location")->setName(Own->Errno);
@@ -20,10 +21,9 @@ void renameForSystem(Module &Runtime) {
 Value *answerTo(const CallInst &Call) {
   if (Call.getCalledOperand()->getName() != "systemIsLinux")
     return nullptr;
-  return ConstantInt::getBool(Call.getContext(),
-                              System::of(Call.getModule()->getTargetTriple())
-                                  .value_or(System())
-                                  .IsLinux);
+  return ConstantInt::getBool(
+      Call.getContext(),
+      System::of(tripleOf(*Call.getModule())).value_or(System()).IsLinux);
 }
 
 /// A function that does nothing and returns null, and so can stand for any weak
@@ -45,7 +45,7 @@ static Function *absentIn(Module &M) {
 Function *declareLike(const Function &Like, Module &M) {
   Function *New = Function::Create(Like.getFunctionType(), Like.getLinkage(),
                                    Like.getName(), M);
-  const Triple &Target = M.getTargetTriple();
+  const Triple &Target = tripleOf(M);
   if (!New->hasExternalWeakLinkage() || !Target.isOSWindows())
     return New;
   // Microsoft's linker refuses two objects that each have the same weak

@@ -1,5 +1,7 @@
 #include "polyloom/Emit/Masks.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -96,7 +98,7 @@ bool widenMasks(Function &F) {
   if (!F.hasFnAttribute(MasksMark))
     return false;
   F.removeFnAttr(MasksMark);
-  const Triple &Target = F.getParent()->getTargetTriple();
+  const Triple &Target = tripleOf(*F.getParent());
   if (!(Target.isX86() || Target.isAArch64()) ||
       F.getFnAttribute("target-features")
           .getValueAsString()

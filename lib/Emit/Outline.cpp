@@ -1,6 +1,7 @@
 #include "polyloom/Emit/Outline.h"
 
 #include "polyloom/Emit/Attributes.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -75,8 +76,7 @@ Bindings Outline::bindings() {
           [this](const DebugLoc &Loc) {
             DISubprogram *New = Draft->getSubprogram();
             return New ? DebugLoc::replaceInlinedAtSubprogram(
-                             Loc->getWithoutAtom(), *New, B.getContext(),
-                             Scopes)
+                             withoutAtom(Loc), *New, B.getContext(), Scopes)
                        : DebugLoc();
           }};
 }

@@ -1,5 +1,7 @@
 #include "polyloom/Model/MathFunction.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Operator.h"
 
@@ -21,7 +23,7 @@ static ArrayRef<MathFunction> knownMathFunctions() {
       {Intrinsic::asin, LibFunc_asin, LibFunc_asinf, Domain | Device},
       {None, LibFunc_asinh, LibFunc_asinhf, Device},
       {Intrinsic::atan, LibFunc_atan, LibFunc_atanf, Range | Device},
-      {Intrinsic::atan2, LibFunc_atan2, LibFunc_atan2f, Device},
+      {Atan2, LibFunc_atan2, LibFunc_atan2f, Device},
       {None, LibFunc_atanh, LibFunc_atanhf, Device},
       {Intrinsic::canonicalize, NotLibFunc, NotLibFunc, Exact},
       {None, LibFunc_cbrt, LibFunc_cbrtf, Device},
@@ -38,16 +40,16 @@ static ArrayRef<MathFunction> knownMathFunctions() {
       {Intrinsic::floor, LibFunc_floor, LibFunc_floorf, Exact},
       {Intrinsic::fma, NotLibFunc, NotLibFunc, Exact},
       {None, LibFunc_fmod, LibFunc_fmodf, Exact},
-      {None, LibFunc_hypot, LibFunc_hypotf, Range | Device},
+      {None, Hypot, HypotF, Range | Device},
       {Intrinsic::ldexp, LibFunc_ldexp, LibFunc_ldexpf, Exact},
       {Intrinsic::log, LibFunc_log, LibFunc_logf, Even | Device},
       {Intrinsic::log10, LibFunc_log10, LibFunc_log10f, Device},
       {None, LibFunc_log1p, LibFunc_log1pf, Device},
       {Intrinsic::log2, LibFunc_log2, LibFunc_log2f, Device},
       {Intrinsic::maximum, NotLibFunc, NotLibFunc, Exact},
-      {Intrinsic::maximumnum, NotLibFunc, NotLibFunc, Exact},
+      {MaximumNum, NotLibFunc, NotLibFunc, Exact},
       {Intrinsic::minimum, NotLibFunc, NotLibFunc, Exact},
-      {Intrinsic::minimumnum, NotLibFunc, NotLibFunc, Exact},
+      {MinimumNum, NotLibFunc, NotLibFunc, Exact},
       {Intrinsic::nearbyint, LibFunc_nearbyint, LibFunc_nearbyintf, Exact},
       {Intrinsic::pow, LibFunc_pow, LibFunc_powf, Device},
       {None, LibFunc_remainder, LibFunc_remainderf, Exact},

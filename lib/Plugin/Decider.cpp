@@ -9,6 +9,7 @@
 #include "polyloom/Search/Import.h"
 #include "polyloom/Search/Mapper.h"
 #include "polyloom/Search/Scheduler.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -30,8 +31,7 @@ PlanFile loadPlans(LLVMContext &Context, const Options &Opts) {
 
 static void warnAboutPlans(LLVMContext &Context, const Options &Opts,
                            const Twine &What) {
-  Context.diagnose(DiagnosticInfoGeneric(
-      "polyloom: " + Opts.PlanPath + ": " + What, DS_Warning));
+  emitWarning(Context, "polyloom: " + Opts.PlanPath + ": " + What);
 }
 
 void warnOfStrayPlans(const Module &M, const PlanFile &Given,

@@ -1,6 +1,7 @@
 #include "Files.h"
 
 #include "polyloom/Plan/JScop.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -67,10 +68,10 @@ void JScopFiles::exportTo(const std::string &Path, StringRef Text) const {
   if (sys::fs::is_regular_file(Path))
     if (auto Old = MemoryBuffer::getFile(Path);
         !Old || !isUneditedExport((*Old)->getBuffer()))
-      return F.getContext().diagnose(DiagnosticInfoGeneric(
+      return emitWarning(
+          F.getContext(),
           "polyloom: " + Path +
-              " may have been edited, so it is kept; remove it to export anew",
-          DS_Warning));
+              " may have been edited, so it is kept; remove it to export anew");
   writeFile(F.getContext(), Path, Text);
 }
 
@@ -142,10 +143,10 @@ void JScopFiles::warnOfUnused() {
     return;
   for (const std::string &Name : namesToImport())
     if (!is_contained(Wanted, Name) && !isPollys(Name))
-      F.getContext().diagnose(DiagnosticInfoGeneric(
-          "polyloom: " + pathOf(Name) + " is for no SCoP; its function has " +
-              (Wanted.empty() ? "none" : join(Wanted, ", ")),
-          DS_Warning));
+      emitWarning(F.getContext(),
+                  "polyloom: " + pathOf(Name) +
+                      " is for no SCoP; its function has " +
+                      (Wanted.empty() ? "none" : join(Wanted, ", ")));
   for (const PollyFile &File : ofPolly())
     blame(File.Path, [&] { File.checkAllFit(); });
   std::error_code EC;

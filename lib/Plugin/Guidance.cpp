@@ -50,8 +50,7 @@ Guide::Guide(const Module &M, const Options &Opts)
     return;
   }
   if (Seconds = Profile.seconds(); Seconds == 0) {
-    Context.diagnose(DiagnosticInfoGeneric(
-        "polyloom: " + Twine(Path) + " has no runs", DS_Warning));
+    emitWarning(Context, "polyloom: " + Twine(Path) + " has no runs");
     return;
   }
   std::string Unit = unitOf(M);
@@ -84,10 +83,10 @@ Guidance Guide::forFunction(const NestFacts &Facts) const {
       Found.Sizes.emplace(N->Loops, meanOf(Seen[0]));
   }
   if (!Found.Share)
-    Context.diagnose(DiagnosticInfoGeneric(
+    emitWarning(
+        Context,
         "polyloom: " + Twine(Path) + " is stale for '" + Facts.Function +
-            "', whose code or flags have changed; it is not used there",
-        DS_Warning));
+            "', whose code or flags have changed; it is not used there");
   return Found;
 }
 

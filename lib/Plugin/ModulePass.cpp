@@ -10,6 +10,7 @@
 #include "polyloom/Dispatch/Dispatcher.h"
 #include "polyloom/Dispatch/LoopTimers.h"
 #include "polyloom/Emit/EmbeddedRuntime.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
@@ -149,10 +150,9 @@ bool ModuleOptimizer::run() {
     if (!F->isDeclarationForLinker() && !isImported(*F) && Pass.Takes(*F))
       optimize(*F);
   if (LacksThreads && !Pass.IsSecondTry)
-    M.getContext().diagnose(DiagnosticInfoGeneric(
-        "-polyloom-parallel needs a hosted build for x86 or AArch64; "
-        "the code stays serial",
-        DS_Warning));
+    emitWarning(M.getContext(),
+                "-polyloom-parallel needs a hosted build for x86 or AArch64; "
+                "the code stays serial");
   bool Changed = Shared.Transformed;
   for (const auto &Each : ToTime)
     Changed |= addLoopTimers(

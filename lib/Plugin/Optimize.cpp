@@ -3,6 +3,7 @@
 #include "Decider.h"
 
 #include "polyloom/Dispatch/Dispatcher.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -203,7 +204,7 @@ std::list<Ast> FunctionOptimizer::loopsFor(Scop &S, Decision &Order) {
 void FunctionOptimizer::keepFusing(Fusing &Settled) {
   SmallPtrSet<const BasicBlock *, 32> Nests;
   for (const Dispatcher &D : Dispatchers)
-    Nests.insert_range(D.Where.Blocks);
+    insertAll(Nests, D.Where.Blocks);
   if (!Settled.keepIn([&](const BasicBlock *BB) { return Nests.contains(BB); }))
     return;
   forbidFusing(F);

@@ -13,13 +13,21 @@
 
 #include <cstdlib>
 #include <deque>
+
+#ifdef _WIN32
+#define POLYLOOM_EXPORT __declspec(dllexport)
+#else
+#define POLYLOOM_EXPORT __attribute__((visibility("default")))
 #include <dlfcn.h>
 #include <unistd.h>
+#endif
 
 using namespace llvm;
 
 namespace polyloom {
 
+// A DLL names the library of each symbol, so no other can take its place.
+#ifndef _WIN32
 /// Ends a host of another LLVM version before its objects are misread.
 static void checkHost() {
   unsigned Major = 0, Minor = 0, Patch = 0;
@@ -49,13 +57,16 @@ static void checkIsl() {
     std::_Exit(1);
   }
 }
+#endif
 
 namespace {
 /// One command-line option for each entry of the table.
 struct Flags {
   Flags() {
+#ifndef _WIN32
     checkHost();
     checkIsl();
+#endif
     static cl::OptionCategory Category("Polyloom options");
     for (const OptionInfo &Info : optionTable())
       Values.emplace_back(
@@ -147,6 +158,13 @@ static bool parseFunctionPass(StringRef Text, FunctionPassManager &Passes,
   return Opts.has_value();
 }
 
+static void prepare(ModulePassManager &Passes, OptimizationLevel Level,
+                    ThinOrFullLTOPhase Phase) {
+  if (std::optional<Options> Opts = expectedToOptional(readOptions(""));
+      Opts && Level.getSpeedupLevel() >= 2)
+    Passes.addPass(PreparePass{{}, *Opts, Phase});
+}
+
 static void extendPipeline(ModulePassManager &Passes, OptimizationLevel Level,
                            ThinOrFullLTOPhase Phase) {
   withOptions(Passes, "", [&](Options &Opts) {
@@ -163,8 +181,7 @@ static void extendPipeline(ModulePassManager &Passes, OptimizationLevel Level,
 static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(parseModulePass);
   Builder.registerPipelineParsingCallback(parseFunctionPass);
-  Builder.registerOptimizerEarlyEPCallback(extendPipeline);
-  Builder.registerOptimizerLastEPCallback(FencePass::append);
+  extendPipelines(Builder, {prepare, extendPipeline, FencePass::append});
   if (auto *Hooks = Builder.getPassInstrumentationCallbacks())
     Hooks->registerShouldRunOptionalPassCallback([](StringRef Pass, Any Unit) {
       const Function **F = any_cast<const Function *>(&Unit);
@@ -174,13 +191,6 @@ static void registerCallbacks(PassBuilder &Builder) {
       [](ModulePassManager &Passes, OptimizationLevel Level) {
         if (Level.getSpeedupLevel() >= 2)
           Passes.addPass(TilesPass());
-      });
-  Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level,
-         ThinOrFullLTOPhase Phase) {
-        if (std::optional<Options> Opts = expectedToOptional(readOptions(""));
-            Opts && Level.getSpeedupLevel() >= 2)
-          Passes.addPass(PreparePass{{}, *Opts, Phase});
       });
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {
@@ -194,8 +204,7 @@ static void registerCallbacks(PassBuilder &Builder) {
 
 } // namespace polyloom
 
-extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo
-llvmGetPassPluginInfo() {
+extern "C" POLYLOOM_EXPORT PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "Polyloom", POLYLOOM_VERSION,
           polyloom::registerCallbacks};
 }

@@ -6,6 +6,8 @@
 
 #include <map>
 
+#include "polyloom/Support/Versions.h"
+
 using namespace llvm;
 
 namespace polyloom {
@@ -115,9 +117,9 @@ bool unrollFields(Scop &S) {
       }
     }
     if (Body.empty())
-      All.push_back(Rest.consume_front());
+      All.push_back(Rest.front());
     Changed |= !Body.empty();
-    Rest = Rest.drop_front(Body.size());
+    Rest = Rest.drop_front(std::max<size_t>(Body.size(), 1));
     while (!Body.empty()) {
       ArrayRef<Statement> Same = Body.take_while(
           [&](const Statement &Stmt) { return Stmt.Loops == Body[0].Loops; });

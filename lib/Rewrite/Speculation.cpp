@@ -8,6 +8,7 @@
 #include "Steps.h"
 #include "polyloom/Model/Effects.h"
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -65,8 +66,8 @@ bool unguardUpdates(Scop &S, Module &M) {
     Value *Any = PoisonValue::get(Ty);
     Node New{Node::Op, Ty, 0, {Stmt.Value, Old}};
     if (Intrinsic::ID Id = extremumOf(Stmt, Old)) {
-      New.Operation = S.adopt(CallInst::Create(
-          Intrinsic::getOrInsertDeclaration(&M, Id, Ty), {Any, Any}));
+      New.Operation =
+          S.adopt(CallInst::Create(declarationOf(M, Id, Ty), {Any, Any}));
       // It takes the place of the comparison, which has no other use.
       Stmt.Nodes[*Stmt.Guard] = New;
       Stmt.Value = *Stmt.Guard;

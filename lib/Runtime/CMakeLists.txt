@@ -1,2 +1,5 @@
 add_subdirectory(Embedded)
-add_subdirectory(GPU)
+# It loads the drivers of GPUs as POSIX does.
+if(UNIX)
+  add_subdirectory(GPU)
+endif()

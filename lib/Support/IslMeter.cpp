@@ -26,15 +26,18 @@ uint64_t meteredOperations() { return Current.Count / PerOperation; }
 
 void stopMetering() { Current = {}; }
 
+#ifdef __ELF__
 static void charge(uint64_t Comparisons) {
   Meter &M = Current;
   M.Count += Comparisons;
   if (M.Ctx && M.Count > M.Limit)
     isl_ctx_set_max_operations(M.Ctx, 1);
 }
+#endif
 
 } // namespace polyloom
 
+#ifdef __ELF__
 // The linker sends isl's calls of mpz_mul and mpz_cmp here.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
@@ -53,3 +56,4 @@ int __wrap___gmpz_cmp(mpz_srcptr A, mpz_srcptr B) {
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#endif

@@ -1,6 +1,7 @@
 // A meter on isl's arithmetic. isl counts an allocation or a pivot as one
 // operation, however large the tableau and its numbers are, and both can grow
-// until a few operations take minutes.
+// until a few operations take minutes. It counts nothing on systems without
+// ELF, or with a shared isl, whose calls the linker cannot redirect.
 
 #ifndef POLYLOOM_SUPPORT_ISLMETER_H
 #define POLYLOOM_SUPPORT_ISLMETER_H

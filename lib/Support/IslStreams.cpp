@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#ifdef __linux__
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 __attribute__((visibility("default"))) extern FILE *__real_stderr;
@@ -12,3 +13,4 @@ FILE *__wrap_stderr = __real_stderr;
 FILE *__wrap_stdout = __real_stdout;
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#endif

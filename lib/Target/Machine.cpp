@@ -2,6 +2,7 @@
 #include "polyloom/Target/System.h"
 
 #include "polyloom/Model/Placement.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
@@ -45,7 +46,7 @@ static std::array<uint64_t, 3> cachesOf(StringRef Cpu) {
 
 /// Whether there is an instruction for the high half of a 32-bit product.
 static bool multipliesWide(const Function &F) {
-  const Triple &Target = F.getParent()->getTargetTriple();
+  const Triple &Target = tripleOf(*F.getParent());
   if (Target.isRISCV())
     return !hasFeatureSetting(F, "-zmmul");
   if (Target.isARM() || Target.isThumb())
@@ -61,8 +62,9 @@ static bool multipliesWide(const Function &F) {
 }
 
 StringRef Machine::unfitness(const Function &F) {
-  const Triple &Target = F.getParent()->getTargetTriple();
-  if (Target.isGPU() || Target.isSPIR() || Target.isDXIL())
+  const Triple &Target = tripleOf(*F.getParent());
+  if (Target.isNVPTX() || Target.isAMDGPU() || Target.isSPIRV() ||
+      Target.isSPIR() || Target.isDXIL())
     return "it is compiled for a GPU";
   if (Target.isBPF())
     return "BPF's limits on calls and on the stack leave no room for a second "
@@ -88,7 +90,7 @@ static bool fusesInHardware(LLVMContext &Context,
 }
 
 static bool isHosted(const Function &F) {
-  return System::of(F.getParent()->getTargetTriple()) &&
+  return System::of(tripleOf(*F.getParent())) &&
          !F.hasFnAttribute("no-builtins");
 }
 
@@ -104,12 +106,13 @@ static Machine describe(const Function &F, const TargetTransformInfo &TTI,
     M.VectorBits = 0;
   M.Registers =
       std::max(8U, TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)));
-  const Triple &Target = F.getParent()->getTargetTriple();
+  const Triple &Target = tripleOf(*F.getParent());
   M.HasFma = !Target.isX86() || (Set == InstructionSet::Own &&
                                  fusesInHardware(F.getContext(), TTI));
   M.RoundsProductsAlike = Set != InstructionSet::Avx512 || Opts.FencesFollow;
-  M.HasMasks = TTI.isLegalMaskedLoad(
-      FixedVectorType::get(Type::getFloatTy(F.getContext()), 4), Align(4), 0);
+  M.HasMasks = hasMasked(
+      TTI, Instruction::Load,
+      FixedVectorType::get(Type::getFloatTy(F.getContext()), 4), Align(4));
   bool Hosted = isHosted(F);
   System Library = System::of(Target).value_or(System());
   // Whether the module leaves these names to the libraries.
@@ -121,7 +124,7 @@ static Machine describe(const Function &F, const TargetTransformInfo &TTI,
                     !F.hasFnAttribute(("no-builtin-" + Name).str());
            });
   };
-  M.HasHeap = Opts.Heap && !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
+  M.HasHeap = Opts.Heap && !isRealtime(F) &&
               MayCall({"malloc", "free", Library.Errno, Library.Sign});
   M.CanReport =
       Library.IsLinux &&
@@ -158,8 +161,7 @@ Machine Machine::of(Function &F, FunctionAnalysisManager &FAM,
                          InstructionSet::Own, Opts);
   // Masks come with AVX. A freestanding program may not save the wide state.
   if (!Opts.Dispatch || Opts.VectorBits || !Own.VectorBits || Own.HasMasks ||
-      F.getParent()->getTargetTriple().getArch() != Triple::x86_64 ||
-      !isHosted(F))
+      tripleOf(*F.getParent()).getArch() != Triple::x86_64 || !isHosted(F))
     return Own;
   for (InstructionSet Set : {InstructionSet::Avx2, InstructionSet::Avx512}) {
     if (!mayWiden(F, Set))

@@ -68,9 +68,10 @@ processorNamed(StringRef Cpu, const Target &Backend, const Triple &Platform) {
 static void readSchedulingModel(Weights &W, const Triple &Platform,
                                 StringRef Cpu, unsigned VectorBits) {
   std::string Problem;
-  const Target *Backend = Platform.isX86() || Platform.isAArch64()
-                              ? TargetRegistry::lookupTarget(Platform, Problem)
-                              : nullptr;
+  const Target *Backend =
+      Platform.isX86() || Platform.isAArch64()
+          ? TargetRegistry::lookupTarget(asArgument(Platform), Problem)
+          : nullptr;
   std::unique_ptr<MCSubtargetInfo> Processor =
       Backend ? processorNamed(Cpu, *Backend, Platform) : nullptr;
   if (!Processor || !Processor->getSchedModel().hasInstrSchedModel())
@@ -110,7 +111,7 @@ static void readSchedulingModel(Weights &W, const Triple &Platform,
 Weights::Weights(const Function &F, const TargetTransformInfo &TTI,
                  StringRef Cpu, unsigned VectorBits, bool HasFma)
     : Weights() {
-  readSchedulingModel(*this, F.getParent()->getTargetTriple(), Cpu, VectorBits);
+  readSchedulingModel(*this, tripleOf(*F.getParent()), Cpu, VectorBits);
   if (!HasFma) {
     Cycles[Feature::FusedOp] = UnfusedOps * Cycles[Feature::FloatOp];
     Latency[Feature::FusedOp] = Latency[Feature::FloatOp];
@@ -123,14 +124,12 @@ Weights::Weights(const Function &F, const TargetTransformInfo &TTI,
   if (InstructionCost Parts =
           TTI.getArithmeticInstrCost(Instruction::Mul, Longs);
       Parts.isValid())
-    Cycles[Feature::WideMultiply] =
-        std::max(Cycles[Feature::Multiply],
-                 double(Parts.getValue()) * Cycles[Feature::IntegerOp]);
+    Cycles[Feature::WideMultiply] = std::max(
+        Cycles[Feature::Multiply], valueOf(Parts) * Cycles[Feature::IntegerOp]);
   // A mask register makes a store no slower, but a mask in a vector does.
   if (InstructionCost Stores = maskedStoreCost(TTI, Longs);
-      Stores.isValid() && TTI.isLegalMaskedStore(Longs, Align(1), 0))
-    Cycles[Feature::MaskedStore] =
-        double(Stores.getValue()) * Cycles[Feature::Store];
+      Stores.isValid() && hasMasked(TTI, Instruction::Store, Longs, Align(1)))
+    Cycles[Feature::MaskedStore] = valueOf(Stores) * Cycles[Feature::Store];
 }
 
 double Weights::price(const Features &Counted) const {

@@ -135,29 +135,27 @@ static std::string takePlugin(Words &Arguments) {
     if (!Word.consume_front("-fpass-plugin=") &&
         !Word.consume_front("-fplugin="))
       return false;
-    bool Ours = sys::path::filename(Word) == "libPolyloom.so";
+    bool Ours = sys::path::filename(Word) == POLYLOOM_PLUGIN_FILE;
     Plugin = Ours ? Word.str() : Plugin;
     return Ours;
   });
-  return Plugin.empty() ? requirePlugin() : Plugin;
+  return Plugin;
 }
 
-/// Ends the program if \p Compiler says that it is of another LLVM, which could
-/// not even load the plugin.
-static void checkVersion(const Host &Kind, const std::string &Compiler) {
-  // Asking takes as long as compiling a small file.
-  if (sys::fs::equivalent(Compiler, POLYLOOM_LLVM_TOOLS "/" + Kind.Program))
-    return;
+/// The plugin for the LLVM that \p Compiler says it has; it could not even load
+/// another.
+static std::string pluginFor(const Host &Kind, const std::string &Compiler) {
   std::string About;
   SmallVector<StringRef> Parts;
-  if (run({Compiler, "--version"}, About) == 0 &&
+  // Asking takes as long as compiling a small file.
+  if (!Kind.isOwn(Compiler) && run({Compiler, "--version"}, About) == 0 &&
       Regex("[cf]lang(-new)? version ([0-9.]+)").match(About, &Parts))
-    Kind.requireVersion(Compiler, Parts[2]);
+    return Kind.requirePluginFor(Compiler, Parts[2]);
+  return requirePlugin();
 }
 
 int driveClang(const Host &Kind, const Words &Arguments) {
   std::string Compiler = Kind.require();
-  checkVersion(Kind, Compiler);
   Words Command = {Compiler};
   if (!Arguments.empty() &&
       is_contained({"-cc1", "-cc1as", "-fc1"}, Arguments[0])) {
@@ -174,6 +172,8 @@ int driveClang(const Host &Kind, const Words &Arguments) {
   Request Asked(std::getenv("POLYLOOM_OPTIONS"));
   Words Rest = withoutClangOptions(All, Asked);
   std::string Plugin = takePlugin(Rest);
+  if (Plugin.empty())
+    Plugin = pluginFor(Kind, Compiler);
   Job J(Rest);
   if (Rest == All && !ReadsPipe)
     Rest = Arguments;
@@ -189,9 +189,9 @@ int driveClang(const Host &Kind, const Words &Arguments) {
   for (StringRef Input : J.Inputs)
     if (Input.ends_with(".i") || Input.ends_with(".ii"))
       Asked = requestOfClient(Input, Plugin).value_or(Asked);
-  setenv("POLYLOOM_OPTIONS", Asked.text().c_str(), 1);
+  setVariable("POLYLOOM_OPTIONS", Asked.text());
   if (Asked.usesFiles())
-    setenv("CCACHE_DISABLE", "1", 1);
+    setVariable("CCACHE_DISABLE", "1");
 
   if (Kind.Program != Flang.Program)
     append_range(Command, clangArguments(J, Asked, Plugin, Above));

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -23,9 +24,12 @@ struct Host {
   std::string find() const;
   /// The same, but ends the program with an error if there is none.
   std::string require() const;
-  /// Ends the program with an error unless the plugin fits the LLVM of this
-  /// \p Version, which \p Compiler has.
-  void requireVersion(llvm::StringRef Compiler, llvm::StringRef Version) const;
+  /// Whether \p Compiler is that of the LLVM that the drivers were built with.
+  bool isOwn(llvm::StringRef Compiler) const;
+  /// The plugin for the LLVM of this \p Version, which \p Compiler has. Ends
+  /// the program with an error if there is none.
+  std::string requirePluginFor(llvm::StringRef Compiler,
+                               llvm::StringRef Version) const;
 };
 extern const Host Clang, ClangXX, Flang, Rustc;
 
@@ -33,8 +37,11 @@ extern const Host Clang, ClangXX, Flang, Rustc;
 const std::string &ownPath();
 /// The path of \p Name in the prefix that the running program belongs to.
 std::string installed(llvm::StringRef Name);
-/// The path of the plugin; ends the program with an error if it is missing.
+/// The path of the plugin for the drivers' own LLVM; ends the program with an
+/// error if it is missing.
 std::string requirePlugin();
+/// The paths of the plugins for other versions of LLVM, the latest first.
+std::map<unsigned, std::string, std::greater<>> otherPlugins();
 /// The path of \p Name in the prefix that \p Compiler belongs to.
 std::string besideCompiler(llvm::StringRef Compiler, llvm::StringRef Name);
 /// The path of a tool such as llvm-ar that goes with the drivers' clang; ends

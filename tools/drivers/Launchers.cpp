@@ -8,8 +8,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
-#include <unistd.h>
-
 using namespace llvm;
 
 namespace polyloom {
@@ -20,8 +18,13 @@ constexpr StringLiteral ClientStamp = "/* polyloom for distcc ";
 constexpr StringLiteral Untrusted = "/dev/null";
 
 Launcher Launcher::find() {
-  std::string Parent = std::to_string(getppid());
+  // Only Linux has these files; elsewhere none is found.
+  std::string Parent = "self";
   for (unsigned Generation = 0; Generation < 3; ++Generation) {
+    auto Status = MemoryBuffer::getFileAsStream("/proc/" + Parent + "/status");
+    if (!Status)
+      break;
+    Parent = getToken((*Status)->getBuffer().split("\nPPid:").second).first;
     SmallString<128> Path;
     if (sys::fs::real_path("/proc/" + Parent + "/exe", Path))
       break;
@@ -31,10 +34,6 @@ Launcher Launcher::find() {
                      .Case("distcc", Distcc)
                      .Default(None))
       return {K, Path.str().str()};
-    auto Status = MemoryBuffer::getFileAsStream("/proc/" + Parent + "/status");
-    if (!Status)
-      break;
-    Parent = getToken((*Status)->getBuffer().split("\nPPid:").second).first;
   }
   return {};
 }

@@ -8,8 +8,13 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
 
-#include <sys/mman.h>
+#include <cstdlib>
+#include <list>
+
+#ifndef _WIN32
+#include <fcntl.h>
 #include <unistd.h>
+#endif
 
 using namespace llvm;
 
@@ -24,6 +29,35 @@ void warn(const Twine &Message) {
   WithColor::warning(errs(), sys::path::filename(ownPath())) << Message << "\n";
 }
 
+static std::string temporaryFile() {
+  SmallString<128> Path;
+  if (std::error_code EC = sys::fs::createTemporaryFile("polyloom", "", Path))
+    fail("cannot create a temporary file: " + EC.message());
+  return Path.str().str();
+}
+
+#ifdef _WIN32
+
+void setVariable(const char *Name, const std::string &Value) {
+  _putenv_s(Name, Value.c_str());
+}
+
+void become(const Words &Command) { std::exit(run(Command)); }
+
+std::string inheritedFile(StringRef Text) {
+  static std::list<FileRemover> AtExit;
+  std::string Path = temporaryFile();
+  AtExit.emplace_back(Path);
+  writeFile(Path, Text);
+  return Path;
+}
+
+#else
+
+void setVariable(const char *Name, const std::string &Value) {
+  setenv(Name, Value.c_str(), 1);
+}
+
 void become(const Words &Command) {
   std::vector<char *> Pointers;
   for (const std::string &Word : Command)
@@ -32,6 +66,19 @@ void become(const Words &Command) {
   execv(Pointers[0], Pointers.data());
   fail("cannot run " + Command[0] + ": " + std::strerror(errno));
 }
+
+std::string inheritedFile(StringRef Text) {
+  std::string Path = temporaryFile();
+  FileRemover Remove(Path);
+  writeFile(Path, Text);
+  // It stays open without a name, as no one is left to remove it.
+  int File = open(Path.c_str(), O_RDONLY);
+  if (File < 0)
+    fail("cannot read " + Path + ": " + std::strerror(errno));
+  return "/dev/fd/" + std::to_string(File);
+}
+
+#endif
 
 static int runWith(const Words &Command,
                    ArrayRef<std::optional<StringRef>> Redirects) {
@@ -47,21 +94,11 @@ static int runWith(const Words &Command,
 int run(const Words &Command) { return runWith(Command, {}); }
 
 int run(const Words &Command, std::string &Output) {
-  SmallString<128> Path;
-  if (std::error_code EC = sys::fs::createTemporaryFile("polyloom", "", Path))
-    fail("cannot create a temporary file: " + EC.message());
+  std::string Path = temporaryFile();
   FileRemover Remove(Path);
-  int Status = runWith(Command, {"", Path.str(), Path.str()});
+  int Status = runWith(Command, {"", Path, Path});
   Output = readFile(Path);
   return Status;
-}
-
-std::string inheritedFile(StringRef Text) {
-  int File = memfd_create("arguments", 0);
-  if (File < 0)
-    fail(Twine("cannot create a response file: ") + std::strerror(errno));
-  raw_fd_ostream(File, /*shouldClose=*/false) << Text;
-  return "/proc/self/fd/" + std::to_string(File);
 }
 
 std::string readFile(const Twine &Path) {

@@ -17,7 +17,11 @@ using Words = std::vector<std::string>;
 [[noreturn]] void fail(const llvm::Twine &Message);
 void warn(const llvm::Twine &Message);
 
-/// Replaces this process with \p Command, whose first word is a path.
+/// For the programs that this one starts.
+void setVariable(const char *Name, const std::string &Value);
+
+/// Replaces this process with \p Command, whose first word is a path. Where the
+/// system cannot, it runs the command and ends with its status.
 [[noreturn]] void become(const Words &Command);
 
 /// Runs \p Command and returns its status, as a shell would give it.

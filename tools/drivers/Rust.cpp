@@ -32,7 +32,7 @@ static StringRef loadable(StringRef Plugin) {
   std::string Folders = sys::path::parent_path(Plugin).str();
   if (StringRef More = std::getenv("LD_LIBRARY_PATH"); !More.empty())
     Folders += ":" + More.str();
-  setenv("LD_LIBRARY_PATH", Folders.c_str(), 1);
+  setVariable("LD_LIBRARY_PATH", Folders);
   return sys::path::filename(Plugin);
 }
 
@@ -110,15 +110,16 @@ int driveRustc(const Words &Arguments) {
     become(Command.words());
 
   Asked.warnOfIgnored();
-  std::string Plugin = requirePlugin(), About = Command.ask({"-vV"});
+  std::string About = Command.ask({"-vV"});
   auto Field = [&](StringRef Name) {
     return getToken(StringRef(About).split(Name).second).first;
   };
-  Rustc.requireVersion(join(Command.Compiler, " "), Field("LLVM version:"));
+  std::string Plugin = Rustc.requirePluginFor(join(Command.Compiler, " "),
+                                              Field("LLVM version:"));
   // Loading a plugin is unstable, but the crate stays on the stable language.
   if (!takesUnstable(Field("release:"), Command.valueOf("--crate-name=")))
     Command.Flags.push_back("-Zallow-features=");
-  setenv("RUSTC_BOOTSTRAP", "1", 1);
+  setVariable("RUSTC_BOOTSTRAP", "1");
   if (StringRef Folder = std::getenv(RecordsVariable); !Folder.empty()) {
     append_values(Command.Flags, "-Cdebuginfo=2", "-Cremark=polyloom",
                   ("-Zremark-dir=" + Folder).str());
@@ -129,7 +130,7 @@ int driveRustc(const Words &Arguments) {
   // rustc's incremental cache, and an sccache behind the driver, go by flags.
   std::string Key = cacheKey(Asked, Plugin);
   Command.Flags.push_back("-Zllvm-module-flag=polyloom." + Key + ":u32:1:max");
-  setenv("POLYLOOM_OPTIONS", Asked.text().c_str(), 1);
+  setVariable("POLYLOOM_OPTIONS", Asked.text());
 
   std::string Dependencies = Command.dependencyFile();
   if (Dependencies.empty())

@@ -26,9 +26,8 @@ static void rewriteScanned(Words &Arguments) {
 }
 
 int main(int Count, char **Values) {
-  StringRef Name = sys::path::filename(Values[0]);
-  if (Name == sys::path::filename(ownPath()) ||
-      !Name.consume_front("polyloom-"))
+  StringRef Name = sys::path::stem(Values[0]);
+  if (Name == sys::path::stem(ownPath()) || !Name.consume_front("polyloom-"))
     fail("run this through one of its links, such as polyloom-llvm-ar");
   Words Command(Values, Values + Count);
   Command[0] = requireTool(Name);

@@ -120,12 +120,15 @@ int doctor() {
     Sound = Problem.empty();
     say("POLYLOOM_OPTIONS", Sound ? "ok" : "broken", Sound ? *Text : Problem);
   }
-  setenv("POLYLOOM_OPTIONS", "force", 1);
-  for (auto [Part, Name] : {std::pair("plugin", "lib/libPolyloom.so"),
-                            {"C API", "lib/libPolyloomC.so"},
-                            {"GPU runtime", "lib/libpolyloom_gpu.a"}})
+  setVariable("POLYLOOM_OPTIONS", "force");
+  for (auto [Part, Name] :
+       {std::pair("plugin", "lib/" POLYLOOM_PLUGIN_FILE),
+        {"C API", "lib/libPolyloomC" POLYLOOM_LIBRARY_SUFFIX},
+        {"GPU runtime", "lib/libpolyloom_gpu.a"}})
     say(Part, sys::fs::exists(installed(Name)) ? "ok" : "missing",
         installed(Name));
+  for (const auto &[Major, Plugin] : otherPlugins())
+    say("plugin", "ok", Plugin + ", for LLVM " + Twine(Major));
 
   Scratch Folder;
   Words Flags = {"-O2", "-c", "-Rpass=polyloom"};

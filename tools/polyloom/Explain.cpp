@@ -209,8 +209,8 @@ static bool analyzeCargo(const std::string &Manifest, const Words &Flags,
   std::string Folder = sys::path::parent_path(Manifest).str();
   if (!sys::fs::exists(Manifest) || sys::fs::set_current_path(Folder))
     fail(Manifest + " does not exist");
-  setenv("RUSTC_WRAPPER", installed("bin/polyloom-rustc").c_str(), 1);
-  setenv(RecordsVariable, (Out / "").c_str(), 1);
+  setVariable("RUSTC_WRAPPER", installed("bin/polyloom-rustc"));
+  setVariable(RecordsVariable, (Out / ""));
   Words Command = {*Cargo, "build", "--target-dir", Out / "target"};
   if (none_of(Flags, [](StringRef Flag) {
         return Flag.starts_with("--profile") || Flag == "--release";

@@ -22,7 +22,7 @@ int runProfiled(Words Command, const std::string &Path) {
   if (!Program || !sys::fs::can_execute(*Program))
     fail("cannot run " + Command[0] + ": there is no such program");
   Command[0] = *Program;
-  setenv("POLYLOOM_PROFILE", pathOf(workingFolder(), Path).c_str(), 1);
+  setVariable("POLYLOOM_PROFILE", pathOf(workingFolder(), Path));
   int Status = run(Command);
   if (!sys::fs::exists(Path))
     fail(Command[0] +

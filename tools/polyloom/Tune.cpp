@@ -28,7 +28,7 @@ struct Contest {
 static RunProfile runPinned(const Words &Command, const std::string &Pin) {
   errs() << "polyloom: running with POLYLOOM_VARIANT=" << Pin << "\n";
   std::string Path = scratchFile("profile");
-  setenv("POLYLOOM_VARIANT", Pin.c_str(), 1);
+  setVariable("POLYLOOM_VARIANT", Pin);
   if (int Status = runProfiled(Command, Path))
     fail(Command[0] + " has ended with status " + Twine(Status));
   RunProfile Profile;

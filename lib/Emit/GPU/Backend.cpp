@@ -28,7 +28,8 @@ constexpr size_t MaxParameters = 512;
 
 static const Target *findTarget(const char *Name = DeviceTriple) {
   std::string Unused;
-  const Target *Found = TargetRegistry::lookupTarget(Triple(Name), Unused);
+  const Target *Found =
+      TargetRegistry::lookupTarget(asArgument(Triple(Name)), Unused);
   return Found && Found->hasTargetMachine() ? Found : nullptr;
 }
 
@@ -64,19 +65,22 @@ Backend::Backend(const Options &Opts)
   TargetOptions Exact;
   Exact.AllowFPOpFusion = FPOpFusion::Strict;
   Machine.reset(Found->createTargetMachine(
-      Triple(Name), IsOpenCl ? "" : portableArch(Opts), "", Exact, std::nullopt,
-      std::nullopt,
+      asArgument(Triple(Name)), IsOpenCl ? "" : portableArch(Opts), "", Exact,
+      std::nullopt, std::nullopt,
       IsOpenCl ? CodeGenOptLevel::None : CodeGenOptLevel::Aggressive));
 }
 
 std::unique_ptr<Module> Backend::createModule(LLVMContext &Context) const {
   auto M = std::make_unique<Module>("polyloom.kernels", Context);
-  M->setTargetTriple(Machine->getTargetTriple());
+  M->setTargetTriple(asArgument(Machine->getTargetTriple()));
   M->setDataLayout(Machine->createDataLayout());
   return M;
 }
 
-static bool isKernel(const Function &F) { return F.hasKernelCallingConv(); }
+static bool isKernel(const Function &F) {
+  return is_contained({CallingConv::PTX_Kernel, CallingConv::SPIR_KERNEL},
+                      F.getCallingConv());
+}
 
 static bool isMissing(const Function &F) {
   return F.isDeclaration() && F.getName().starts_with("__nv_");
@@ -161,8 +165,10 @@ static SmallVector<unsigned> trimParameters(Function &Old) {
     if (!A.use_empty()) {
       Kept.push_back(A.getArgNo());
       Types.push_back(passedAs(A));
-      Attributes.push_back(Types.back()->isPointerTy() ? A.getAttributes()
-                                                       : AttributeSet());
+      Attributes.push_back(
+          Types.back()->isPointerTy()
+              ? A.getParent()->getAttributes().getParamAttrs(A.getArgNo())
+              : AttributeSet());
     }
   if (Kept.size() > MaxParameters)
     throw LimitExceeded{"a kernel has too many parameters"};

@@ -11,6 +11,7 @@
 #include "Streaming.h"
 #include "polyloom/Emit/Loops.h"
 #include "polyloom/Emit/Outline.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -26,7 +27,7 @@ std::string checkGpuOptions(const Options &Opts) {
 }
 
 void screenForGpu(const Scop &S, const Function &Host, const Options &Opts) {
-  const Triple &Target = Host.getParent()->getTargetTriple();
+  const Triple &Target = tripleOf(*Host.getParent());
   if (!is_contained({Triple::x86_64, Triple::aarch64}, Target.getArch()) ||
       Host.getDataLayout().getPointerSizeInBits() != 64 ||
       !System::of(Target).value_or(System()).IsLinux)

@@ -1,5 +1,7 @@
 #include "Grid.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -24,7 +26,7 @@ static Value *readGrid(CodeBuilder &B, Intrinsic::ID ForX, StringRef InOpenCl,
                        GridAxis Along) {
   if (isForOpenCl(B.module()))
     return callOpenCl(B, InOpenCl, B.getInt64Ty(), Along);
-  return B.CreateZExt(B.CreateIntrinsic(ForX + Along, {}), B.getInt64Ty());
+  return B.CreateZExt(B.CreateIntrinsic(ForX + Along, {}, {}), B.getInt64Ty());
 }
 
 Value *threadIndex(CodeBuilder &B, GridAxis Along) {
@@ -75,8 +77,7 @@ void barrier(CodeBuilder &B) {
   if (isForOpenCl(B.module()))
     callOpenCl(B, "barrier", B.getVoidTy(), LocalFence);
   else
-    B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
-                      {B.getInt32(0)});
+    createCudaBarrier(B);
 }
 
 } // namespace polyloom

@@ -5,6 +5,8 @@
 
 #include "Runs.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/IR/Module.h"
 
 namespace polyloom {
@@ -14,7 +16,7 @@ enum GridAxis { GridX, GridY, GridZ };
 constexpr unsigned GlobalSpace = 1, SharedSpace = 3;
 
 inline bool isForOpenCl(const llvm::Module &Device) {
-  return Device.getTargetTriple().isSPIRV();
+  return tripleOf(Device).isSPIRV();
 }
 
 llvm::Value *threadIndex(CodeBuilder &B, GridAxis Along);

@@ -23,9 +23,8 @@ namespace polyloom {
 static bool isExact(const CallInst &Call) {
   Intrinsic::ID Id = Call.getIntrinsicID();
   // Of two zeros, the device may pick the other; but in fmax(x, 0) all take +0.
-  if (is_contained({Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimumnum,
-                    Intrinsic::maximumnum},
-                   Id))
+  if (is_contained<Intrinsic::ID>(
+          {Intrinsic::minnum, Intrinsic::maxnum, MinimumNum, MaximumNum}, Id))
     return Call.hasNoSignedZeros() || Call.getMetadata(AnyZeroMark) ||
            any_of(Call.args(), [&](const Use &U) {
              const auto *C = dyn_cast<ConstantFP>(U);
@@ -85,11 +84,11 @@ void screenOperations(const Scop &S, const Options &Opts) {
 }
 
 HostArithmetic HostArithmetic::of(const Function &F) {
-  const Triple &Host = F.getParent()->getTargetTriple();
+  const Triple &Host = tripleOf(*F.getParent());
   if (Host.isAArch64())
     return {true};
   std::string Problem;
-  const Target *X86 = TargetRegistry::lookupTarget(Host, Problem);
+  const Target *X86 = TargetRegistry::lookupTarget(asArgument(Host), Problem);
   if (!X86)
     throw Unsupported(Problem);
   std::unique_ptr<MCSubtargetInfo> Features(

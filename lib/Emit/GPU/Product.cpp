@@ -4,6 +4,7 @@
 #include "polyloom/Emit/Instance.h"
 
 #include "polyloom/Model/Operands.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -316,6 +317,7 @@ void ProductEmitter::fetch(const Side &Of, const Share &Own, Value *Slice,
         Bytes == 4   ? Intrinsic::nvvm_cp_async_ca_shared_global_4
         : Bytes == 8 ? Intrinsic::nvvm_cp_async_ca_shared_global_8
                      : Intrinsic::nvvm_cp_async_cg_shared_global_16,
+        {},
         {inShared(O, Buffer, Own.Step, Own.Place),
          B.CreateAddrSpaceCast(AddressOf(O.Node), B.getPtrTy(GlobalSpace))});
   };
@@ -325,7 +327,7 @@ void ProductEmitter::fetch(const Side &Of, const Share &Own, Value *Slice,
 void ProductEmitter::synchronize() {
   if (any_of(concat<Operand>(Rows.Operands, Columns.Operands),
              std::mem_fn(&Operand::InBackground)))
-    B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_all, {});
+    B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_all, {}, {});
   barrier(B);
 }
 

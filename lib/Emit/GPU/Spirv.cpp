@@ -2,6 +2,8 @@
 
 #include "Grid.h"
 
+#include "polyloom/Support/Versions.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -102,9 +104,9 @@ static Value *expanded(Instruction &I) {
   case Intrinsic::maximum:
     return extreme(B, I.getOperand(0), I.getOperand(1),
                    Id == Intrinsic::maximum);
-  case Intrinsic::minimumnum:
+  case MinimumNum:
     return B.CreateMinNum(I.getOperand(0), I.getOperand(1));
-  case Intrinsic::maximumnum:
+  case MaximumNum:
     return B.CreateMaxNum(I.getOperand(0), I.getOperand(1));
   default:
     return nullptr;

@@ -9,6 +9,7 @@
 #include "polyloom/Emit/CodeBuilder.h"
 #include "polyloom/Plan/Threading.h"
 #include "polyloom/Support/Options.h"
+#include "polyloom/Support/Versions.h"
 
 #include "llvm/IR/Module.h"
 
@@ -19,7 +20,7 @@ inline llvm::ConstantInt *usesGnuInterface(CodeBuilder &B,
                                            const Options &Opts) {
   // GNU's interface counts in longs, which are narrow on Windows.
   return B.getInt1(Opts.OmpBackend == OpenMPInterface::Gnu &&
-                   !B.module().getTargetTriple().isOSWindows());
+                   !tripleOf(B.module()).isOSWindows());
 }
 
 class Team {
