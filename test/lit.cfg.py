@@ -103,6 +103,10 @@ def has_header(name, *flags):
 major = int((answer(clang, "-dumpversion") or "0").split(".")[0])
 # llvm-N stands for that version and all later ones.
 config.available_features.update(f"llvm-{n}" for n in range(19, major + 1))
+# conda-forge's compilers bring their own C library and linker, and lack some
+# of LLVM's parts.
+if (tools.parent / "conda-meta").exists():
+    config.available_features.add("conda")
 preload = sanitizer_runtimes()
 hosts = output / "hosts"
 hosts.mkdir(parents=True, exist_ok=True)

@@ -88,28 +88,29 @@ static Expected<std::unique_ptr<TargetMachine>> createHostMachine() {
   Triple Host(sys::getProcessTriple());
   std::string Problem = "LLVM has no back end for " + Host.str();
   const Target *Backend =
-      Missing ? nullptr : TargetRegistry::lookupTarget(Host, Problem);
+      Missing ? nullptr
+              : TargetRegistry::lookupTarget(asArgument(Host), Problem);
   if (!Backend)
     return createStringError(Problem);
   SubtargetFeatures Features;
   for (const auto &[Name, Present] : sys::getHostCPUFeatures())
     Features.AddFeature(Name, Present);
   return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
-      Host, sys::getHostCPUName(), Features.getString(), {}, Reloc::PIC_,
-      std::nullopt, CodeGenOptLevel::Aggressive));
+      asArgument(Host), sys::getHostCPUName(), Features.getString(), {},
+      Reloc::PIC_, std::nullopt, CodeGenOptLevel::Aggressive));
 }
 
 static Error setTarget(Module &M, const TargetMachine &Machine) {
   const Triple &Has = tripleOf(M), &Wanted = Machine.getTargetTriple();
   DataLayout Layout = Machine.createDataLayout();
-  if (!Has.empty() && Has.getArch() != Wanted.getArch())
+  if (!Has.str().empty() && Has.getArch() != Wanted.getArch())
     return createStringError("the module is for " + Has.str() +
                              ", but the target machine for " + Wanted.str());
   if (!M.getDataLayout().isDefault() && M.getDataLayout() != Layout)
     return createStringError("the module's data layout is not that of " +
                              Wanted.str());
-  if (Has.empty())
-    M.setTargetTriple(Wanted);
+  if (Has.str().empty())
+    M.setTargetTriple(asArgument(Wanted));
   M.setDataLayout(Layout);
   for (Function &F : M)
     for (auto [Key, Value] :
@@ -134,12 +135,12 @@ static void runPipeline(Module &M, TargetMachine &Machine,
   Builder.registerFunctionAnalyses(FAM);
   Builder.registerLoopAnalyses(LAM);
   Builder.crossRegisterProxies(LAM, FAM, CGAM, MAM);
-  Builder.registerOptimizerEarlyEPCallback([&](ModulePassManager &Passes,
-                                               OptimizationLevel Level,
-                                               ThinOrFullLTOPhase Phase) {
-    Passes.addPass(PipelinePass{{}, Opts, {}, Level, Phase});
-  });
-  Builder.registerOptimizerLastEPCallback(FencePass::append);
+  extendPipelines(Builder,
+                  {[](auto &&...) {},
+                   [&](auto &Passes, auto Level, auto Phase) {
+                     Passes.addPass(PipelinePass{{}, Opts, {}, Level, Phase});
+                   },
+                   FencePass::append});
   Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(M, MAM);
 }
 

@@ -150,9 +150,12 @@ bool isUneditedExport(StringRef Text) {
   json::Object *File = Parsed ? Parsed->getAsObject() : nullptr;
   if (!File || textOf(*File) != Text)
     return false;
-  std::string Checksum = File->getString("checksum").value_or("").str();
-  File->erase("checksum");
-  return Checksum == checksumOf(*File);
+  // LLVM 21 cannot copy an object from which a key has been erased.
+  json::Object Rest;
+  for (const auto &[Key, Value] : *File)
+    if (Key != "checksum")
+      Rest[Key] = Value;
+  return File->getString("checksum") == checksumOf(Rest);
 }
 
 /// Reads an isl::set or isl::map on the parameters of \p S.

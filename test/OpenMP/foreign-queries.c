@@ -1,6 +1,7 @@
 // omp_get_thread_num may be the user's stub, or belong to another runtime than
 // the one that started the team. Workers do not ask it.
 
+// UNSUPPORTED: conda
 // DEFINE: %{run} = %compare %s --threads=2,3,7
 // RUN: %{run} -DSTUBS -l:libomp.so.5 --with='force parallel' --with='force parallel omp-backend=llvm'
 // RUN: %{run} -DSTUBS -l:libgomp.so.1 --with='force parallel' --with='force parallel omp-schedule=dynamic'

@@ -1,6 +1,7 @@
 // ThreadSanitizer finds no race in the generated code. Archer tells it about
 // the barriers of libomp.
 
+// UNSUPPORTED: conda
 // REQUIRES: x86_64, compiler-rt
 // DEFINE: %{run} = env TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
 // DEFINE:   OMP_TOOL_LIBRARIES=%archer \

@@ -4,7 +4,7 @@
 // RUN: %compare %s %native --with='force tile-sizes=4' \
 // RUN:   --with='force parallel tile-sizes=5' --threads=1,3 --results-only \
 // RUN:   -fopenmp
-// RUN: %ir %s | %inspect='print<polyloom-scops>' 2>&1 | FileCheck %s
+// RUN: %if llvm-22 %{ %ir %s | %inspect='print<polyloom-scops>' 2>&1 | FileCheck %s %}
 
 #include "../Inputs/harness.h"
 

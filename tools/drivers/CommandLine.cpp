@@ -114,7 +114,7 @@ static Words spell(ArrayRef<Piece> Pieces) {
     ArrayRef<std::string> Spelling = Pieces[0].Spelling;
     SmallVector<StringRef> Left;
     for (; !Pieces.empty() && Pieces[0].Spelling.data() == Spelling.data();
-         Pieces.consume_front())
+         Pieces = Pieces.drop_front())
       if (!Pieces[0].Taken)
         Left.push_back(Pieces[0].Text);
     if (Left.empty())

@@ -14,7 +14,7 @@ namespace polyloom {
 /// Takes the words that start the compiler from the front of \p Arguments.
 static Words takeCompiler(ArrayRef<std::string> &Arguments) {
   Words Compiler;
-  for (; !Arguments.empty(); Arguments.consume_front()) {
+  for (; !Arguments.empty(); Arguments = Arguments.drop_front()) {
     ErrorOr<std::string> Path = sys::findProgramByName(Arguments[0]);
     if (StringRef(Arguments[0]).ends_with(".rs") || !Path ||
         !sys::fs::can_execute(*Path))
@@ -24,8 +24,10 @@ static Words takeCompiler(ArrayRef<std::string> &Arguments) {
   }
   if (Compiler.empty())
     Compiler.push_back(Rustc.require());
-  if (!Arguments.empty() && Arguments[0][0] == '+')
-    Compiler.push_back(Arguments.consume_front());
+  if (!Arguments.empty() && Arguments[0][0] == '+') {
+    Compiler.push_back(Arguments[0]);
+    Arguments = Arguments.drop_front();
+  }
   return Compiler;
 }
 

@@ -230,9 +230,9 @@ inline void createCudaBarrier(llvm::IRBuilderBase &B) {
 
 #endif
 
-using PipelineExtension = void (*)(llvm::ModulePassManager &,
-                                   llvm::OptimizationLevel,
-                                   llvm::ThinOrFullLTOPhase);
+using PipelineExtension =
+    std::function<void(llvm::ModulePassManager &, llvm::OptimizationLevel,
+                       llvm::ThinOrFullLTOPhase)>;
 /// Where the first module passes are done, and at both ends of the optimizer.
 struct PipelineExtensions {
   PipelineExtension Simplified, Early, Last;
@@ -286,7 +286,7 @@ inline void joinEdges(llvm::ArrayRef<llvm::Loop::Edge> Edges,
 }
 
 template <typename PassBuilder>
-void extendPipelines(PassBuilder &Builder, PipelineExtensions With) {
+void extendPipelines(PassBuilder &Builder, const PipelineExtensions &With) {
   Builder.registerPipelineEarlySimplificationEPCallback(With.Simplified);
   Builder.registerOptimizerEarlyEPCallback(With.Early);
   Builder.registerOptimizerLastEPCallback(With.Last);
@@ -362,9 +362,9 @@ struct PhasedPass : llvm::PassInfoMixin<PhasedPass> {
 };
 
 template <typename PassBuilder>
-void extendPipelines(PassBuilder &Builder, PipelineExtensions With) {
+void extendPipelines(PassBuilder &Builder, const PipelineExtensions &With) {
   auto Has = std::make_shared<PhasedPass::Parts>();
-  auto Phased = [&](PipelineExtension Extend) {
+  auto Phased = [&](const PipelineExtension &Extend) {
     return [=](llvm::ModulePassManager &Passes, llvm::OptimizationLevel Level) {
       Passes.addPass(PhasedPass{{}, Extend, Level, Has});
     };

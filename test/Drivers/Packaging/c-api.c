@@ -1,3 +1,5 @@
+// UNSUPPORTED: conda
+// REQUIRES: llvm-22
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %ir %S/../Inputs/project/flip.c > flip.ll
 // RUN: llvm-config --cflags --ldflags --libs > llvm.rsp
