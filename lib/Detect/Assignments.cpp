@@ -60,7 +60,7 @@ static void spellOut(CallInst &Call, const Descriptor &From) {
   copyCells(B, From, Strides, From.Rank, From.at(BaseAt), Target);
   B.CreateBr(Call.getParent());
   B.SetInsertPoint(Otherwise);
-  B.CreateIntrinsic(Intrinsic::trap, {}, {});
+  B.CreateIntrinsic(Intrinsic::trap, ArrayRef<Type *>(), {});
   B.CreateUnreachable();
 }
 

@@ -60,7 +60,7 @@ void assumeLikelyCallees(CallInst &Call) {
     Differs.push_back(B.CreateICmpNE(Call.getCalledOperand(), Callee));
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       B.CreateAnd(Differs), Call.getIterator(), /*Unreachable=*/true));
-  B.CreateIntrinsic(Intrinsic::trap, {}, {});
+  B.CreateIntrinsic(Intrinsic::trap, ArrayRef<Type *>(), {});
   Call.setMemoryEffects(MemoryEffects::readOnly() |
                         MemoryEffects(ErrnoLocation, ModRefInfo::ModRef) |
                         MemoryEffects::inaccessibleMemOnly());

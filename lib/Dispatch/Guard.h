@@ -8,6 +8,7 @@
 #include "polyloom/Emit/Values.h"
 #include "polyloom/Plan/Precondition.h"
 #include "polyloom/Support/Options.h"
+#include "polyloom/Support/RunProfile.h"
 
 namespace polyloom {
 
@@ -38,7 +39,7 @@ public:
   IndexRange bytesOf(unsigned ArrayId);
 
   /// The first reason, and its number.
-  static constexpr const char *TooShort = "the loops are too short";
+  static constexpr const char *TooShort = TooShortReason;
   static constexpr unsigned TooSmall = 1;
 
 private:

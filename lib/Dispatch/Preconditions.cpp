@@ -134,7 +134,7 @@ void Preconditions::chooseByTiming(Dispatcher &D, ArrayRef<Variant> List,
   G.require(B.either(IsNew, AnyLarge), Guard::TooShort);
   if (any_of(List, [](auto &Each) { return !Each.When.OddStrides.empty(); }))
     G.require(B.either(IsNew, B.CreateIsNotNull(Call.Model)), RowsCollide);
-  G.require(IsNew, "timing or POLYLOOM_VARIANT has chosen them");
+  G.require(IsNew, ChosenReason + std::string("them"));
 }
 
 Value *Preconditions::check(const Variant &Each, int64_t Number,
@@ -155,7 +155,7 @@ Value *Preconditions::check(const Variant &Each, int64_t Number,
                   "the GPU is not expected to be faster");
     Exits.require(GpuIsReady, GpuHost::Missing);
     if (Choice)
-      Exits.require(IsChosen, "timing or POLYLOOM_VARIANT has chosen the CPU");
+      Exits.require(IsChosen, ChosenReason + std::string("the CPU"));
     return Count;
   }
   if (Choice)

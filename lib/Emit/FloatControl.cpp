@@ -12,7 +12,8 @@ namespace polyloom {
 
 Value *getFloatControl(CodeBuilder &B) {
   if (tripleOf(B.module()).isAArch64())
-    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {}, {});
+    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, ArrayRef<Type *>(),
+                             {});
   Value *Slot = B.slot(B.getInt32Ty());
   B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {}, Slot);
   return B.CreateLoad(B.getInt32Ty(), Slot);

@@ -14,6 +14,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -43,6 +44,17 @@ void warnOfStrayPlans(const Module &M, const PlanFile &Given,
         H.isFor(unitOf(M)) && (!F || F->isDeclaration()))
       warnAboutPlans(M.getContext(), Opts,
                      "there is no function '" + H.Function + "' to plan");
+}
+
+void exportPlans(LLVMContext &Context, const Options &Opts, StringRef Text) {
+  const std::string &Path = Opts.PlanExport;
+  if (!sys::fs::is_regular_file(Path))
+    writeFile(Context, Path, Text);
+  else if (auto Old = MemoryBuffer::getFile(Path);
+           !Old || (*Old)->getBuffer() != Text)
+    emitWarning(Context, "polyloom: " + Path +
+                             " may have been edited, so it is kept; remove it "
+                             "to export anew");
 }
 
 void Decider::refuse(const Twine &Path, const Twine &Why) const {
@@ -161,6 +173,12 @@ Decider::decide(Scop &S, const Placement &Where,
   return std::nullopt;
 }
 
+std::string Decider::asText(const Scop &S, const Decision &Order,
+                            const Plan *Gpu) const {
+  return writePlans(F.getName(), Nests.back(), S, Order, Gpu,
+                    unitOf(*F.getParent()));
+}
+
 std::vector<std::string>
 Decider::plansAsText(const Scop &S, const Decision &Order, bool HasGpu) const {
   Decision One = Order;
@@ -173,8 +191,7 @@ Decider::plansAsText(const Scop &S, const Decision &Order, bool HasGpu) const {
       P.OnTrial = false;
     }
     One.Chosen = std::move(Plans);
-    return writePlans(F.getName(), Nests.back(), S, One, nullptr,
-                      unitOf(*F.getParent()));
+    return asText(S, One, nullptr);
   };
   std::vector<std::string> All = {Text({})};
   All.resize(1 + HasGpu);

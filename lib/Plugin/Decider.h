@@ -17,6 +17,9 @@ PlanFile loadPlans(llvm::LLVMContext &Context, const Options &Opts);
 /// Warns if \p Given is empty, or has plans for functions that \p M lacks.
 void warnOfStrayPlans(const llvm::Module &M, const PlanFile &Given,
                       const Options &Opts);
+/// Writes the file of -polyloom-export-plan, unless there is one.
+void exportPlans(llvm::LLVMContext &Context, const Options &Opts,
+                 llvm::StringRef Text);
 
 class Decider {
 public:
@@ -40,6 +43,9 @@ public:
   /// The plan for a GPU of the nest that was decided last, which competes with
   /// \p OnCpu. Throws a Failure if there is none.
   Plan mapToGpu(const Scop &S, const Decision &OnCpu);
+  /// The document with the plans of that nest.
+  std::string asText(const Scop &S, const Decision &Order,
+                     const Plan *Gpu) const;
   /// For each variant of that nest, from the old loops on, a document that has
   /// it run at all sizes. That of a GPU is empty.
   std::vector<std::string> plansAsText(const Scop &S, const Decision &Order,

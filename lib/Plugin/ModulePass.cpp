@@ -149,6 +149,8 @@ bool ModuleOptimizer::run() {
   for (Function *F : optimizationOrder(M, FAM, Pass.Opts))
     if (!F->isDeclarationForLinker() && !isImported(*F) && Pass.Takes(*F))
       optimize(*F);
+  if (!Pass.Opts.PlanExport.empty())
+    exportPlans(M.getContext(), Pass.Opts, Shared.PlanText);
   if (LacksThreads && !Pass.IsSecondTry)
     emitWarning(M.getContext(),
                 "-polyloom-parallel needs a hosted build for x86 or AArch64; "

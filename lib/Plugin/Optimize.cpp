@@ -145,6 +145,8 @@ void FunctionOptimizer::transform(Scop &S, const Placement &Where,
     Dispatch();
   }
 
+  if (!Opts.PlanExport.empty())
+    Shared.PlanText += Plans.asText(S, Order, Gpu ? &Gpu->Map : nullptr);
   if (Opts.Profile && (Gpu || !Code.empty()))
     describeLast(S, Order, Gpu ? &Gpu->Map : nullptr);
   if (!Code.empty()) {

@@ -22,6 +22,8 @@ struct ModuleWork {
   uint64_t Transformed = 0;
   /// The new functions, callees first.
   llvm::SmallVector<llvm::Function *> Added;
+  /// For -polyloom-export-plan.
+  std::string PlanText;
 };
 
 /// What is the same for all options that the loops of one function have.

@@ -36,9 +36,10 @@ static Expected<Options> withOwn(const Options &Base, StringRef Text) {
   if (Error E = Own.parse(Text))
     return E;
   for (StringRef Word : splitOptions(Text))
-    if (StringRef Name = Word.split('=').first; is_contained(
-            {"plan", "use-profile", "function-options", "dot", "bisect-limit"},
-            Name))
+    if (StringRef Name = Word.split('=').first;
+        is_contained({"plan", "export-plan", "use-profile", "function-options",
+                      "dot", "bisect-limit"},
+                     Name))
       return createStringError("-polyloom-" + Name + " is for whole files");
   if (std::string Problem = checkGpuOptions(Own); !Problem.empty())
     return createStringError(Problem);

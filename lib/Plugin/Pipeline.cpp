@@ -104,6 +104,7 @@ static PreservedAnalyses retry(Module &M, ModuleAnalysisManager &MAM,
   Pass.Opts.Export = Pass.Opts.Import = false;
   // What the other files say has been seen to, or is in the loops' tags.
   Pass.Opts.PlanPath = Pass.Opts.ProfilePath = Pass.Opts.FunctionOptions = "";
+  Pass.Opts.PlanExport.clear();
   return Pass.Opts.Enable && Pass.Opts.BisectLimit == UINT64_MAX
              ? Pass.run(M, MAM)
              : PreservedAnalyses::all();

@@ -226,6 +226,8 @@ ArrayRef<OptionInfo> optionTable() {
       {"plan",
        "Take plans from this file, in the form that print<polyloom-plan> has",
        setText<&Options::PlanPath>},
+      {"export-plan", "Write the plans of the compiled file to this new file",
+       setText<&Options::PlanExport>},
       {"bisect-limit", "Transform only the first N nests of each module",
        setNumber<&Options::BisectLimit, 0, Huge>},
       {"unsafe-skip-check",

@@ -32,7 +32,8 @@ public:
   /// Whether compiling reads or writes files that no build tool knows of.
   bool usesFiles() const {
     return Opts.Import || Opts.Export || Opts.Dot || !Opts.PlanPath.empty() ||
-           !Opts.ProfilePath.empty() || !Opts.FunctionOptions.empty();
+           !Opts.PlanExport.empty() || !Opts.ProfilePath.empty() ||
+           !Opts.FunctionOptions.empty();
   }
 
 private:

@@ -3,6 +3,7 @@
 #include "Commands.h"
 
 #include "Report.h"
+#include "polyloom/Support/Text.h"
 #include "polyloom/Support/Versions.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -89,10 +90,11 @@ static std::vector<Unit> readDatabase(std::string Path, const Words &Files,
                                       const Words &MoreFlags) {
   if (sys::fs::is_directory(Path))
     Path += "/compile_commands.json";
-  std::string Text = readFile(Path);
-  StringRef Contents = Text;
-  Contents.consume_front("\xef\xbb\xbf");
-  Expected<json::Value> Root = json::parse(Contents);
+  constexpr unsigned MaxMiB = 1024;
+  Expected<std::string> Text = readText(Path, MaxMiB);
+  if (!Text)
+    fail("cannot read " + Path + ": " + toString(Text.takeError()));
+  Expected<json::Value> Root = json::parse(*Text);
   if (!Root || !Root->getAsArray())
     fail(Path + ": " +
          (Root ? "expected an array" : toString(Root.takeError())));

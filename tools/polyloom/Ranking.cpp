@@ -38,7 +38,18 @@ void addProfile(RunProfile &To, const std::string &Path) {
 
 /// Whether the old loops ran for \p Reason although a variant was chosen.
 static bool isOfGuard(StringRef Reason) {
-  return !Reason.contains("POLYLOOM_VARIANT") && !Reason.contains("too short");
+  return !Reason.starts_with(ChosenReason) &&
+         !Reason.starts_with(TooShortReason);
+}
+
+/// What may help against \p Reason, and cannot change the program's results.
+static StringRef remedyFor(StringRef Reason) {
+  if (Reason.starts_with(TooShortReason))
+    return "; -polyloom-use-profile plans for the sizes seen";
+  if (Reason.ends_with(" overlap"))
+    return "; the new code needs arrays that lie apart, where the algorithm "
+           "allows that";
+  return "";
 }
 
 static std::string describeClass(const ProfiledNest &N,
@@ -113,9 +124,10 @@ static Nest nestOf(const ProfiledNest &From, double AllSeconds) {
     N.Notes.push_back(formatv("{0} more classes of sizes took less time",
                               Classes.size() - MaxClasses));
   for (const auto &[Reason, Count] : From.Failures)
-    if (Classes.empty() || !StringRef(Reason).contains("POLYLOOM_VARIANT"))
-      N.Notes.push_back(formatv("the old loops ran {0:F0} of {1:F0} calls: {2}",
-                                Count, Runs, Reason));
+    if (Classes.empty() || !StringRef(Reason).starts_with(ChosenReason))
+      N.Notes.push_back(
+          formatv("the old loops ran {0:F0} of {1:F0} calls: {2}{3}", Count,
+                  Runs, Reason, remedyFor(Reason)));
   addSource(N);
   shortenPath(N);
   return N;

@@ -54,8 +54,8 @@ struct Options {
   bool Dot = false;
   bool Export = false;
   bool Import = false;
-  std::string JScopDirectory = ".", JScopPostfix, PlanPath, ProfilePath,
-              FunctionOptions;
+  std::string JScopDirectory = ".", JScopPostfix, PlanPath, PlanExport,
+              ProfilePath, FunctionOptions;
   Candidate Prefer = Candidate::Best;
   Sabotage Break = Sabotage::None;
   std::vector<uint64_t> TileSizes, CacheSizes;

@@ -10,6 +10,11 @@
 
 namespace polyloom {
 
+/// How the reasons begin for which the old loops run by choice. All others are
+/// failures of a guard.
+constexpr const char *TooShortReason = "the loops are too short",
+                     *ChosenReason = "timing or POLYLOOM_VARIANT has chosen ";
+
 /// What the compiler knows of a nest. Each of its records repeats that.
 struct NestFacts {
   /// The name of the compiled file without its folder, the function's symbol, a

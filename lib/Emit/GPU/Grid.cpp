@@ -26,7 +26,8 @@ static Value *readGrid(CodeBuilder &B, Intrinsic::ID ForX, StringRef InOpenCl,
                        GridAxis Along) {
   if (isForOpenCl(B.module()))
     return callOpenCl(B, InOpenCl, B.getInt64Ty(), Along);
-  return B.CreateZExt(B.CreateIntrinsic(ForX + Along, {}, {}), B.getInt64Ty());
+  return B.CreateZExt(B.CreateIntrinsic(ForX + Along, ArrayRef<Type *>(), {}),
+                      B.getInt64Ty());
 }
 
 Value *threadIndex(CodeBuilder &B, GridAxis Along) {

@@ -327,7 +327,8 @@ void ProductEmitter::fetch(const Side &Of, const Share &Own, Value *Slice,
 void ProductEmitter::synchronize() {
   if (any_of(concat<Operand>(Rows.Operands, Columns.Operands),
              std::mem_fn(&Operand::InBackground)))
-    B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_all, {}, {});
+    B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_all, ArrayRef<Type *>(),
+                      {});
   barrier(B);
 }
 
