@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Set-up shared by tools/quickstart, tools/check and .ci/run. Source it from
-# the root of the repository.
+# Set-up shared by tools/quickstart, tools/check, tools/check-llvm and .ci/run.
+# Source it from the root of the repository.
 
 build_packages=(cmake ninja-build g++ llvm-22-dev clang-22 libisl-dev libgmp-dev)
 
@@ -67,6 +67,17 @@ install_for_building() {
 # Further packages may be given as arguments.
 install_for_testing() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
+}
+
+# Installs the packages after $2 into build/$1, where the tests look for them,
+# unless the file $2 is there.
+provide() {
+  local prefix=$PWD/build/$1 sign=$2
+  shift 2
+  [[ -e $prefix/$sign ]] && return
+  command -v micromamba >/dev/null || die "the tests need micromamba to install $*"
+  say "Installing $* from conda-forge into $prefix"
+  micromamba create -y -p "$prefix" -c conda-forge "$@"
 }
 
 has_rustc_with_llvm_22() {

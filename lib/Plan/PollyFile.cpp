@@ -9,13 +9,13 @@ namespace polyloom {
 /// Each is compared with every statement of every Scop of its function.
 constexpr size_t MaxEntries = 1000;
 
-bool PollyFile::isOne(StringRef Text) {
+std::optional<bool> PollyFile::isOne(StringRef Text) {
   try {
     json::Value Parsed = JsonField::parse(Text);
     std::vector<JsonField> All = JsonField{&Parsed, ""}["statements"].items();
     return !All.empty() && StringRef(All[0]["name"].text()).starts_with("Stmt");
   } catch (const JScopError &) {
-    return false;
+    return std::nullopt;
   }
 }
 

@@ -101,14 +101,14 @@ std::vector<std::string> JScopFiles::namesToImport() const {
 }
 
 bool JScopFiles::isPollys(StringRef Name) const {
-  // Polly names a SCoP by two blocks, as in `f___%1---%2`.
-  if (Name.contains("___%"))
-    return true;
+  std::optional<bool> Is;
   try {
-    return PollyFile::isOne(readFile(pathOf(Name)));
-  } catch (const Failure &) {
-    return false;
+    Is = PollyFile::isOne(readFile(pathOf(Name)));
+  } catch (const Failure &) { // NOLINT(bugprone-empty-catch)
+    // Its reader will say so.
   }
+  // Polly names a SCoP by two blocks, as in `f___%1---%2`.
+  return Is.value_or(Name.contains("___%"));
 }
 
 void JScopFiles::blame(const std::string &Path,

@@ -35,8 +35,9 @@ struct PollyFile {
     bool IsTaken = false, Fits = false;
   };
 
-  /// Whether \p Text is such a file, rather than one of Polyloom's.
-  static bool isOne(llvm::StringRef Text);
+  /// Whether \p Text is such a file, rather than one of Polyloom's. Nothing if
+  /// it is too broken to tell.
+  static std::optional<bool> isOne(llvm::StringRef Text);
   /// Throws JScopError.
   PollyFile(isl::ctx Ctx, std::string Path, llvm::StringRef Text);
 
