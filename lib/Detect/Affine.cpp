@@ -102,7 +102,8 @@ isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
     if (M.empty())
       continue;
     if (Symbols::isVariant(M.back())) {
-      Sum = Sum.add(atomFunction(Syms.atom(M.back()), Where).scale(C));
+      Sum = Sum.add(
+          atomFunction(Syms.atom(M.back()), Where).scale(toVal(S.ctx(), C)));
       if (Sum.n_piece() > MaxPieces)
         throw LimitExceeded{"an index has too many cases"};
       continue;
@@ -117,8 +118,8 @@ isl::pw_aff AffineForms::function(const Polynomial &P, const isl::set &Where) {
       S.Parameters.push_back(M);
       Syms.Invariants.use(Polynomial::term(M, 1));
     }
-    Sum = Sum.add(
-        isl::pw_aff(parameterOn(Space, Scop::parameterName(Index)).scale(C)));
+    Sum = Sum.add(isl::pw_aff(parameterOn(Space, Scop::parameterName(Index))
+                                  .scale(toVal(S.ctx(), C))));
   }
   return Sum;
 }

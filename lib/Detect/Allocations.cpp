@@ -207,7 +207,7 @@ static void assumeWholeRows(Scop &S, const Array &A) {
                    "a subscript of " + A.Name + " leaves its row"};
     for (const auto &[P, Times] : Sum)
       for (const auto &[M, C] : P)
-        New.Terms.push_back({M, Times.scale(C)});
+        New.Terms.push_back({M, Times.scale(toVal(Times.ctx(), C))});
     S.Assumptions.push_back(New);
   };
   for (size_t Dim = 1; Dim < A.Strides.size(); ++Dim) {

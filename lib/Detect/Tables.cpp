@@ -263,7 +263,7 @@ void Accesses::straighten(Use &U) {
                     Condition::And, 0,
                     AtLeast(Position, Polynomial::atom(Of.Straight->First)),
                     AtLeast(Polynomial::atom(Of.Straight->Last), Position)})};
-  Last = Last.add(Step.scale(E.Factor));
+  Last = Last.add(Step.scale(toVal(Step.ctx(), E.Factor)));
 }
 
 void Accesses::finishEntries() {

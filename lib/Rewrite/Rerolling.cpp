@@ -108,7 +108,8 @@ std::optional<int64_t> Roller::stepOf(const isl::pw_aff &F) const {
 bool Roller::refine(isl::pw_aff &F) const {
   std::optional<int64_t> Step = stepOf(F);
   if (Step)
-    F = F.sub(dimensionOn(F.domain().space(), Dim).scale(*Step * (Count - 1)));
+    F = F.sub(dimensionOn(F.domain().space(), Dim)
+                  .scale(toVal(F.ctx(), *Step * (Count - 1))));
   return Step.has_value();
 }
 
@@ -308,12 +309,12 @@ isl::aff Roller::multipleOf(const isl::aff &Bound, int64_t Divisor) {
     New.Parameters.push_back(Id);
   isl::aff Result = parameterOn(Space, Scop::parameterName(Index))
                         .add_constant(-int64_t(Count));
-  isl::pw_aff Slack =
-      isl::pw_aff(Bound.scale(Count)).sub(Result.scale(Divisor));
+  isl::pw_aff Slack = isl::pw_aff(Bound.scale(Count))
+                          .sub(Result.scale(toVal(Result.ctx(), Divisor)));
   New.Context = New.Context.intersect(
       whereNonNegative(Slack)
-          .intersect(
-              whereNonNegative(Slack.neg().add_constant(Count * (Divisor - 1))))
+          .intersect(whereNonNegative(Slack.neg().add_constant(
+              toVal(Slack.ctx(), Count * (Divisor - 1)))))
           .params());
   return Result;
 }
@@ -344,9 +345,9 @@ std::optional<isl::set> Roller::rolled(const isl::set &Domain) {
         int64_t Factor = coefficientOf(C.Value, isl_dim_in, D);
         if (Factor % Step)
           return std::nullopt;
-        Rest = Rest.sub(dimensionOn(Own, D).scale(Factor));
-        Others = Others.add(dimensionOn(Own, D).scale(Factor / std::abs(Step) *
-                                                      (D == Dim ? 1 : Count)));
+        Rest = Rest.sub(dimensionOn(Own, D).scale(toVal(Own.ctx(), Factor)));
+        Others = Others.add(dimensionOn(Own, D).scale(toVal(
+            Own.ctx(), Factor / std::abs(Step) * (D == Dim ? 1 : Count))));
       }
       isl::aff Bound = std::abs(Step) == 1 ? Rest.scale(Count)
                                            : multipleOf(Rest, std::abs(Step));

@@ -252,7 +252,8 @@ void StageTiler::tile(unsigned Stmt, unsigned FirstLoop) {
        enumerate(Places[Stmt], Needs[Each.Write.ArrayId])) {
     Each.Loops.insert(Each.Loops.begin() + Depth + Dim, FirstLoop + Dim);
     isl::aff Tile = dimensionOn(Space, Depth + Dim);
-    Starts.push_back(Tile.scale(Sides[Dim]).add_constant(Origin[Dim]));
+    Starts.push_back(
+        Tile.scale(Sides[Dim]).add_constant(toVal(Tile.ctx(), Origin[Dim])));
     isl::pw_aff Within = At.pullback(tupleOf(Space, Old)).sub(Starts.back());
     Each.Domain =
         Each.Domain.intersect(whereNonNegative(Tile))

@@ -69,7 +69,9 @@ static SmallVector<unsigned, 2> divisionsOf(const isl::aff &F) {
 
 /// Unlike isl::aff::sub, this takes operands with different parameters.
 static isl::aff less(const isl::aff &F, const isl::aff &G, int64_t Times) {
-  return isl::pw_aff(F).sub(isl::pw_aff(G.scale(Times))).as_aff();
+  return isl::pw_aff(F)
+      .sub(isl::pw_aff(G.scale(toVal(G.ctx(), Times))))
+      .as_aff();
 }
 
 /// Turns `i mod 32` into `i` inside a tile of 32.
@@ -119,7 +121,9 @@ static bool removeCommonFactor(Group &G) {
   if (Common > 1)
     for (Part &P : G) {
       int64_t Rest = mod(toInt(P.row().constant_val()), Common);
-      P.Rows.push_front({P.row().add_constant(-Rest).scale_down(Common),
+      P.Rows.push_front({P.row()
+                             .add_constant(toVal(P.row().ctx(), -Rest))
+                             .scale_down(toVal(P.row().ctx(), Common)),
                          P.Rows.front().second});
       P.Rows[1].first = constantOn(P.Moves.space(), Rest);
     }

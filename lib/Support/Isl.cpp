@@ -103,12 +103,20 @@ static unsigned checked(int Result) {
 }
 
 int64_t toInt(const isl::val &V) {
-  if (!V.is_int() || V.abs().gt(INT64_MAX / 2))
+  if (!V.is_int() || V.abs().gt(toVal(V.ctx(), INT64_MAX / 2)))
     throw isl::exception(NotAnInt64);
-  return V.num_si();
+  int64_t Size = 0;
+  isl_val_get_abs_num_chunks(V.get(), sizeof Size, &Size);
+  return V.is_neg() ? -Size : Size;
 }
 
-isl::val toVal(isl::ctx Ctx, int64_t V) { return isl::val(Ctx, V); }
+isl::val toVal(isl::ctx Ctx, int64_t V) {
+  uint64_t Size = V < 0 ? -uint64_t(V) : V;
+  isl_val *Whole = isl_val_int_from_chunks(Ctx.get(), 1, sizeof Size, &Size);
+  if (!Whole)
+    isl::exception::throw_last_error(Ctx);
+  return isl::manage(V < 0 ? isl_val_neg(Whole) : Whole);
+}
 
 isl::space setSpace(isl::ctx Ctx, unsigned Dims, StringRef Name) {
   isl::space Space = isl::manage(isl_space_set_alloc(Ctx.get(), 0, Dims));
@@ -119,7 +127,7 @@ isl::space setSpace(isl::ctx Ctx, unsigned Dims, StringRef Name) {
 }
 
 isl::aff constantOn(const isl::space &Space, int64_t Value) {
-  return Space.zero_aff_on_domain().add_constant(Value);
+  return Space.zero_aff_on_domain().add_constant(toVal(Space.ctx(), Value));
 }
 
 isl::aff dimensionOn(const isl::space &Space, unsigned Dim) {

@@ -1,4 +1,5 @@
 // A vector that lives for one iteration.
+// REQUIRES: llvm-20
 // REQUIRES: rustc
 // RUN: %compare %s
 

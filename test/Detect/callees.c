@@ -1,5 +1,6 @@
 // The sums of rows run ahead of a call through a pointer, if the guard finds
 // that it points to a function of this file that only computes.
+// REQUIRES: llvm-21
 // RUN: %compare %s %native --with=force --with='force tile-sizes=4' \
 // RUN:   | FileCheck %s
 

@@ -1,4 +1,5 @@
 // Forms that LLVM or the user gives to pointers and checks.
+// REQUIRES: llvm-20
 // RUN: %compare %s --with=force --with='force tile-sizes=4:3'
 
 #include "../Inputs/harness.h"

@@ -1,5 +1,6 @@
 ; TargetLibraryInfo says which calls are to the C library. Calls that can set
 ; errno to only one value may run in any order.
+; REQUIRES: llvm-21
 ; RUN: %opt -passes='print<polyloom-deps>' -polyloom-force -disable-output %s 2>&1 | FileCheck %s
 
 target triple = "x86_64-unknown-linux-gnu"

@@ -1,4 +1,5 @@
 // Stages from Rust's allocator.
+// REQUIRES: llvm-20
 // REQUIRES: rustc
 // RUN: %compare %s
 

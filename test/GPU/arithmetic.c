@@ -1,4 +1,5 @@
 // Each operation that may be offloaded gives the host's bits.
+// REQUIRES: llvm-20
 // RUN: %on-gpu %s --with='target=gpu force'
 // RUN: %assemble %t.0
 // RUN: not grep -aE '[.](approx|full|ftz)[.]' %t.1

@@ -1,5 +1,6 @@
 // Where the function's budget does not last, it goes to the deepest nests, or
 // to those that a profile or a hint shows to run most.
+// REQUIRES: llvm-20
 // RUN: %compare %s --with=function-budget=400000
 
 #include "../Inputs/harness.h"

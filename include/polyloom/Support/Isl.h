@@ -81,6 +81,8 @@ template <typename T> std::string toString(const T &Object) {
 
 /// \p V as an integer; throws unless it is one that fits.
 int64_t toInt(const isl::val &V);
+/// isl takes a number as a long, which has 32 bits on Windows. One that no
+/// limit keeps below that goes through here.
 isl::val toVal(isl::ctx Ctx, int64_t V);
 
 /// The space of \p Dims anonymous dimensions, with a tuple name if not empty.
