@@ -30,12 +30,14 @@ requirements:
   run:
     - clangxx ${{ llvm }}.*
     - libllvm${{ llvm }}
+    - lld ${{ llvm }}.*
     - llvm-openmp
     - isl 0.26.*
 
 tests:
   - script:
-      - polyloom doctor
+      # Another distribution's flang, if one is on PATH, cannot load this plugin.
+      - POLYLOOM_FC=none polyloom doctor
       - polyloom-cc -O3 -Rpass=polyloom "$PREFIX/share/doc/polyloom/examples/matmul.c"
         -o matmul 2>&1 | grep 'optimized loop nest'
       - ./matmul
