@@ -1,6 +1,7 @@
 #include "polyloom/Detect/Directives.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -55,6 +56,18 @@ void markTileLoops(Module &M) {
   }
 }
 
+/// An array that `omp simd` makes private to each lane is a single one there,
+/// and its iterations do depend on each other.
+static bool writesStack(const Loop &L) {
+  SmallVector<const Value *> Objects;
+  for (const BasicBlock *BB : L.blocks())
+    for (const Instruction &I : *BB)
+      if (const auto *Store = dyn_cast<StoreInst>(&I))
+        getUnderlyingObjects(Store->getPointerOperand(), Objects, nullptr,
+                             /*MaxLookup=*/0);
+  return any_of(Objects, IsaPred<AllocaInst>);
+}
+
 Pragmas pragmasOf(const Loop &L) {
   auto Count = [&](StringRef Name) {
     int Value = getOptionalIntLoopAttribute(&L, Name).value_or(0);
@@ -64,12 +77,13 @@ Pragmas pragmasOf(const Loop &L) {
   // `omp simd`, `assume_safety` and `ivdep` also enable the vectorizer, but say
   // what it may do rather than what it must.
   bool Permits = findOptionMDForLoop(&L, "llvm.loop.parallel_accesses");
+  // clang gives the same permission to any loop with a dynamic schedule.
+  bool IsEnabled = getBooleanLoopAttribute(&L, "llvm.loop.vectorize.enable");
   unsigned Width = Count("llvm.loop.vectorize.width");
   if (isPowerOf2_32(Width) &&
       !getBooleanLoopAttribute(&L, "llvm.loop.vectorize.scalable.enable"))
     P.Lanes = Width;
-  else if (!Permits &&
-           getBooleanLoopAttribute(&L, "llvm.loop.vectorize.enable"))
+  else if (IsEnabled && !Permits)
     P.Lanes = 0;
   if (unsigned Rows = Count("llvm.loop.unroll_and_jam.count");
       !L.isInnermost() &&
@@ -77,7 +91,8 @@ Pragmas pragmasOf(const Loop &L) {
     P.Rows = Rows;
   P.Distributes = getBooleanLoopAttribute(&L, "llvm.loop.distribute.enable");
   P.IsTile = getBooleanLoopAttribute(&L, TileLoop);
-  P.IsSafe = Permits && L.isAnnotatedParallel();
+  P.IsSafe = IsEnabled && L.isInnermost() && L.isAnnotatedParallel() &&
+             !writesStack(L);
   return P;
 }
 
