@@ -88,9 +88,11 @@ std::string JScopFiles::exchange(const Scop &S, const std::string &Name) {
 
 std::vector<std::string> JScopFiles::namesToImport() const {
   std::vector<std::string> Names;
+  if (!Opts.Import)
+    return Names;
   std::error_code EC;
   for (sys::fs::directory_iterator File(pathOf("."), EC), End;
-       Opts.Import && !EC && File != End; File.increment(EC))
+       !EC && File != End; File.increment(EC))
     if (StringRef Name = sys::path::filename(File->path());
         Name.starts_with(fileNameOf(F) + "___") &&
         Name.ends_with(importSuffix()))
