@@ -12,8 +12,10 @@ constexpr size_t MaxEntries = 1000;
 std::optional<bool> PollyFile::isOne(StringRef Text) {
   try {
     json::Value Parsed = JsonField::parse(Text);
-    std::vector<JsonField> All = JsonField{&Parsed, ""}["statements"].items();
-    return !All.empty() && StringRef(All[0]["name"].text()).starts_with("Stmt");
+    JsonField Root{&Parsed, ""};
+    std::vector<JsonField> All = Root["statements"].items();
+    return !Root["version"] && !All.empty() &&
+           StringRef(All[0]["name"].text()).starts_with("Stmt");
   } catch (const JScopError &) {
     return std::nullopt;
   }
